@@ -1,0 +1,36 @@
+"""Binary Quantile Regression: yes/no classifiers that say how sure they are.
+
+Only the names in ``__all__`` are public. They load on first use, so importing the package is instant.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "BQRClassifier": "models.classifier",
+    "InputError": "errors",
+    "LipschitzLR": "nn.lipschitz",
+    "PILBoostClassifier": "models.pilboost",
+    "alpha_loss": "nn.losses",
+    "bqr_loss": "nn.losses",
+    "certify": "stats.certification",
+    "confidence_score": "stats.heads",
+    "crossing_penalty": "nn.losses",
+    "explain": "models.explanation",
+    "load_model": "models.model_file",
+    "make_dataset": "data.synthetic",
+    "read_table": "data.reading",
+    "retention_curve": "stats.retention",
+    "save_model": "models.model_file",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

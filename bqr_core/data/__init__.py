@@ -1,0 +1,1 @@
+"""Tables in: reading, column kinds, labels, the split, encoding, samples and twists. Internal."""

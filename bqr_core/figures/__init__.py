@@ -1,0 +1,1 @@
+"""One result in, one Plotly figure out; modules mirror the studies. Internal."""

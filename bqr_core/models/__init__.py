@@ -1,0 +1,1 @@
+"""Fitted models, their estimators and their files. Internal."""

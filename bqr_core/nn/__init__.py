@@ -1,0 +1,1 @@
+"""The torch code: losses, the stacked network, the training loop and devices. Internal."""

@@ -1,0 +1,1 @@
+"""One question a module, each with its frozen result. Internal."""
