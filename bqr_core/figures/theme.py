@@ -1,0 +1,85 @@
+"""One look for every chart.
+
+The palette is Okabe and Ito's, shifted to middle lightness, so one figure reads on a light and on a dark page.
+Figures therefore never set a text or background colour: whoever shows them does.
+"""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bqr_core.records import Ints
+
+YES = "#d95f02"  # the positive class
+NO = "#2b83c6"  # the negative class
+REVIEW = "#c99700"  # unsure, or handed to a person
+MODEL = "#8a6fd1"  # what the model says
+TRUTH = "#009e73"  # the known answer, or the ideal; always dashed
+ERROR = "#cc5f98"  # mistakes and twisted labels
+PEER = "#2aa7b8"  # another model to compare with; always dotted
+MUTED = "#868b94"  # guides and context
+SERIES = (MODEL, PEER, REVIEW, ERROR, TRUTH, NO, YES, MUTED)  # for series with no meaning of their own
+DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")  # so that colour is never the only cue
+NO_TO_YES = ((0.0, NO), (0.5, "#b9bcc2"), (1.0, YES))
+LOW_TO_HIGH = ((0.0, "#4a5bd0"), (0.5, "#2aa7a0"), (1.0, "#d4b106"))
+
+MAX_POINTS = 2000
+
+_GRID = "rgba(134,139,148,0.18)"
+_AXIS = {"gridcolor": _GRID, "zerolinecolor": _GRID, "linecolor": _GRID, "automargin": True, "title": {"standoff": 8}}
+_TEMPLATE = {
+    "layout": {
+        "colorway": SERIES,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"size": 13},
+        "title": {"font": {"size": 15, "weight": 600}, "x": 0, "xref": "container", "y": 1, "yanchor": "top"}
+        | {"pad": {"t": 8, "l": 2}},
+        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"},
+        "margin": {"l": 8, "r": 12, "t": 36, "b": 8},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def figure(
+    traces: Sequence[Any] = (), *, title: str = "", x: str = "", y: str = "", height: int = 360, **layout: Any
+) -> go.Figure:
+    """A figure in the house style. ``x`` and ``y`` name the axes; pass the user's words through ``literal`` first."""
+    chart = go.Figure(
+        traces,
+        {"title": {"text": title}, "xaxis": {"title": {"text": x}}, "yaxis": {"title": {"text": y}}, "height": height}
+        | {"template": {}},
+    )
+    # Validating a template costs more than the rest of a small figure, and this one never changes.
+    chart._layout["template"] = _TEMPLATE
+    return chart.update_layout(layout) if layout else chart
+
+
+def literal(text: object) -> str:
+    """Text that Plotly shows as it is, though it holds tags or ``%{...}``."""
+    return html.escape(str(text), quote=False).replace("%", "&#37;")
+
+
+def shortened(text: object, limit: int = 32) -> str:
+    """A literal label of at most ``limit`` characters, cut in the middle, where long names differ least."""
+    whole = str(text)
+    return literal(whole if len(whole) <= limit else f"{whole[: limit // 2]}…{whole[-((limit - 1) // 2) :]}")
+
+
+def faded(colour: str, opacity: float) -> str:
+    """A palette colour that lets the page show through."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity:g})"
+
+
+def thinned(rows: int, limit: int = MAX_POINTS) -> Ints:
+    """Which of ``rows`` rows to draw: all, or always the same random ``limit`` of them, in order."""
+    if rows <= limit:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, limit, replace=False))
