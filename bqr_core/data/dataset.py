@@ -1,0 +1,154 @@
+"""A table with its question asked: which rows are labelled, with what, and which columns a model may use."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.columns import Column
+from bqr_core.data.labels import Labels, make_labels
+from bqr_core.data.names import counted, find_column, listed, quoted
+from bqr_core.data.reading import ReadOptions
+from bqr_core.data.synthetic import Curve
+from bqr_core.errors import InputError
+from bqr_core.records import Bools, Floats, Ints
+
+DEFAULT_ROWS = 5000
+_UNUSABLE = {"identifier": "an identifier", "constant": "the same in every row"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """All that a user chose on the way to a dataset. It names a sample or a file; rows and seed are a sample's."""
+
+    sample: str | None = None
+    file_name: str | None = None
+    rows: int = DEFAULT_ROWS
+    seed: int = 0
+    target: str = ""
+    positives: tuple[str, ...] = ()
+    threshold: float | None = None
+    drop: tuple[str, ...] = ()
+    split_by: str | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A typed table with a name, before any target is chosen. ``reading`` is how it was read, all guesses resolved."""
+
+    name: str
+    frame: pd.DataFrame
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The labelled rows of a table.
+
+    ``features`` and ``columns`` hold what a model may use, and ``table`` every column of the same rows.
+    ``source_rows`` are their positions in the file. ``latent`` is the true z − threshold, where that is known.
+    ``left_out`` gives the reason for each unused column.
+    """
+
+    name: str
+    features: pd.DataFrame
+    columns: tuple[Column, ...]
+    table: pd.DataFrame
+    source_rows: Ints
+    labels: Bools
+    target: str
+    class_names: tuple[str, str]
+    fingerprint: str
+    notes: tuple[str, ...] = ()
+    latent: Floats | None = None
+    threshold: float | None = None
+    curve: Curve | None = None
+    choice: Choice = field(default_factory=Choice)
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    left_out: dict[str, str] = field(default_factory=dict)
+    identifiers: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+def build_dataset(source: Source, choice: Choice) -> Dataset:
+    """Apply a user's choices to a table. The app and the command both come through here."""
+    names = [column.name for column in source.columns]
+    target = find_column(choice.target, names)
+    drop = tuple(dict.fromkeys(find_column(name, names) for name in choice.drop))
+    split_by = None if choice.split_by is None else find_column(choice.split_by, names)
+    if target in drop:
+        raise InputError(f"{quoted(target)} is the target, so it cannot be left out. It is never used as an input.")
+    if target == split_by:
+        raise InputError(f"{quoted(target)} is the target, so rows cannot be split by it. Choose a date or a group.")
+
+    labels = make_labels(source.frame[target], source.columns[names.index(target)], choice.positives, choice.threshold)
+    choice = replace(choice, target=target, positives=labels.positives, drop=drop, split_by=split_by)
+    left_out = _left_out([column for column in source.columns if column.name != target], choice)
+    columns = tuple(column for column in source.columns if column.name != target and column.name not in left_out)
+    if not columns:
+        reasons = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(left_out.items())[:4])
+        raise InputError(
+            f"No column is left to predict {quoted(target)} from{f' ({reasons})' if reasons else ''}. "
+            "Keep or add a column that describes each case."
+        )
+
+    table = source.frame if labels.labelled.all() else source.frame[labels.labelled]
+    table = table.reset_index(drop=True)
+    notes = (*source.notes, *_notes(labels, choice))
+    return Dataset(
+        name=source.name,
+        features=table[[column.name for column in columns]],
+        columns=columns,
+        table=table,
+        source_rows=np.flatnonzero(labels.labelled),
+        labels=labels.values,
+        target=target,
+        class_names=labels.class_names,
+        fingerprint=_fingerprint(table, labels.labelled, (source.name, source.columns, choice, notes)),
+        notes=notes,
+        latent=labels.latent,
+        threshold=choice.threshold,
+        choice=choice,
+        reading=source.reading,
+        left_out=left_out,
+        identifiers=tuple(column.name for column in source.columns if column.kind == "identifier"),
+    )
+
+
+def _left_out(columns: Sequence[Column], choice: Choice) -> dict[str, str]:
+    reasons = {}
+    for column in columns:
+        if column.kind in _UNUSABLE:
+            reasons[column.name] = _UNUSABLE[column.kind]
+        elif column.name in choice.drop:
+            reasons[column.name] = "left out by choice"
+        elif column.name == choice.split_by and column.kind != "date":
+            reasons[column.name] = "the group that rows are split by"  # no held-out row has a group seen in training
+    return reasons
+
+
+def _notes(labels: Labels, choice: Choice) -> list[str]:
+    notes = list(labels.notes)
+    if unlabelled := int((~labels.labelled).sum()):
+        notes.append(
+            f"{counted(unlabelled, 'unlabelled row')} (no value in {quoted(choice.target)}) "
+            f"{'is' if unlabelled == 1 else 'are'} left out; {len(labels.values):,} remain."
+        )
+    if choice.drop:
+        notes.append(f"Left out of the model by choice: {listed(choice.drop, most=12)}.")
+    return notes
+
+
+def _fingerprint(table: pd.DataFrame, labelled: Bools, description: object) -> str:
+    """Covers names and notes as well as cells: whoever shares a cached run sees all of its dataset."""
+    digest = hashlib.sha256(ascii(description).encode())
+    digest.update(labelled.tobytes())
+    digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+    return digest.hexdigest()[:32]

@@ -1,0 +1,175 @@
+"""From a target column to yes and no."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.columns import Column, convert, level_key
+from bqr_core.data.names import counted, listed, quoted
+from bqr_core.errors import InputError
+from bqr_core.records import Bools, Floats
+
+# Two rows to learn a class from, and one to score it on.
+FEWEST_ROWS_OF_A_CLASS = 3
+
+YES_WORDS = frozenset({"yes", "y", "true", "t", "1", "1.0", "positive", "pos", "+", "ja", "oui", "si", "sí", "wahr"})
+NO_WORDS = frozenset({"no", "n", "false", "f", "0", "0.0", "negative", "neg", "-", "nein", "non", "falsch"})
+_NEGATION = re.compile(r"(no|not|non)[\s_-]")
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """``labelled`` has an entry for every row of the table; ``values`` and ``latent`` for the labelled ones."""
+
+    labelled: Bools
+    values: Bools
+    class_names: tuple[str, str]
+    positives: tuple[str, ...] = ()
+    latent: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def value_counts(target: pd.Series) -> dict[str, int]:
+    """Each value of a column as text, with its rows: numbers in rising order, anything else commonest first."""
+    counts = target.value_counts()
+    if _is_numeric(target):
+        return {number_text(value): int(rows) for value, rows in counts.sort_index().items()}
+    return {str(value): int(rows) for value, rows in counts.items() if rows}
+
+
+def default_positives(counts: dict[str, int]) -> tuple[str, ...]:
+    """What most people would call positive among these values; empty where only the user can say."""
+    yes = tuple(value for value in counts if level_key(value) in YES_WORDS)
+    no = [value for value in counts if level_key(value) in NO_WORDS]
+    if yes and no and len(yes) + len(no) == len(counts):
+        return yes
+    if len(counts) != 2:
+        return ()
+    numbers = pd.to_numeric(pd.Series(list(counts)), errors="coerce")
+    if numbers.notna().all():
+        return (list(counts)[int(numbers.argmax())],)
+    affirmed = [value for value in counts if not _NEGATION.match(value.casefold())]
+    if len(affirmed) == 1:
+        return (affirmed[0],)
+    return (min(sorted(counts, reverse=True), key=counts.__getitem__),)
+
+
+def make_labels(target: pd.Series, column: Column, positives: Sequence[str], threshold: float | None) -> Labels:
+    """Label the rows by ``target > threshold`` if there is one, else by the positive values, given or usual."""
+    name, labelled = quoted(column.name), target.notna().to_numpy()
+    if not labelled.any():
+        raise InputError(f"The target {name} is empty in every row. Choose a column that holds the outcome.")
+    if column.kind == "date":
+        raise InputError(f"The target {name} holds dates. Choose a column that holds a yes/no outcome or a number.")
+    known = target[labelled]
+    if threshold is None:
+        labels = _by_value(known, labelled, column, positives)
+    else:
+        labels = _by_threshold(known, labelled, column, threshold)
+    _check_both_classes(labels, name)
+    return labels
+
+
+def _by_threshold(known: pd.Series, labelled: Bools, column: Column, threshold: float) -> Labels:
+    name = quoted(column.name)
+    numbers = pd.to_numeric(known if _is_numeric(known) else known.astype(str), errors="coerce").to_numpy(np.float64)
+    if np.isnan(numbers).any():
+        raise InputError(
+            f"A threshold needs numbers, but {name} holds {listed(value_counts(known))}. "
+            "Say which values count as positive instead."
+        )
+    cut, low, high = number_text(threshold), numbers.min(), numbers.max()
+    if not low <= threshold < high:
+        raise InputError(
+            f"A threshold of {cut} puts every row in one class, as {name} runs from {number_text(low)} to "
+            f"{number_text(high)}. Choose a threshold between those."
+        )
+    latent = numbers - threshold if len(pd.unique(numbers)) > 2 else None
+    return Labels(labelled, numbers > threshold, (f"at most {cut}", f"above {cut}"), latent=latent)
+
+
+def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequence[str]) -> Labels:
+    name, counts = quoted(column.name), value_counts(known)
+    if len(counts) == 1:
+        raise InputError(
+            f"The target {name} has only one class: every labelled row is {listed(counts)}. "
+            "Choose another column, or add rows of the other class."
+        )
+    usual = default_positives(counts)
+    chosen = {value for text in wanted for value in _matches(text, counts, column, _is_numeric(known))} or set(usual)
+    if not chosen:
+        other_way = ", or give a threshold (--threshold)" if _is_numeric(known) else ""
+        raise InputError(
+            f"The target {name} has {len(counts):,} values: {listed(counts)}. "
+            f"Say which count as positive (--positive){other_way}."
+        )
+    positives = tuple(value for value in counts if value in chosen)
+    negatives = tuple(value for value in counts if value not in chosen)
+    if not negatives:
+        raise InputError(f"Every value of {name} is counted as positive. Leave at least one as the negative class.")
+
+    notes: tuple[str, ...] = ()
+    if len(counts) > 2 or not (wanted or level_key(positives[0]) in YES_WORDS):
+        notes = (
+            f"In {name}, {listed(positives, joiner='or')} counts as positive, and {listed(negatives)} as negative.",
+        )
+    values = (
+        known.isin([float(value) for value in positives]) if _is_numeric(known) else known.astype(str).isin(positives)
+    )
+    names = (
+        (negatives[0], positives[0]) if usual else (_class_name(negatives, "other"), _class_name(positives, "positive"))
+    )
+    return Labels(labelled, values.to_numpy(), names, positives, notes=notes)
+
+
+def _matches(text: str, counts: dict[str, int], column: Column, numeric: bool) -> list[str]:
+    """The values that a user's text stands for, once cleaned as the column's cells were."""
+    key = level_key(text)
+    if default_positives(counts) and all(level_key(value) in YES_WORDS | NO_WORDS for value in counts):
+        for words in (YES_WORDS, NO_WORDS):
+            if key in words and (same := [value for value in counts if level_key(value) in words]):
+                return same
+    found = [value for value in counts if level_key(value) == key]
+    if not found and numeric:
+        number = convert(pd.Series([text]), column).iloc[0]
+        readings = [reading for reading in (_number(text), number) if isinstance(reading, float)]
+        found = [number_text(reading) for reading in readings if number_text(reading) in counts][:1]
+    if not found:
+        raise InputError(
+            f"No row of {quoted(column.name)} is {quoted(text)}. Choose the positive class from {listed(counts, most=12)}."
+        )
+    return found
+
+
+def _class_name(values: Sequence[str], otherwise: str) -> str:
+    return " or ".join(values) if len(values) <= 3 else otherwise
+
+
+def _check_both_classes(labels: Labels, name: str) -> None:
+    counts = np.bincount(labels.values, minlength=2)
+    if counts.min() < FEWEST_ROWS_OF_A_CLASS:
+        raise InputError(
+            f"The rarer class of {name}, {quoted(labels.class_names[counts.argmin()])}, has only "
+            f"{counted(int(counts.min()), 'row')}. Learning it and testing it takes at least {FEWEST_ROWS_OF_A_CLASS}: "
+            "add rows of that class, or choose another target."
+        )
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf"

@@ -1,0 +1,42 @@
+"""Finding the column that a user means, and naming things in sentences."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from bqr_core.errors import InputError
+
+LONGEST_NAME = 60
+
+
+def quoted(name: str) -> str:
+    line = " ".join(name.split())
+    return f'"{line if len(line) <= LONGEST_NAME else line[: LONGEST_NAME - 1] + "…"}"'
+
+
+def listed(names: Iterable[str], *, joiner: str = "and", most: int = 6) -> str:
+    """``"a", "b" and "c"``, or the first few and how many more."""
+    every = list(names)
+    parts = [quoted(name) for name in every[:most]]
+    if len(every) > most:
+        parts.append(f"{len(every) - most:,} more")
+    return f"{', '.join(parts[:-1])} {joiner} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def find_column(name: str, names: Sequence[str]) -> str:
+    """The column of that name, stray spaces aside, or an error with the nearest names."""
+    for candidate in (name, name.strip(), " ".join(name.split())):
+        if candidate in names:
+            return candidate
+    wanted = name.strip().casefold()
+
+    def nearness(other: str) -> float:
+        contained = len(wanted) > 2 and wanted in other.casefold()
+        return max(difflib.SequenceMatcher(None, wanted, other.casefold()).ratio(), 0.6 * contained)
+
+    nearest = [other for other in sorted(names, key=nearness, reverse=True)[:3] if nearness(other) >= 0.6]
+    hint = f"Did you mean {listed(nearest, joiner='or')}?" if nearest else f"The columns are {listed(names, most=25)}."
+    raise InputError(f"There is no column called {quoted(name)}. {hint}")

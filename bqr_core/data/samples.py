@@ -1,0 +1,192 @@
+"""Tables to try without a file: built-in ones, and a teacher's own from the folder in BQR_SAMPLES_DIR."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.business import BUSINESS_TARGET, business_table
+from bqr_core.data.columns import convert, judge
+from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_dataset
+from bqr_core.data.files import read_source
+from bqr_core.data.names import listed, quoted
+from bqr_core.data.synthetic import CURVES
+from bqr_core.data.targets import with_defaults
+from bqr_core.errors import InputError
+
+SAMPLES_VARIABLE = "BQR_SAMPLES_DIR"
+UPLOAD_SLUG = "upload"
+TABLE_SUFFIXES = frozenset(
+    {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods"}
+    | {".parquet", ".json", ".jsonl", ".ndjson", ".arff"}
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A named table and the choices that it starts with. Only a generated one takes rows and a seed."""
+
+    slug: str
+    title: str
+    about: str
+    target: str = ""
+    positives: tuple[str, ...] = ()
+    threshold: float | None = None
+    drop: tuple[str, ...] = ()
+    split_by: str | None = None
+    generated: bool = False
+    path: Path | None = None
+    modified: float = 0.0
+
+    def choice(self, rows: int = DEFAULT_ROWS, seed: int = 0) -> Choice:
+        usual = Choice(
+            sample=self.slug,
+            target=self.target,
+            positives=self.positives,
+            threshold=self.threshold,
+            drop=self.drop,
+            split_by=self.split_by,
+        )
+        return replace(usual, rows=rows, seed=seed) if self.generated else usual
+
+
+def _curve(slug: str, looks: str) -> Sample:
+    about = f"Generated. The hidden number is {CURVES[slug].formula}, and y is yes where it is above its mean."
+    return Sample(slug, f"{slug.upper()}: {looks}", about, "y", generated=True)
+
+
+_BUILT_IN = (
+    _curve("d1", "a wave"),
+    _curve("d2", "a bowl"),
+    _curve("d3", "a valley with bounded noise"),
+    _curve("d4", "a ripple in heavy noise"),
+    _curve("d5", "two bumps"),
+    _curve("d6", "two bumps with skewed noise"),
+    Sample(
+        "business",
+        "Subscribers (generated)",
+        "Generated: invented subscribers, with categories and gaps, and whether each cancelled. None is a real person.",
+        BUSINESS_TARGET,
+        generated=True,
+    ),
+    Sample(
+        "breast_cancer",
+        "Breast cancer",
+        "Cell measurements of 569 breast masses, from Wolberg, Street and Mangasarian, as shipped with scikit-learn.",
+        "diagnosis",
+        ("malignant",),
+    ),
+    Sample(
+        "diabetes",
+        "Diabetes",
+        "442 patients, and how far their diabetes had progressed a year later, from Efron, Hastie, Johnstone and "
+        "Tibshirani, as shipped with scikit-learn, unscaled.",
+        "progression",
+    ),
+)
+_DIABETES_NAMES = {
+    "bmi": "body mass index",
+    "bp": "blood pressure",
+    "s1": "total cholesterol",
+    "s2": "LDL",
+    "s3": "HDL",
+    "s4": "cholesterol / HDL",
+    "s5": "log triglycerides",
+    "s6": "blood sugar",
+    "target": "progression",
+}
+
+
+def samples() -> dict[str, Sample]:
+    """Every sample by its slug. The teacher's folder is listed afresh, so a table added during a class shows up."""
+    found = {sample.slug: sample for sample in _BUILT_IN}
+    folder = os.environ.get(SAMPLES_VARIABLE)
+    for path in sorted(Path(folder).glob("[!.~]*")) if folder else ():
+        if path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
+            stem = re.sub(r"[^\w-]+", "_", path.stem.lower())
+            slug = stem if stem not in (*found, UPLOAD_SLUG) else f"{stem}_{path.suffix.lower()[1:]}"
+            found.setdefault(slug, _teachers_sample(slug, path))
+    return found
+
+
+def find_sample(slug: str) -> Sample:
+    known = samples()
+    if slug.lower() not in known:
+        raise InputError(f"There is no sample called {quoted(slug)}. The samples are {listed(known, most=25)}.")
+    return known[slug.lower()]
+
+
+def sample_source(choice: Choice) -> Source:
+    """The table of the sample that a choice names."""
+    sample = find_sample(choice.sample or "")
+    if sample.path:
+        return replace(read_source(sample.path, choice.reading), name=sample.title)
+    frame = _built_in_table(sample.slug, choice.rows, choice.seed)
+    columns = judge(frame)
+    typed = pd.DataFrame({column.name: convert(frame[column.name], column) for column in columns})
+    return Source(sample.title, typed, columns)
+
+
+def sample_dataset(source: Source, choice: Choice) -> Dataset:
+    """A sample's table under a choice, with the truth attached where it is one of the curves."""
+    dataset = build_dataset(source, with_defaults(source, choice))
+    curve = CURVES.get(choice.sample or "")
+    if curve is None or (dataset.target, dataset.choice.positives) != ("y", ("yes",)):
+        return dataset
+    latent = curve.sample(choice.rows, choice.seed).z - curve.threshold
+    return replace(dataset, curve=curve, latent=latent, threshold=curve.threshold)
+
+
+def load_sample(slug: str, rows: int = DEFAULT_ROWS, seed: int = 0) -> Dataset:
+    """A sample as it first appears in the app."""
+    choice = find_sample(slug).choice(rows, seed)
+    return sample_dataset(sample_source(choice), choice)
+
+
+def _built_in_table(slug: str, rows: int, seed: int) -> pd.DataFrame:
+    if slug in CURVES:
+        draw = CURVES[slug].sample(rows, seed)
+        return pd.DataFrame({"x": draw.x, "y": pd.Categorical.from_codes(draw.labels.astype(int), ["no", "yes"])})
+    if slug == "business":
+        return business_table(rows, np.random.default_rng(seed))
+
+    from sklearn.datasets import load_breast_cancer, load_diabetes
+
+    if slug == "diabetes":
+        return load_diabetes(as_frame=True, scaled=False).frame.rename(columns=_DIABETES_NAMES)
+    cells = load_breast_cancer(as_frame=True)
+    return cells.data.rename(columns=str).assign(diagnosis=pd.Categorical.from_codes(cells.target, cells.target_names))
+
+
+def _teachers_sample(slug: str, path: Path) -> Sample:
+    """A table, with the choices in NAME.toml beside it. A faulty one is named in the description, and stops no class."""
+    sample = Sample(slug, path.stem, f"{path.name}, added by this server's host.", path=path)
+    sample = replace(sample, modified=path.stat().st_mtime)
+    settings_path = path.with_suffix(".toml")
+    if not settings_path.is_file():
+        return sample
+    try:
+        settings = tomllib.loads(settings_path.read_text(encoding="utf-8-sig"))
+        described = replace(
+            sample,
+            title=str(settings.pop("title", sample.title)),
+            about=str(settings.pop("about", sample.about)),
+            target=str(settings.pop("target", "")),
+            positives=_texts(settings.pop("positive", [])),
+            threshold=float(settings.pop("threshold")) if "threshold" in settings else None,
+            drop=_texts(settings.pop("drop", [])),
+            split_by=str(settings.pop("split_by", "")) or None,
+        )
+        if settings:
+            raise ValueError(f"{listed(settings)} is not a setting")
+    except (OSError, TypeError, ValueError) as error:
+        return replace(sample, about=f"{sample.about} {settings_path.name} is ignored: {error}.")
+    return described
+
+
+def _texts(setting: object) -> tuple[str, ...]:
+    return tuple(map(str, setting if isinstance(setting, list) else [setting]))

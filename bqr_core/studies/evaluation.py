@@ -1,0 +1,88 @@
+"""How good is the model on rows that it never saw, and how far can those figures be trusted?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bqr_core.data.names import quoted
+from bqr_core.records import Bools
+from bqr_core.stats.intervals import Z_95, Estimate, Rate, mean_estimate
+from bqr_core.stats.links import log_loss
+from bqr_core.stats.scores import accuracy, auc_estimate
+from bqr_core.studies.audit import audit
+from bqr_core.studies.training import Run
+
+# Duplicates are worth a second score once they are this share of the held-out rows.
+MANY_DUPLICATES = 0.02
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Held-out figures with 95% intervals. ``majority`` is the accuracy of always answering ``majority_class``."""
+
+    positives: Rate
+    accuracy: Rate
+    auc: Estimate
+    log_loss: Estimate
+    majority: Rate
+    majority_class: str
+    warnings: tuple[str, ...]
+
+    @property
+    def rows(self) -> int:
+        return self.positives.total
+
+    @property
+    def verdict(self) -> str:
+        low, high = self.accuracy.interval
+        return (
+            f"Right on {self.accuracy.value:.1%} of {self.rows:,} held-out rows (95% interval {low:.1%} to {high:.1%}); "
+            f"always answering {quoted(self.majority_class)} gets {self.majority.value:.1%}."
+        )
+
+
+def evaluate(run: Run) -> Evaluation:
+    """Score the held-out rows. The warnings cover the data and the split as well as the model."""
+    dataset, prediction = run.dataset, run.held_out
+    labels = dataset.labels[run.split.held_out]
+    commoner = bool(dataset.labels[run.split.train].mean() > 0.5)
+    right, majority_right = prediction.positive == labels, labels == commoner
+    ranking, checks = auc_estimate(labels, prediction.log_odds), audit(dataset, run.split)
+    warnings = (
+        *checks.warnings,
+        _without_duplicates(right, checks.repeated),
+        _no_better_than_majority(right, majority_right, ranking, dataset.class_names[commoner]),
+    )
+    return Evaluation(
+        positives=Rate.of(labels),
+        accuracy=accuracy(labels, prediction.positive),
+        auc=ranking,
+        log_loss=mean_estimate(log_loss(prediction.log_odds, labels), floor=0.0),
+        majority=Rate.of(majority_right),
+        majority_class=dataset.class_names[commoner],
+        warnings=tuple(filter(None, warnings)),
+    )
+
+
+def _without_duplicates(right: Bools, repeated: Bools) -> str | None:
+    if repeated.mean() < MANY_DUPLICATES or repeated.all():
+        return None
+    fresh = Rate.of(right[~repeated])
+    return f"Without the duplicates, the model is right on {fresh.count:,} of {fresh.total:,} rows ({fresh.value:.1%})."
+
+
+def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estimate, majority: str) -> str | None:
+    """McNemar's test: only the rows on which the two disagree say which is better."""
+    won, lost = int((right & ~majority_right).sum()), int((~right & majority_right).sum())
+    if won - lost > Z_95 * np.sqrt(won + lost):
+        return None
+    advice = (
+        f"It does rank the rows (AUC {ranking.value:.2f}), so use it with a policy rather than with a cut at 0.5."
+        if ranking.interval[0] > 0.5
+        else "Nor is its ranking clearly better than chance: it needs more rows, or more telling columns."
+    )
+    return (
+        f"The model does no better than the majority class{', beyond chance' if won > lost else ''}: it is right on "
+        f"{right.mean():.1%} of held-out rows, and always answering {quoted(majority)} on {majority_right.mean():.1%}. "
+        f"{advice}"
+    )
