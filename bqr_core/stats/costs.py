@@ -25,9 +25,10 @@ class Cuts:
 
     @classmethod
     def of(cls, probability: Floats, labels: Bools) -> "Cuts":
-        """Round numbers, and quantiles for where the rows crowd together, as they do near 0 when a class is rare."""
-        crowded = np.quantile(probability, np.linspace(0, 1, 201), method="lower").round(6)
-        at = np.union1d(np.arange(101) / 100, crowded)
+        """Whole percentages, and gaps between rows for where those crowd together, as near 0 when a class is rare."""
+        distinct = np.unique(probability.round(6))
+        gaps = (distinct[:-1] + distinct[1:]) / 2
+        at = np.union1d(np.arange(101) / 100, gaps[:: len(gaps) // 200 + 1].round(7))
         classes = [np.sort(probability[labels == label]) for label in (False, True)]
         below = np.array([np.searchsorted(rows, at) for rows in classes], dtype=np.float64)
         below[:, -1] = [len(rows) for rows in classes]  # no p is above 1
