@@ -1,6 +1,6 @@
 """Frozen types that several layers share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -27,3 +27,36 @@ class Recipe:
     seed: int = 0
     device: str = "auto"
     split_by: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Rows in compact form. The network's input is, in this order: the numbers, their ramps, and 0/1 cells.
+
+    Ramp j rises from 0 to 1 as number ``ramp_source[j]`` goes from ``ramp_low[j]`` to ``ramp_high[j]``.
+    ``hot`` lists the cells that are 1 in each row, padded with ``n_cells``.
+    """
+
+    numbers: Floats  # (rows, numbers)
+    hot: Ints  # (rows, slots)
+    ramp_source: Ints
+    ramp_low: Floats
+    ramp_high: Floats
+    n_cells: int
+
+    @classmethod
+    def plain(cls, numbers: Floats) -> "Encoded":
+        """Numbers (rows, inputs) that go to the network as they are."""
+        nothing = np.empty(0, dtype=np.int64)
+        hot = np.empty((len(numbers), 0), dtype=np.int32)
+        return cls(np.asarray(numbers, dtype=np.float32), hot, nothing, np.empty(0), np.empty(0), 0)
+
+    @property
+    def width(self) -> int:
+        return self.numbers.shape[1] + len(self.ramp_source) + self.n_cells
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Encoded":
+        return replace(self, numbers=self.numbers[rows], hot=self.hot[rows])

@@ -1,0 +1,89 @@
+"""A table's columns as the network's input."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.codes import CODE_OF_KIND, Code, ramps_of
+from bqr_core.data.columns import Column, convert
+from bqr_core.data.names import listed
+from bqr_core.errors import InputError
+from bqr_core.records import Encoded, Ints
+
+BACKGROUND_ROWS = 32
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """One code for each column that the model uses. ``encoder[name]`` is that column's code."""
+
+    codes: tuple[Code, ...]
+
+    @classmethod
+    def fit(cls, frame: pd.DataFrame, columns: Sequence[Column]) -> "Encoder":
+        """Learn from these rows alone. Identifiers and constants are left out."""
+        used = [column for column in columns if column.kind in CODE_OF_KIND]
+        return cls(tuple(CODE_OF_KIND[each.kind].fit(each, convert(frame[each.name], each)) for each in used))
+
+    @property
+    def names(self) -> list[str]:
+        return [code.column.name for code in self.codes]
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(code.column for code in self.codes)
+
+    def __getitem__(self, name: str) -> Code:
+        return self.codes[self.names.index(name)]
+
+    @cached_property
+    def owners(self) -> Ints:
+        """For each input of the network, the position of the column that it comes from."""
+        sizes = np.array([(code.n_numbers, len(ramps_of(code)), code.n_cells) for code in self.codes], dtype=int)
+        return np.concatenate([np.repeat(np.arange(len(self.codes)), part) for part in sizes.reshape(-1, 3).T])
+
+    @property
+    def width(self) -> int:
+        return len(self.owners)
+
+    def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The model's columns of raw or typed rows, read as they were in training."""
+        self._check_names(frame)
+        return pd.DataFrame({each.name: convert(frame[each.name], each) for each in self.columns}, index=frame.index)
+
+    def encode(self, frame: pd.DataFrame) -> Encoded:
+        """Raw or typed rows in compact form. Columns are matched by name, and extra ones are ignored."""
+        self._check_names(frame)
+        n_cells = sum(code.n_cells for code in self.codes)
+        numbers = np.empty((len(frame), sum(code.n_numbers for code in self.codes)), dtype=np.float32)
+        hot, ramps, first_number, first_cell = [np.empty((len(frame), 0), dtype=np.int32)], [], 0, 0
+        for code in self.codes:
+            own_numbers, own_cells = code.encode(convert(frame[code.column.name], code.column))
+            for offset, values in enumerate(own_numbers):
+                numbers[:, first_number + offset] = values
+            hot += [np.where(cells < 0, n_cells, cells.astype(np.int32) + first_cell)[:, None] for cells in own_cells]
+            ramps += [(first_number, low, high) for low, high in ramps_of(code)]
+            first_number, first_cell = first_number + code.n_numbers, first_cell + code.n_cells
+        source, low, high = np.reshape(ramps, (-1, 3)).T
+        return Encoded(numbers, np.hstack(hot), source.astype(np.int64), low, high, n_cells)
+
+    def typical_row(self) -> pd.DataFrame:
+        """One row of medians and commonest levels."""
+        return self.typed(pd.DataFrame({code.column.name: [code.typical] for code in self.codes}, index=[0]))
+
+    def made_up_rows(self) -> pd.DataFrame:
+        """Rows that are nobody's: each column's quantiles or levels, shuffled on its own."""
+        rng = np.random.default_rng(0)
+        shares = (np.arange(BACKGROUND_ROWS) + 0.5) / BACKGROUND_ROWS
+        made_up = {code.column.name: code.at(rng.permutation(shares)) for code in self.codes}
+        return pd.DataFrame(made_up, index=range(BACKGROUND_ROWS))
+
+    def _check_names(self, frame: pd.DataFrame) -> None:
+        if absent := [name for name in self.names if name not in frame.columns]:
+            raise InputError(
+                f"The model needs {listed(absent)}, which these rows lack. Add {'it' if len(absent) == 1 else 'them'}, "
+                "spelt as in training; cells may be blank."
+            )

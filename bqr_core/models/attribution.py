@@ -1,0 +1,88 @@
+"""SHAP values of the smoothed mean: one for each original column."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from bqr_core.errors import InputError
+from bqr_core.models.model import Model
+from bqr_core.nn.devices import Device, on_device
+from bqr_core.nn.shapley import Game
+from bqr_core.records import Encoded, Floats, Ints
+from bqr_core.stats.smoothing import mean_weights, smoothed_mean
+from bqr_core.work import Progress, Work
+
+Method = Literal["auto", "exact", "permutation", "quick"]
+EXACT_BY_DEFAULT, MOST_EXACT = 6, 20  # columns
+MIXES_PER_ROW = 2400
+
+
+@dataclass(frozen=True, eq=False)
+class Attributions:
+    """``base`` plus a row of ``values`` (rows, columns) is that row's smoothed mean."""
+
+    values: Floats
+    base: float
+    columns: tuple[str, ...]
+    exact: bool
+    device: Device
+
+
+def attribute(
+    model: Model, frame: pd.DataFrame, *, background: pd.DataFrame | None = None, method: Method = "auto",
+    seed: int = 0, device: str = "cpu",
+) -> Work[Attributions]:  # fmt: skip
+    """A row's values do not depend on the other rows. Only the shared worker may ask for a GPU.
+
+    "quick" compares with the background's average alone, along one order and back: rough, but cheap enough to give
+    reasons for a million rows.
+    """
+    names = tuple(model.encoder.names)
+    if method == "exact" and len(names) > MOST_EXACT:
+        raise InputError(f'Exact values for {len(names)} columns would take too long. Use method="auto".')
+    exact = method == "exact" or (method == "auto" and len(names) <= EXACT_BY_DEFAULT)
+    rows = model.encoder.encode(frame)
+    others = model.encoder.encode(model.background if background is None else background)
+    if not len(others):
+        raise InputError("The background has no rows. Pass some, or None for the model's own.")
+    if not names:
+        base = smoothed_mean(model.predict_encoded(others).quantiles, model.recipe.levels).mean()
+        return Attributions(np.empty((len(rows), 0)), float(base), names, True, Device("cpu"))
+    orders = None if exact else _orders(len(names), len(others), method == "quick", seed)
+    (values, base), used = yield from on_device(device, lambda where: _play(model, rows, others, orders, where))
+    return Attributions(values, base, names, exact, used)
+
+
+def _orders(n_columns: int, n_background: int, quick: bool, seed: int) -> Ints:
+    """The same number of orders for each background row."""
+    walks = 1 if quick else n_background * max(1, round(MIXES_PER_ROW / (2 * n_columns * n_background)))
+    return np.random.default_rng(seed).permuted(np.tile(np.arange(n_columns), (walks, 1)), axis=1)
+
+
+def _play(
+    model: Model, rows: Encoded, others: Encoded, orders: Ints | None, device: torch.device
+) -> Work[tuple[Floats, float]]:
+    weights = torch.tensor(mean_weights(model.recipe.levels), dtype=torch.float32, device=device)
+
+    def readout(heads: Tensor) -> Tensor:
+        if model.tilt == 1:
+            return heads.sort(dim=1).values @ weights
+        return heads.new_tensor(model.read_heads(heads.cpu().numpy()).quantiles) @ weights
+
+    game = Game(model.weights, model.encoder.owners, len(model.encoder.codes), readout, device)
+    background = game.parts(others)
+    if orders is not None and len(orders) == 1:
+        background = background.mean(1, keepdim=True)
+    values = np.empty((len(rows), game.n_columns))
+    size = max(1, game.at_once // (len(others) if orders is None else len(orders)))
+    for start in range(0, len(rows), size):
+        parts = game.parts(rows[start : start + size])
+        for result in game.exact(parts, background) if orders is None else game.sampled(parts, background, orders):
+            if result is not None:
+                values[start : start + size] = result.cpu().numpy()
+            yield Progress(start / len(rows), "Explaining")
+    return values, game.base(background)

@@ -1,0 +1,168 @@
+"""Binary Quantile Regression as a scikit-learn classifier."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, Self
+
+import numpy as np
+import torch
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from bqr_core.data.columns import judge
+from bqr_core.errors import InputError
+from bqr_core.models.estimator_input import scoring_rows, seed_from, training_rows
+from bqr_core.models.fitting import fit_model
+from bqr_core.models.model import Model
+from bqr_core.nn.devices import Device, on_device
+from bqr_core.records import Floats, Recipe
+from bqr_core.stats.heads import Prediction
+from bqr_core.stats.links import logit
+from bqr_core.stats.smoothing import smoothed_mean, smoothed_quantiles
+from bqr_core.work import Work, blocking, drain
+
+_SETTINGS = (
+    "alpha", "levels", "hidden_layer_sizes", "n_members", "learning_rate", "max_epochs", "crossing_weight", "device",
+)  # fmt: skip
+
+
+class BQRClassifier(ClassifierMixin, BaseEstimator):
+    """A yes/no classifier that learns quantiles of the hidden score behind the labels, and from them a confidence δ.
+
+    X is an array, or a raw DataFrame with text categories, dates and gaps. Identifiers and constants are ignored.
+
+    Parameters
+    ----------
+    alpha : the α of the loss. 1 is the usual likelihood, and more undoes noisy labels; "auto" chooses from the labels.
+    levels : the quantile levels τ, rising strictly between 0 and 1.
+    hidden_layer_sizes : the units in each hidden layer.
+    n_members : how many networks are averaged. Each leaves out one fold of the rows, which stops training early.
+    learning_rate : a number or "auto" for AdamW, or "lalr" for SGD with the Lipschitz adaptive rate.
+    max_epochs : the most passes over the rows.
+    crossing_weight : the weight of the penalty on quantiles that cross.
+    device : "auto" (CUDA, then MPS, then the CPU), "cpu", "cuda", "cuda:N" or "mps".
+    random_state : a seed. With one, a fit repeats exactly on the CPU.
+
+    Attributes
+    ----------
+    classes_ : the two labels, sorted. The second is the positive one.
+    levels_ : the levels, as an array.
+    alpha_ : the α in force.
+    noise_rate_ : under ``alpha="auto"``, an upper bound on the share of flipped labels; otherwise None.
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha: float | Literal["auto"] = 1.0,
+        levels: Sequence[float] = Recipe.levels,
+        hidden_layer_sizes: Sequence[int] = Recipe.hidden_layer_sizes,
+        n_members: int = Recipe.n_members,
+        learning_rate: float | Literal["auto", "lalr"] = "auto",
+        max_epochs: int = Recipe.max_epochs,
+        crossing_weight: float = 1.0,
+        device: str = "auto",
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.levels = levels
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.n_members = n_members
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.crossing_weight = crossing_weight
+        self.device = device
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        frame, labels, classes = training_rows(self, X, y)
+        recipe = Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state))
+        fit = drain(fit_model(frame, judge(frame), labels, recipe))
+        warn_of_fallback(fit.device)
+        names = (str(classes[0]), str(classes[1]))
+        named = hasattr(self, "feature_names_in_")
+        return self._adopt(
+            replace(fit.model, input_names=tuple(frame.columns), named=named, classes=classes, class_names=names)
+        )
+
+    def predict(self, X: Any) -> np.ndarray:
+        positive = self._prediction(X).positive
+        return self.classes_[positive.astype(int)]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """(rows, 2), in the order of ``classes_``."""
+        probability = self._prediction(X).probability
+        return np.column_stack([1 - probability, probability])
+
+    def predict_confidence(self, X: Any) -> Floats:
+        """δ = |p − 0.5|. About 0.5 − δ of such predictions are wrong. It does not notice unfamiliar rows."""
+        return self._prediction(X).confidence
+
+    def predict_latent_mean(self, X: Any) -> Floats:
+        """The mean of the smoothed heads, which is what ``explain`` attributes."""
+        return smoothed_mean(self._prediction(X).quantiles, self.levels_)
+
+    def predict_quantiles(self, X: Any, *, pooled: bool = False) -> Floats:
+        """(rows, levels): the sorted heads or, if ``pooled``, logit p + logit τ, which assumes one noise law."""
+        prediction = self._prediction(X)
+        return prediction.pooled if pooled else prediction.quantiles
+
+    def predict_interval(self, X: Any, *, mass: float = 0.8, pooled: bool = False) -> Floats:
+        """(rows, 2): the central interval that holds ``mass`` of the latent, from the smoothed heads or pooled.
+
+        The heads know nothing beyond their outer levels, so ask for a wider ``mass`` with ``pooled=True``.
+        """
+        if not isinstance(mass, Real) or not 0 < mass < 1:
+            raise InputError(f"mass must lie strictly between 0 and 1, such as 0.8; got {mass!r}.")
+        prediction, ends = self._prediction(X), np.array([1 - mass, 1 + mass]) / 2
+        if pooled:
+            return prediction.log_odds[:, None] + logit(ends)
+        return smoothed_quantiles(prediction.quantiles, self.levels_, ends)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _adopt(self, model: Model) -> Self:
+        self._model = model
+        self.classes_, self.levels_ = model.classes, np.array(model.recipe.levels)
+        self.alpha_, self.noise_rate_ = model.alpha, model.noise_rate
+        self.n_features_in_ = len(model.input_names)
+        if model.named:
+            self.feature_names_in_ = np.array(model.input_names, dtype=object)
+        return self
+
+    def _prediction(self, X: Any) -> Prediction:
+        model = model_of(self)
+        encoded = model.encoder.encode(scoring_rows(self, X, model.input_names))
+
+        def predict(device: torch.device) -> Work[Prediction]:
+            return blocking(model.predict_encoded, encoded, device)
+
+        prediction, device = drain(on_device(self.device, predict))
+        warn_of_fallback(device)
+        return prediction
+
+
+def model_of(classifier: BQRClassifier) -> Model:
+    """The fitted model inside an estimator. A function, as the estimator's attributes are public."""
+    if not isinstance(classifier, BQRClassifier):
+        raise InputError(f"Pass a fitted BQRClassifier; got a {type(classifier).__name__}.")
+    check_is_fitted(classifier, "classes_")
+    return classifier._model
+
+
+def classifier_of(model: Model) -> BQRClassifier:
+    """A fitted estimator around a model, on whatever device this machine has."""
+    settings = {name: getattr(model.recipe, name) for name in _SETTINGS} | {"device": "auto"}
+    return BQRClassifier(**settings, random_state=model.recipe.seed)._adopt(model)
+
+
+def warn_of_fallback(device: Device) -> None:
+    if device.fell_back:
+        warnings.warn(device.description, RuntimeWarning, stacklevel=3)

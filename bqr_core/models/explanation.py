@@ -1,0 +1,48 @@
+"""SHAP values in the shap library's own type."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from bqr_core.errors import InputError
+from bqr_core.models.attribution import attribute
+from bqr_core.models.classifier import BQRClassifier, model_of, warn_of_fallback
+from bqr_core.models.estimator_input import scoring_rows, seed_from
+from bqr_core.work import drain
+
+if TYPE_CHECKING:
+    import shap
+
+
+def explain(
+    model: BQRClassifier,
+    X: Any,
+    *,
+    background: Any = None,
+    method: Literal["auto", "exact", "permutation"] = "auto",
+    random_state: Any = None,
+) -> "shap.Explanation":
+    """SHAP values of ``predict_latent_mean``: one for each column of X that the model was fitted on, in X's order.
+
+    An ignored column, such as an identifier, gets 0. ``background`` holds the rows to compare with; None means the
+    model's 32 made-up rows. "auto" is exact for a few columns, and samples permutations for more.
+    """
+    import shap
+
+    if method not in ("auto", "exact", "permutation"):
+        raise InputError(f'method must be "auto", "exact" or "permutation"; got {method!r}.')
+    fitted = model_of(model)
+    frame = scoring_rows(model, X, fitted.input_names)
+    others = None if background is None else scoring_rows(model, background, fitted.input_names)
+    result = drain(
+        attribute(fitted, frame, background=others, method=method, seed=seed_from(random_state), device=model.device)
+    )
+    warn_of_fallback(result.device)
+    names = [name for name in frame.columns if name in fitted.input_names]
+    values = pd.DataFrame(result.values, columns=list(result.columns)).reindex(columns=names, fill_value=0.0)
+    return shap.Explanation(
+        values.to_numpy(copy=True),
+        base_values=pd.Series(result.base, index=values.index).to_numpy(copy=True),
+        data=frame[names].to_numpy(),
+        feature_names=names,
+    )

@@ -1,0 +1,61 @@
+"""From labelled rows to a fitted model. The estimator, the app and the command all come through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from bqr_core.data.columns import Column
+from bqr_core.data.encoding import Encoder
+from bqr_core.models.model import Model
+from bqr_core.models.recipes import checked
+from bqr_core.models.variants import Ensemble, Variant, fit_variants
+from bqr_core.nn.devices import Device, on_device
+from bqr_core.nn.network import select
+from bqr_core.records import Bools, Encoded, Recipe
+from bqr_core.stats.heads import Prediction
+from bqr_core.stats.noise_rate import choose_tilt
+from bqr_core.work import Work, blocking
+
+# Encoding more cells than this takes longer than a turn on the shared worker.
+QUICK_CELLS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """``out_of_fold`` is tilted as the model is. ``ensemble`` holds the raw result, to start other fits from."""
+
+    model: Model
+    out_of_fold: Prediction
+    ensemble: Ensemble
+    device: Device
+
+
+def fit_model(features: pd.DataFrame, columns: Sequence[Column], labels: Bools, recipe: Recipe) -> Work[Fit]:
+    """Fit the encoder and the network on these rows. Partial answers are the trainer's snapshots."""
+    encoder, encoded = yield from fit_encoder(features, columns)
+    return (yield from fit_encoded(encoder, encoded, labels, recipe))
+
+
+def fit_encoder(features: pd.DataFrame, columns: Sequence[Column]) -> Work[tuple[Encoder, Encoded]]:
+    def fit_and_encode() -> tuple[Encoder, Encoded]:
+        encoder = Encoder.fit(features, columns)
+        return encoder, encoder.encode(features)
+
+    quick = features.size < QUICK_CELLS and all(column.kind != "text" for column in columns)
+    return fit_and_encode() if quick else (yield from blocking(fit_and_encode))
+
+
+def fit_encoded(encoder: Encoder, encoded: Encoded, labels: Bools, recipe: Recipe, *, watch: bool = False) -> Work[Fit]:
+    recipe = checked(recipe)
+    variant = Variant(labels, 1.0 if recipe.alpha == "auto" else recipe.alpha)
+    (ensemble,), device = yield from on_device(
+        recipe.device, lambda device: fit_variants(encoded, [variant], recipe, device=device, watch=watch)
+    )
+    weights = select(ensemble.weights, slice(recipe.n_members))
+    model = Model(encoder, weights, recipe, input_names=tuple(encoder.names))
+    out_of_fold = model.read_heads(ensemble.out_of_fold)
+    if recipe.alpha == "auto":
+        tilt, noise_rate = choose_tilt(out_of_fold.log_odds, labels)
+        model, out_of_fold = replace(model, tilt=tilt, noise_rate=noise_rate), out_of_fold.tilted(tilt)
+    return Fit(model, out_of_fold, ensemble, device)

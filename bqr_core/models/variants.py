@@ -1,0 +1,113 @@
+"""Fitting several ensembles on one table as one stack: variants × folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from bqr_core.errors import InputError
+from bqr_core.models.recipes import optimiser_for, schedule_for
+from bqr_core.nn.devices import CPU
+from bqr_core.nn.network import Weights, mean_heads, select
+from bqr_core.nn.objectives import Objective, Quantiles
+from bqr_core.nn.trainer import Member, Schedule, train
+from bqr_core.records import Bools, Encoded, Floats, Ints, Recipe
+from bqr_core.work import Progress, Work
+
+# Fewer members than this still train this many folds, so that every row has an out-of-fold prediction.
+FEWEST_FOLDS = 5
+ROWS_PER_TURN = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One ensemble to fit. With ``start``, an earlier ensemble of the same recipe, it keeps that one's folds."""
+
+    targets: Bools | Ints
+    alpha: float = 1.0
+    seed: int | None = None  # the recipe's, unless given
+    start: "Ensemble | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A fitted variant. ``out_of_fold`` (rows, heads) comes, for each row, from the members that left it out."""
+
+    weights: Weights
+    out_of_fold: Floats
+    folds: Ints
+    kept_step: int
+
+    def heads(self, encoded: Encoded, device: torch.device = CPU) -> Floats:
+        return mean_heads(self.weights, encoded, device)
+
+
+def fit_variants(
+    encoded: Encoded, variants: Sequence[Variant], recipe: Recipe, *, objective: Objective | None = None,
+    schedule: Schedule | None = None, device: torch.device = CPU, watch: bool = False,
+) -> Work[list[Ensemble]]:  # fmt: skip
+    """Each member leaves out one fold, which stops its variant early. Partial answers are the trainer's snapshots.
+
+    The objective is the recipe's BQR loss, and the schedule the default for the table's shape, unless given.
+    """
+    size = max(recipe.n_members, FEWEST_FOLDS)
+    n_folds = min(size, len(encoded))
+    members, all_folds = [], []
+    for team, variant in enumerate(variants):
+        seed = recipe.seed if variant.seed is None else variant.seed
+        folds = variant.start.folds if variant.start else deal_folds(variant.targets, n_folds, seed)
+        all_folds.append(folds)
+        for index in range(size):
+            left_out = folds == index % n_folds
+            start = variant.start and select(variant.start.weights, slice(index, index + 1))
+            rows = np.flatnonzero(~left_out), np.flatnonzero(left_out)
+            members.append(Member(rows[0], variant.targets, rows[1], variant.alpha, (seed, index + 1), start, team))
+        yield Progress(0.0, "Preparing")
+
+    steps = train(
+        encoded,
+        members,
+        objective or Quantiles(recipe.levels, recipe.crossing_weight),
+        optimiser_for(recipe, encoded, len(members)),
+        replace(schedule or schedule_for(recipe, encoded), watch=watch),
+        device,
+    )
+    pause = Progress(0.0, "Training")
+    while True:
+        try:
+            snapshot = next(steps)
+        except StopIteration as finished:
+            trained = finished.value
+            break
+        if snapshot:
+            pause = Progress(0.97 * snapshot.done, f"Training, epoch {snapshot.epoch:.0f}")
+        yield replace(pause, partial=snapshot) if snapshot else pause
+    if not all(np.isfinite(values).all() for values in trained.weights.values()):
+        raise InputError('Training diverged. Lower the learning rate, or leave it at "auto".')
+
+    ensembles = []
+    for team, folds in enumerate(all_folds):
+        own = slice(team * size, (team + 1) * size)
+        weights = select(trained.weights, own)
+        out_of_fold = yield from _out_of_fold(weights, encoded, folds, n_folds, device)
+        ensembles.append(Ensemble(weights, out_of_fold, folds, int(trained.kept_steps[own.start])))
+    return ensembles
+
+
+def deal_folds(targets: Bools | Ints, n_folds: int, seed: int) -> Ints:
+    """A fold for each row. Each class is shuffled and dealt out in turn, so a rare one is spread as far as it goes."""
+    shuffled = np.random.default_rng([seed, 0xF01D]).permutation(len(targets))
+    folds = np.empty(len(targets), dtype=np.int64)
+    folds[shuffled[np.argsort(targets[shuffled], kind="stable")]] = np.arange(len(targets)) % n_folds
+    return folds
+
+
+def _out_of_fold(weights: Weights, encoded: Encoded, folds: Ints, n_folds: int, device: torch.device) -> Work[Floats]:
+    heads = np.empty((len(encoded), next(reversed(weights.values())).shape[1]))
+    for fold in range(n_folds):
+        blind, rows = select(weights, slice(fold, None, n_folds)), np.flatnonzero(folds == fold)
+        for part in np.array_split(rows, len(rows) // ROWS_PER_TURN + 1):
+            heads[part] = mean_heads(blind, encoded[part], device)
+            yield Progress(0.97, "Predicting the left-out folds")
+    return heads

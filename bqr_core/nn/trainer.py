@@ -1,0 +1,167 @@
+"""The one training loop: a generator over a stack of members."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from math import ceil
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bqr_core.nn.devices import CPU
+from bqr_core.nn.graphs import replayable
+from bqr_core.nn.inputs import Inputs
+from bqr_core.nn.network import Weights, first_weights
+from bqr_core.nn.objectives import Objective
+from bqr_core.nn.optimisers import Optimiser, Update
+from bqr_core.nn.stack import Stack
+from bqr_core.nn.stopping import EarlyStopping, Probe
+from bqr_core.records import Bools, Encoded, Floats, Ints
+
+# Steps between chances for the caller to pause, and the most steps between two checks of the validation rows.
+STEPS_PER_TURN = 4
+LONGEST_ROUND = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One network of a stack. Members with equal seeds start alike, and equal rows then come in the same order."""
+
+    rows: Ints  # to train on
+    targets: Floats | Bools | Ints  # for every row of the table
+    validation_rows: Ints | None = None
+    alpha: float = 1.0
+    seed: int | tuple[int, ...] = 0
+    start: Weights | None = None  # of a stack of one
+    team: int = 0  # a team's members stop together, on their pooled validation loss
+
+
+@dataclass(frozen=True)
+class Schedule:
+    hidden_layer_sizes: Sequence[int]
+    batch_size: int
+    max_epochs: int
+    patience: int | None = None  # rounds without a better validation loss; None runs every epoch and keeps the last
+    shortest_round: int = 1  # a round is an epoch, but at least this many steps
+    averaging: float = 0.0  # how much of the weights' moving average a step keeps
+    slope: float = 0.0  # of the activation below zero
+    watch: bool = False  # also take snapshots of early steps, densely, and measure the training loss
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The stack after ``step`` steps. Losses and rates have one entry a member; a loss not measured is NaN."""
+
+    step: int
+    epoch: float
+    done: float  # an estimate, as early stopping has no known end
+    weights: Weights
+    training_loss: Floats
+    validation_loss: Floats
+    rates: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """The weights that were kept, and for each member the step that they are from."""
+
+    weights: Weights
+    kept_steps: Ints
+    steps: int
+
+
+def train(
+    encoded: Encoded, members: Sequence[Member], objective: Objective, optimiser: Optimiser, schedule: Schedule,
+    device: torch.device = CPU,
+) -> Generator[Snapshot | None, None, Trained]:  # fmt: skip
+    """Train the members as one stack. Yields a snapshot after each round, and None whenever it may be paused.
+
+    The members' losses are summed, so each one's step is its own. Between snapshots nothing is read from the device.
+    """
+    batch_size = min(schedule.batch_size, *(len(member.rows) for member in members))
+    epoch_steps = ceil(max(len(member.rows) for member in members) / batch_size)
+    last_step = schedule.max_epochs * epoch_steps
+    round_steps = epoch_steps * ceil(schedule.shortest_round / epoch_steps)
+    if schedule.patience is not None:
+        round_steps = min(round_steps, LONGEST_ROUND)
+
+    first_rows = next(_batches(members, batch_size, 1, device)).clone()
+    stack = build_stack(encoded, members, objective, schedule, first_rows)
+    update = optimiser.bind(stack)
+    advance, average = build_step(stack, update, schedule.averaging)
+    advance = replayable(advance, (stack.flat, average, *update.state))
+    averaged = stack.views(average)
+    training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], most=512)
+    validation = Probe(stack, averaged, [member.validation_rows for member in members], most=4096)
+    stopping = EarlyStopping([member.team for member in members], schedule.patience)
+
+    def snapshot(step: int, *, ends_round: bool) -> Snapshot:
+        weights = {name: values.numpy() for name, values in stack.views(average.to(CPU, copy=True)).items()}
+        losses = validation.losses()
+        if ends_round:
+            stopping.record(step, weights, losses)
+        done, rates = max(step / last_step, stopping.done), np.array(update.rates.tolist())
+        return Snapshot(step, step / epoch_steps, done, weights, training.losses(), losses, rates)
+
+    if schedule.watch:
+        yield snapshot(0, ends_round=False)
+    step, next_look = 0, 1
+    for step, rows in enumerate(islice(_batches(members, batch_size, epoch_steps, device), last_step), start=1):
+        stack.rows.copy_(rows)
+        advance()
+        if step % round_steps == 0 or step == last_step:
+            yield snapshot(step, ends_round=True)
+        elif schedule.watch and next_look <= step < 4 * round_steps:
+            yield snapshot(step, ends_round=False)
+        elif step % STEPS_PER_TURN == 0:
+            yield None
+        if step >= next_look:
+            next_look = ceil(step * 1.15)
+        if step % epoch_steps == 0:
+            update.renew()
+        if stopping.finished:
+            break
+    return Trained(stopping.weights, stopping.kept_steps, step)
+
+
+def build_stack(
+    encoded: Encoded, members: Sequence[Member], objective: Objective, schedule: Schedule, rows: Tensor
+) -> Stack:
+    """The members at their starting weights, on the device of ``rows`` (models, batch)."""
+    sizes = (encoded.width, *schedule.hidden_layer_sizes, objective.n_heads)
+    starts = [
+        member.start
+        or first_weights(
+            sizes, objective.first_heads(member.targets[member.rows].astype(float)), np.random.default_rng(member.seed)
+        )
+        for member in members
+    ]
+    start = {name: np.concatenate([weights[name] for weights in starts]) for name in starts[0]}
+    targets = torch.as_tensor(np.array([member.targets for member in members], dtype=np.float32), device=rows.device)
+    exponents = targets.new_tensor([1 - 1 / member.alpha for member in members]).view(-1, 1, 1)
+    return Stack(start, Inputs(encoded, rows.device), targets, exponents, objective, rows, schedule.slope)
+
+
+def build_step(stack: Stack, update: Update, averaging: float) -> tuple[Callable[[], None], Tensor]:
+    """One whole step on ``stack.rows``, the same function on every device, and the average weights that it keeps."""
+    average = stack.flat.clone() if averaging else stack.flat
+
+    def step() -> None:
+        stack.forward()
+        stack.backward()
+        update.step()
+        if averaging:
+            average.lerp_(stack.flat, 1 - averaging)
+
+    return step, average
+
+
+def _batches(members: Sequence[Member], batch_size: int, epoch_steps: int, device: torch.device) -> Iterator[Tensor]:
+    """Row numbers (models, batch) without end. An epoch's last batch is filled up from its first rows."""
+    rngs = [np.random.default_rng(member.seed).spawn(1)[0] for member in members]
+    while True:
+        order = np.empty((epoch_steps, len(members), batch_size), dtype=np.int64)
+        for index, (member, rng) in enumerate(zip(members, rngs, strict=True)):
+            order[:, index] = np.resize(rng.permutation(member.rows), (epoch_steps, batch_size))
+        yield from torch.from_numpy(order).to(device)
