@@ -1,0 +1,41 @@
+"""How one column is read, and what is left in doubt."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Kind = Literal["numeric", "categorical", "date", "text", "identifier", "constant"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """Enough to read the same column in another file in the same way.
+
+    ``decimal`` and ``date_order`` settle cells that could be read two ways. A number in a unit other than ``unit``
+    is unreadable. ``missing`` holds the values that mark a gap here, besides those that always do.
+    """
+
+    name: str
+    kind: Kind
+    decimal: str = "."
+    date_order: str = "mdy"
+    unit: str = ""
+    missing: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "missing", tuple(self.missing))  # JSON gives it back as a list
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the file leaves open. Setting the ``ReadOptions`` field ``option`` to a choice settles it.
+
+    For ``kinds`` and ``missing_in`` the setting is the pair ``(column, choice)``.
+    """
+
+    text: str
+    option: str
+    choices: tuple[str, ...]
+    column: str | None = None

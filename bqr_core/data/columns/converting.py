@@ -1,0 +1,114 @@
+"""Cells as the values that a known ``Column`` says they are."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bqr_core.data.columns import gaps
+from bqr_core.data.columns.column import Column
+from bqr_core.data.columns.dates import DTYPE, Datings, Moments, from_numbers, parse_dates
+from bqr_core.data.columns.levels import to_levels
+from bqr_core.data.columns.numbers import parse_numerals, plain_numbers, to_floats
+from bqr_core.data.columns.spellings import TEXT, Spellings, Texts, among, as_text, matches, text_array, trimmed
+from bqr_core.records import Floats
+
+
+def convert(values: pd.Series, column: Column) -> pd.Series:
+    """Raw or typed cells as float64, category, datetime64 or str. What cannot be read becomes missing.
+
+    The column's decimal mark and date order hold unless these cells plainly use another.
+    """
+    if column.kind == "constant":
+        column = _underlying(values, column)
+    if column.kind == "numeric":
+        data = without_gaps(_numbers(values, column), column)
+    elif column.kind == "date":
+        data = _dates(values, column)
+    elif column.kind == "categorical":
+        data = level_values(_level_spellings(values), column)
+    else:
+        data = text_values(as_text(values), column)
+    return pd.Series(data, index=values.index, name=values.name, copy=False)
+
+
+def holds_numbers(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def _underlying(values: pd.Series, column: Column) -> Column:
+    """A constant is still a number, a date or a word."""
+    first = values.dropna().iloc[:1]
+    for kind in ("numeric", "date"):
+        guess = replace(column, kind=kind)
+        padded = kind == "numeric" and matches(as_text(first), r"0\d{2,}|True|False").any()
+        if not padded and convert(first, guess).notna().all():
+            return guess
+    return replace(column, kind="categorical")
+
+
+def without_gaps(numbers: Floats, column: Column) -> Floats:
+    """Infinities and the column's declared missing values as NaN."""
+    gone = np.isinf(numbers)
+    if column.missing:
+        declared = parse_numerals(text_array(column.missing))
+        gone |= np.isin(numbers, declared.values(".", column.unit))
+        gone |= np.isin(numbers, declared.values(column.decimal, column.unit))
+    return np.where(gone, np.nan, numbers) if gone.any() else numbers
+
+
+def _numbers(values: pd.Series, column: Column) -> Floats:
+    if holds_numbers(values) or values.dtype.kind == "b":
+        return values.to_numpy(dtype=np.float64, na_value=np.nan)
+    cells = as_text(values)
+    if column.decimal == "." and (numbers := plain_numbers(cells)) is not None:
+        return numbers
+    spellings = Spellings.of(cells)
+    numerals = parse_numerals(spellings.texts)
+    return numerals.values(numerals.mark_for(column.decimal, spellings.counts), column.unit)[spellings.codes]
+
+
+def date_values(spellings: Spellings, datings: Datings, order: str, column: Column) -> Moments:
+    """A moment for each spelling. Among dates, a bare number is a date whose format was lost."""
+    moments = datings.by_order[order]
+    if np.isnat(moments).any():
+        numbers = to_floats(spellings.texts, matches(spellings.texts, r"\d{5,13}(\.\d+)?"))
+        moments = np.where(np.isnat(moments), from_numbers(numbers), moments)
+    return _without_declared(moments, column)
+
+
+def _without_declared(moments: Moments, column: Column) -> Moments:
+    if not column.missing:
+        return moments
+    declared = parse_dates(text_array(column.missing)).by_order[column.date_order]
+    return np.where(np.isin(moments, declared), np.datetime64("NaT"), moments)
+
+
+def _dates(values: pd.Series, column: Column) -> Moments:
+    if values.dtype.kind == "M":
+        naive = values.dt.tz_convert(None) if values.dt.tz else values
+        return _without_declared(naive.astype(DTYPE).to_numpy(), column)
+    spellings = Spellings.of(as_text(values))
+    datings = parse_dates(spellings.texts)
+    order = datings.order_for(column.date_order, spellings.counts)
+    return date_values(spellings, datings, order, column)[spellings.codes]
+
+
+def _level_spellings(values: pd.Series) -> Spellings:
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        return Spellings.of(as_text(values))
+    codes, present = pd.factorize(values.cat.codes.to_numpy())
+    names = pa.concat_arrays([as_text(values.cat.categories.to_series()), text_array([""])])
+    return Spellings(trimmed(names.take(present.astype(np.int64) % len(names))), codes)
+
+
+def level_values(spellings: Spellings, column: Column) -> pd.Categorical:
+    return to_levels(spellings, gaps.find_gaps(spellings, gaps.ALWAYS, column.missing))
+
+
+def text_values(cells: Texts, column: Column) -> pd.api.extensions.ExtensionArray:
+    texts = trimmed(cells)
+    gone = among(pc.utf8_lower(texts), gaps.ALWAYS | {value.lower() for value in column.missing})
+    return pd.array(pc.if_else(gone, pa.scalar(None, TEXT), texts) if gone.any() else texts, dtype="str")

@@ -1,0 +1,67 @@
+"""Which cells mark a missing value. That depends on the company they keep."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bqr_core.data.columns.levels import level_key
+from bqr_core.data.columns.spellings import Spellings, among, matches
+from bqr_core.records import Bools, Floats
+
+_SPREADSHEET_ERRORS = ("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#error!")
+ALWAYS = frozenset(["", "''", '""', "<na>", "<null>", "(null)", "(blank)", "\\n", *_SPREADSHEET_ERRORS])
+USUALLY = frozenset(["na", "n/a", "n.a.", "n.a", "nan", "null", "?", "-", "--", "---", "–", "—", "."])
+AMONG_NUMBERS = (
+    ALWAYS
+    | USUALLY
+    | {"none", "nil", "nat", "missing", "unknown", "undefined", "blank", "empty", "not available", "not applicable"}
+    | {"no data", "nd", "n.d.", "n/d", "k.a.", "tbd", "??", "???", "..", "...", "…", "*", "_"}
+)
+_YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f", "0", "1"])
+_SENTINELS = frozenset(sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(2, 10)) | {
+    -1,
+    -9,
+    999.9,
+    -999.9,
+}
+
+
+def find_gaps(spellings: Spellings, markers: Iterable[str], declared: Iterable[str] = ()) -> Bools:
+    """Spellings that are one of the lower-case ``markers``, or any spelling of a ``declared`` value."""
+    gaps = among(spellings.lowered, markers)
+    if keys := {level_key(value) for value in declared}:
+        if len(gaps) > 20_000:  # keys and free text: too many to clean one by one
+            return gaps | among(spellings.lowered, keys | {value.lower() for value in declared})
+        gaps = gaps | np.array([level_key(text) in keys for text in spellings.texts.to_pylist()], dtype=bool)
+    return gaps
+
+
+def markers_among_levels(spellings: Spellings, *, names_places: bool) -> tuple[str, ...]:
+    """The words that mark a gap in this column of categories. "None" and "unknown" are answers, and stay."""
+    others = spellings.texts.filter(~among(spellings.lowered, AMONG_NUMBERS)).slice(0, 500)
+    words = {text.lower() for text in others.to_pylist()}
+    markers = set(USUALLY)
+    if not words <= _YES_NO:
+        if names_places or (len(words) > 1 and matches(others, "[A-Z]{2,5}").all()):
+            markers.remove("na")  # North America, Namibia
+        if matches(others, "[A-Z][a-z]?").all() and among(spellings.texts, ["Na"]).any():
+            markers.discard("na")  # sodium
+        if words & {"+", "++"}:
+            markers -= {"-", "--", "---", "–"}
+    elif words >= {"true", "false"}:
+        markers.add("none")  # as Python prints a gap
+    return tuple(sorted(spellings.texts.filter(among(spellings.lowered, markers)).to_pylist()))
+
+
+def likely_sentinel(numbers: Floats) -> float | None:
+    """A value such as 999 or -1 that stands repeatedly, and apart, at one end of a column without gaps."""
+    for end in (numbers.max(), numbers.min()):
+        if end not in _SENTINELS:
+            continue
+        rest = numbers[numbers != end]
+        if len(numbers) - len(rest) < (1 if abs(end) > 99 else 2) or len(np.unique(rest[:10_000])) < 4:
+            continue
+        low, high = rest.min(), rest.max()
+        if (end < 0 <= low) or max(end - high, low - end) > 0.5 * (high - low):
+            return float(end)
+    return None

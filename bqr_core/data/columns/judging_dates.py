@@ -1,0 +1,103 @@
+"""Is this a column of dates, and does the day or the month come first?"""
+
+import numpy as np
+
+from bqr_core.data.columns.column import DATE_ORDERS, Column
+from bqr_core.data.columns.converting import date_values
+from bqr_core.data.columns.dates import CENTURY_PIVOT, Datings, from_numbers, parse_dates
+from bqr_core.data.columns.spellings import Spellings, Texts, matches
+from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.wording import quoted
+from bqr_core.records import Bools, Floats
+
+
+def _day(moment: np.datetime64) -> str:
+    return f"{moment.astype('datetime64[D]').item():%d %B %Y}".lstrip("0")
+
+
+def date_like(texts: Texts) -> Bools:
+    datings = parse_dates(texts)
+    return np.any([datings.fits(order) for order in DATE_ORDERS], axis=0)
+
+
+def from_counts(name: str, numbers: Floats, advice: Advice) -> Verdict | None:
+    """For numbers under a name that promises dates."""
+    present = ~np.isnan(numbers)
+    if (
+        np.isnat(from_numbers(numbers[present][:100])).any()
+        or np.isnat((moments := from_numbers(numbers))[present]).any()
+    ):
+        return None
+    first = int(present.argmax())
+    note = f"{name} holds dates kept as numbers: {numbers[first]:.15g} is read as {_day(moments[first])}."
+    return Verdict(Column(name, "date", missing=advice.missing), moments, [note])
+
+
+def _guess_order(spellings: Spellings, datings: Datings, advice: Advice) -> str:
+    """Monthly data falls on the first of each month, not on the first twelve days of January."""
+    for order in ("dmy", "mdy"):
+        days = datings.by_order[order][datings.differ("dmy", "mdy")].astype("datetime64[D]")
+        if len(days) > 2 and (days == days.astype("datetime64[M]")).all():
+            return order
+    return "dmy" if advice.continental or matches(spellings.texts, r"\d+\.\d+\..*").any() else "mdy"
+
+
+def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice) -> Verdict | None:
+    forced = advice.kind == "date"
+    if not forced and date_like(spellings.sample(~gaps)).mean() < 0.3:
+        return None
+    datings = parse_dates(spellings.texts)
+    best = datings.best_orders(spellings.counts)
+    if advice.date_order:
+        order = datings.order_for(advice.date_order, spellings.counts)
+    else:
+        order = best[0] if len(best) == 1 else _guess_order(spellings, datings, advice)
+    column = Column(name, "date", date_order=order, missing=advice.missing)
+    moments = date_values(spellings, datings, order, column)
+    read = ~np.isnat(moments)
+    contrary = ~read & (datings.fits("dmy") | datings.fits("mdy")) & ~datings.fits(order)
+    unreadable = ~read & ~gaps & ~datings.fits(order)
+    good, bad = spellings.rows(read | contrary), spellings.rows(unreadable & ~contrary)
+    if not forced and not (good >= 4 * bad or (good >= bad and (unreadable & ~contrary).sum() <= 3)):
+        return None
+
+    verdict = Verdict(column, moments[spellings.codes])
+    verdict.note_gaps(spellings, ~read & ~unreadable, unreadable)
+    if best == [order] and order != "ymd":
+        verdict.proven["date_order"] = order
+    _explain_order(verdict, spellings, datings, advice, contrary)
+    if (datings.short_year & read).any():
+        verdict.notes.append(f"Two-digit years in {name} are read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}.")
+    if (datings.zoned & read).any():
+        verdict.notes.append(f"Times with an offset in {name} are converted to UTC.")
+    if (counts := read & ~datings.fits(order)).any():
+        where = int(counts.argmax())
+        verdict.notes.append(f"In {name}, {quoted(spellings.texts[where].as_py())} is read as {_day(moments[where])}.")
+    return verdict
+
+
+def _explain_order(verdict: Verdict, spellings: Spellings, datings: Datings, advice: Advice, contrary: Bools) -> None:
+    name, order = verdict.column.name, verdict.column.date_order
+    rival = "dmy" if order == "mdy" else "mdy"
+    # 21-03-15 is as likely to start with its year as with its day.
+    dashed = matches(spellings.texts, r"\d\d-\d\d-\d\d(\D.*)?")
+    if order != "ymd" and (dashed & datings.fits(order)).any() and (datings.fits("ymd") >= datings.fits(order)).all():
+        rival, verdict.proven = "ymd", {}
+    two_ways = datings.differ(order, rival)
+    if contrary.any() and not advice.date_order:
+        verdict.proven = {}
+        verdict.ask(
+            f"{name} mixes day-first and month-first dates. It is read {DATE_ORDERS[order]}, which does not fit "
+            f"{quoted(spellings.examples(contrary)[0])}. Mend the file, or set the date order.",
+            "date_order", order, rival,
+        )  # fmt: skip
+    elif two_ways.any():
+        where = int(two_ways.argmax())
+        reading = f"{quoted(spellings.texts[where].as_py())} is read as {_day(datings.by_order[order][where])}"
+        if advice.date_order or verdict.proven or order == "ymd":
+            verdict.notes.append(f"Dates in {name} are {DATE_ORDERS[order]}: {reading}.")
+        else:
+            verdict.guessed = "date_order"
+            other = _day(datings.by_order[rival][where])
+            text = f"In {name}, {reading}, but could be {other}. Set the date order to settle it."
+            verdict.ask(text, "date_order", order, *(other for other in DATE_ORDERS if other != order))

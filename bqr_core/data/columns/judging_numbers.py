@@ -1,0 +1,151 @@
+"""Is this a column of numbers, and how are they written?"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.columns.column import Column
+from bqr_core.data.columns.converting import without_gaps
+from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
+from bqr_core.data.columns.spellings import Spellings, Texts, among, matches, sample_rows
+from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.wording import counted, is_are, listed, quoted
+from bqr_core.records import Bools, Floats
+
+_FEW_LEVELS = 12
+
+
+def from_floats(name: str, numbers: Floats, advice: Advice, column: Column | None = None) -> Verdict:
+    column = column or Column(name, "numeric", decimal=advice.decimal or ".", missing=advice.missing)
+    verdict = Verdict(column, without_gaps(numbers, column))
+    if verdict.values is not numbers:
+        declared = np.isnan(verdict.values) & np.isfinite(numbers)
+        verdict.note_missing(int(np.isinf(numbers).sum()), "infinite")
+        verdict.note_missing(int(declared.sum()), "", [f"{value:.15g}" for value in np.unique(numbers[declared])])
+    return verdict
+
+
+def from_plain_cells(name: str, cells: Texts, advice: Advice) -> Verdict | None:
+    """The quick way. None unless every cell is a bare number, or blank, and no point could separate thousands."""
+    if (numbers := plain_numbers(cells)) is None:
+        return None
+    sample = cells.take(sample_rows(len(cells)))
+    proven = (matches(sample, r".*\..*") & ~matches(sample, r"[-+]?[1-9]\d{0,2}\.\d{3}")).any()
+    if not proven and not (np.isnan(numbers) | (numbers == np.floor(numbers))).all():
+        return None
+    if not proven and matches(sample, r".*\..*").any():
+        return None
+    verdict = from_floats(name, numbers, replace(advice, decimal=".") if proven else advice)
+    if proven:
+        verdict.proven["decimal"] = "."
+    if absent := int(np.isnan(numbers).sum()):
+        blanks = int(among(cells, [""]).sum())
+        verdict.note_missing(blanks, "blank")
+        verdict.note_missing(absent - blanks, "", ["NaN"])
+    return verdict
+
+
+def _mostly_numbers(spellings: Spellings, numbers: Floats, unreadable: Bools) -> bool:
+    good, bad = spellings.rows(~np.isnan(numbers)), spellings.rows(unreadable)
+    if len(pd.unique(numbers[~np.isnan(numbers)])) <= _FEW_LEVELS:  # in 0, 1, 2, "3+" the last is a level
+        return good > 2 * bad and (bad <= max(1, 0.01 * good) or (unreadable.sum() == bad and good >= 9 * bad))
+    return (
+        good >= 9 * bad or (unreadable.sum() <= 5 and good >= bad / 4) or (good >= 3 * bad and (numbers % 1 > 0).any())
+    )
+
+
+def _choose_mark(spellings: Spellings, numerals: Numerals, advice: Advice) -> tuple[str, bool]:
+    """The decimal mark, and whether the cells prove it."""
+    point, comma = (spellings.rows(numerals.only_with(mark)) for mark in ".,")
+    if point == comma:
+        return advice.decimal or ("," if advice.continental else "."), False
+    mark = "." if point > comma else ","
+    chosen = numerals.mark_for(advice.decimal or mark, spellings.counts)
+    return chosen, chosen == mark
+
+
+def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice) -> Verdict | None:
+    forced = advice.kind == "numeric"
+    if not forced and parse_numerals(spellings.sample(~gaps)).numeric.mean() < 0.15:
+        return None
+    numerals = parse_numerals(spellings.texts)
+    mark, proven = _choose_mark(spellings, numerals, advice)
+    unit = numerals.main_unit(spellings.counts)
+    numbers = numerals.values(mark, unit)
+    read = ~np.isnan(numbers)
+    unreadable = ~read & ~gaps
+    with np.errstate(invalid="ignore"):
+        if not forced and not _mostly_numbers(spellings, numbers, unreadable):
+            return None
+    column = Column(name, "numeric", decimal=mark, unit=unit, missing=advice.missing)
+    verdict = from_floats(name, numbers[spellings.codes], advice, column)
+    verdict.note_gaps(spellings, gaps & ~read, unreadable)
+    _note_spelling(verdict, spellings, numerals, numbers)
+    ambiguous = numerals.ambiguous & read
+    if proven:
+        verdict.proven["decimal"] = mark
+    elif ambiguous.any() and not advice.decimal:
+        verdict.guessed = "decimal"
+    # With nothing European about the file, 1.234 is no riddle.
+    if verdict.guessed and (advice.continental or matches(spellings.texts.filter(ambiguous), ".*,.*").any()):
+        where = int(ambiguous.argmax())
+        taken, other = numbers[where], numerals.by_mark[other_mark(mark)][where]
+        cell = quoted(spellings.texts[where].as_py())
+        text = (
+            f"{cell} in {name} is read as {taken:.15g}, but could be {other:.15g}. Set the decimal mark to settle it."
+        )
+        verdict.ask(text, "decimal", mark, other_mark(mark))
+    return verdict
+
+
+def _note_spelling(verdict: Verdict, spellings: Spellings, numerals: Numerals, numbers: Floats) -> None:
+    name, mark, unit = verdict.column.name, verdict.column.decimal, verdict.column.unit
+    read = np.isfinite(numbers)
+    marked = matches(spellings.texts, r".*\d[.,' \x{a0}\x{202f}’]\d.*") & ~matches(
+        spellings.texts, r"[^.,]*\.\d+[^.,]*"
+    )
+    with_unit = numerals.units != ""
+
+    def example(mask: Bools) -> str:
+        where = int((mask & read).argmax())
+        return f"{quoted(spellings.texts[where].as_py())} is read as {numbers[where]:.10g}"
+
+    if unit == CLOCK:
+        verdict.notes.append(f"{name} holds times, counted in hours: {example(with_unit)}.")
+    elif (dressed := (with_unit | marked | (numerals.ambiguous & (mark == ","))) & read).any():
+        verdict.notes.append(f"{name} holds numbers: {example(dressed)}.")
+    verdict.notes += [
+        f"In {name}, {example(mask)}." for mask in (numerals.scaled, numerals.bracketed) if (mask & read).any()
+    ]
+    if strays := spellings.rows(numerals.only_with(other_mark(mark)) & read):
+        verdict.notes.append(
+            f"{counted(strays, 'cell')} in {name} {is_are(strays)} written with the other decimal mark: "
+            f"{example(numerals.only_with(other_mark(mark)))}."
+        )
+    bare = read & ~with_unit & (numbers != 0)
+    if unit == "%" and bare.any() and np.abs(numbers[bare]).max() <= 1:
+        verdict.notes.append(f"{name} mixes percentages with bare numbers, which may be shares: {example(bare)}%.")
+
+
+def note_near_miss(verdict: Verdict, spellings: Spellings, gaps: Bools) -> None:
+    """Say why a column that is largely numbers was not read as numbers."""
+    sample = spellings.sample(~gaps)
+    if verdict.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS:
+        return
+    numerals, name = parse_numerals(sample), verdict.column.name
+    if numerals.numeric.mean() < 0.5:
+        return
+    units = [unit for unit in numerals.units[numerals.numeric & numerals.familiar].unique() if unit]
+    odd = sample.filter(np.isnan(numerals.values(".", ""))).unique().to_pylist()
+    if len(units) > 1:
+        text = (
+            f"{name} mixes units ({listed(units)}), so it is not read as numbers. Convert it to one unit in the file."
+        )
+    elif odd:
+        text = f"{name} mixes numbers with cells such as {quoted(odd[0])}, so it is not read as numbers."
+    else:
+        return
+    verdict.ask(
+        f"{text} Set its kind to numeric to treat the odd cells as missing.", "kinds", verdict.column.kind, "numeric"
+    )

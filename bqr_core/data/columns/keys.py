@@ -1,0 +1,62 @@
+"""Digits and words that name something rather than measure it: row numbers, keys and codes."""
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from bqr_core.data.columns.column import Kind
+from bqr_core.data.columns.names import Hints
+from bqr_core.data.columns.spellings import Texts, flags, matches, sample_rows
+from bqr_core.records import Floats
+
+_FEW_ROWS = 20  # in fewer, cells that all differ prove nothing
+_MOST_CODES = 30
+
+
+def _is_key(distinct: int, rows: int) -> bool:
+    """Under a name like customer_id: too few rows for each value to learn from. A store_id is a category."""
+    return distinct > max(2, rows / 2) or (distinct > 50 and rows < 20 * distinct)
+
+
+def _too_distinct(numbers: Floats) -> bool:
+    """Whether measurements this dense would surely have repeated a value, as birthdays do."""
+    low, high = np.percentile(numbers[sample_rows(len(numbers))], [25, 75])
+    return len(numbers) >= _FEW_ROWS and len(numbers) ** 2 / (4 * (high - low + 1)) > 9
+
+
+def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) -> Kind:
+    """``numbers`` has no gaps. ``cells`` is how they were written, if they were."""
+    rows = len(numbers)
+    padded = long = False
+    if cells is not None and not hints.measure and numbers.min() >= 0:
+        widths = pc.binary_length(cells).to_numpy()
+        padded = matches(cells.filter(flags(pc.starts_with(cells, "0")) & (widths > 2)), r"\d+").any()
+        long = numbers.min() >= 1e11 and np.ptp(widths[widths > 0]) == 0 and matches(cells[:50], r"\d*").all()
+    named = hints.key or hints.numbering or hints.code or hints.postcode
+    if not (named or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
+        return "numeric"
+    distinct = pc.count_distinct(cells).as_py() if long else len(pd.unique(numbers))
+    if hints.postcode:
+        return "categorical"
+    if hints.key or padded or long:
+        return "identifier" if _is_key(distinct, rows) else "categorical" if distinct > 2 or padded else "numeric"
+    if distinct == rows > 2 and (hints.numbering or (not hints.measure and _too_distinct(numbers))):
+        return "identifier"
+    if hints.numbering and not hints.code and distinct > max(_FEW_ROWS, 0.9 * rows):
+        return "identifier"
+    return "categorical" if hints.code and 2 < distinct <= min(_MOST_CODES, rows / 2) else "numeric"
+
+
+def kind_of_words(sample: Texts, distinct: int, rows: int, hints: Hints) -> Kind:
+    """Sentences are text, words that hardly ever repeat are identifiers, and the rest are categories."""
+    if hints.key and _is_key(distinct, rows):
+        return "identifier"
+    words = np.mean(
+        pc.count_substring_regex(sample, r"\S+").to_numpy()
+        + pc.count_substring_regex(sample, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]").to_numpy() / 3
+    )
+    if (words >= 3 and distinct > max(_FEW_ROWS / 2, rows / 2)) or (words >= 6 and distinct > min(50, 0.8 * rows)):
+        return "text"
+    if rows >= _FEW_ROWS and distinct > 0.9 * rows and not hints.postcode:
+        return "identifier"
+    return "categorical"

@@ -1,0 +1,52 @@
+"""What a column's name hints at. A hint only ever chooses between readings that the cells allow."""
+
+import re
+from dataclasses import dataclass
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_KEYS = _words("id uuid guid uid identifier key pk rowid rownum rownames userid customerid unnamed")
+_NUMBERINGS = _words("no nr num number # index idx row ref serial code account phone ssn sku mrn invoice ticket")
+_MEASURES = _words(
+    "age amount balance cost count days distance duration height hours income length minutes months of price "
+    "quantity rate revenue salary sales score size time timestamp total value weight year years"
+)
+_CODES = _words(
+    "branch brand category channel city code color colour country department district ethnicity gender industry "
+    "job language marital marriage nationality occupation race region religion sector segment sex state status type"
+)
+_POSTCODES = _words("zip zipcode postcode postal plz")
+_PLACES = _words("area continent country geo geography iso market region territory zone")
+_DATES = _words("date datetime timestamp dt dob datum fecha birthdate birthday created updated")
+
+
+@dataclass(frozen=True)
+class Hints:
+    key: bool  # customer_id
+    numbering: bool  # Invoice No
+    measure: bool  # price
+    code: bool  # marital_status
+    postcode: bool
+    place: bool
+    date: bool
+
+
+def hints_of(name: str) -> Hints:
+    words = [word.lower() for word in _WORD.findall(name)] or [""]
+    first, last, every = words[0], words[-1], set(words)
+    measure = bool(every & _MEASURES)
+    counts = len(words) > 1 and first in ("n", "no", "nr", "num", "number")
+    return Hints(
+        key=last in _KEYS or (first == "id" and not measure) or words == ["row", "name"],
+        numbering=last in _NUMBERINGS and not measure,
+        measure=measure or counts,
+        code=last in _CODES and not (measure or counts),
+        postcode=bool(every & _POSTCODES) and (last in _POSTCODES or last == "code") and not measure,
+        place=bool(every & _PLACES),
+        date=bool(every & _DATES) and not every & (_MEASURES - {"of", "time", "timestamp"}),
+    )

@@ -1,0 +1,181 @@
+"""Numbers as people write them: 1.234,5 €, ($12.00), 8.9%, 72 kg, 1.5k, 14:30."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, matches
+from bqr_core.records import Bools, Floats, Ints
+
+CLOCK = "h:mm"
+OVERRULING_SHARE = 0.1  # of cells that fit only the other convention, before a whole column follows them
+
+_CURRENCIES = "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR RUB TRY KRW SGD HKD AED"
+_CURRENCY = rf"(?:[A-Z]{{1,2}})?\p{{Sc}}|{_CURRENCIES.replace(' ', '|')}|Rs\.?|kr\.?|Fr\.|zł|Kč"
+UNIT = (
+    rf"{_CURRENCY}|%|‰|°[CF]?|g|m|l|L|s|h|t|W|V|(?i:mg|kg|lbs?|oz|[kcmnμ]m|m[23]|ft|mi|ml|ms|sec|mins?|hrs?|yrs?|"
+    r"days?|weeks?|months?|years?|km/h|m/s|mph|kph|kwh?|[kmg]b|[kmg]?hz|[kh]?pa|psi|bar|rpm|bpm|mmhg|kcal|cc|hp|pcs|ppm)"
+)
+_SYNONYMS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "inr": "₹", "rs": "₹", "lbs": "lb"}
+_SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9}
+_MONEY_SCALES = {"m": 1e6, "B": 1e9}
+_PLAIN = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_INFINITE = r"[-+]?(?i:inf|infinity|∞|1\.#inf)"
+_PARTS = (
+    rf"^(?P<open>\(?) ?(?P<sign>[-+]?) ?(?P<prefix>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?) ?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<close>\)?)"
+    r"(?P<space> ?)(?P<suffix>(?:[\pL\p{Sc}%‰°][\pL\p{Sc}°/.]{0,15}[23]?)?) ?(?P<tail>[-)]?)$"
+)
+_TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?:[ap]m)?)$"
+
+
+def to_floats(texts: Texts, valid: Bools) -> Floats:
+    numbers = np.full(len(texts), np.nan)
+    numbers[valid] = texts.filter(valid).cast(pa.float64()).to_numpy()
+    return numbers
+
+
+def extract(texts: Texts, pattern: str) -> tuple[dict[str, Texts], Bools]:
+    """The pattern's named groups ("" where it does not match), and where it matches."""
+    found = pc.extract_regex(texts, pattern)
+    groups = {field.name: group.fill_null("") for field, group in zip(found.type, found.flatten(), strict=True)}
+    return groups, flags(found.is_valid())
+
+
+def normalised(texts: Texts) -> Texts:
+    """Full-width digits, typographic minus signs and no-break spaces as their plain forms, without quotes."""
+    if not flags(pc.string_is_ascii(texts)).all():
+        texts = pc.utf8_normalize(texts, "NFKC")
+        texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
+    return pc.utf8_trim(texts, "\"' =")
+
+
+def _read_digits(digits: Texts, exponent: Texts, decimal: str) -> Floats:
+    group = "," if decimal == "." else "."
+    whole = rf"\d*|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+" + (r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else "")
+    valid = matches(digits, rf"(?:{whole})(?:[{decimal}]\d*)?") & ~among(digits, [""])
+    for mark in (group, " ", "'"):
+        digits = pc.replace_substring(digits, mark, "")
+    plain = pc.binary_join_element_wise(pc.replace_substring(digits, decimal, "."), exponent, pa.scalar("", TEXT))
+    return to_floats(plain, valid)
+
+
+def unit_key(unit: str) -> str:
+    key = unit.rstrip(".").lower() if len(unit) > 1 else unit
+    return _SYNONYMS.get(key, key.removesuffix("s") if len(key) > 3 and "/" not in key else key)
+
+
+@dataclass(frozen=True, eq=False)
+class Numerals:
+    """Each spelling's value under either decimal mark (NaN where it has none), and the unit written with it."""
+
+    by_mark: dict[str, Floats]
+    units: pd.Categorical
+    familiar: Bools  # no unit, or one that could be nothing else
+    scaled: Bools  # 1.5k
+    bracketed: Bools  # (12.00)
+
+    def only_with(self, mark: str) -> Bools:
+        return ~np.isnan(self.by_mark[mark]) & np.isnan(self.by_mark[other_mark(mark)])
+
+    @property
+    def ambiguous(self) -> Bools:
+        point, comma = self.by_mark["."], self.by_mark[","]
+        return (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
+
+    @property
+    def numeric(self) -> Bools:
+        return ~np.isnan(self.by_mark["."]) | ~np.isnan(self.by_mark[","])
+
+    def main_unit(self, counts: Ints) -> str:
+        """The commonest unit. An unfamiliar word counts only when nearly every number has it."""
+        totals = np.bincount(self.units.codes, weights=counts * self.numeric)
+        familiar = np.bincount(self.units.codes, weights=self.familiar) > 0
+        totals[~familiar & (totals < 0.9 * totals.sum())] = 0
+        found = Counter({unit: total for unit, total in zip(self.units.categories, totals, strict=False) if unit})
+        return max(+found, key=found.__getitem__, default="")
+
+    def mark_for(self, expected: str, counts: Ints) -> str:
+        """``expected``, unless the cells plainly use the other mark."""
+        against = counts[self.only_with(other_mark(expected))].sum()
+        overruled = not self.only_with(expected).any() and against > OVERRULING_SHARE * counts[self.ambiguous].sum()
+        return other_mark(expected) if overruled else expected
+
+    def values(self, mark: str, unit: str) -> Floats:
+        """A cell that fits only the other mark is read with that one. A cell in another unit is not read."""
+        numbers = np.where(np.isnan(self.by_mark[mark]), self.by_mark[other_mark(mark)], self.by_mark[mark])
+        fits = (self.units == "") | (self.units == unit) if unit else self.familiar
+        return np.where(fits, numbers, np.nan)
+
+
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
+
+
+def _clock_hours(texts: Texts) -> Floats:
+    part, found = extract(pc.utf8_lower(texts), _TIME)
+    hours, minutes = to_floats(part["h"], found), to_floats(part["m"], found)
+    seconds = np.nan_to_num(to_floats(part["s"], ~among(part["s"], [""])))
+    hours = np.where(among(part["half"], [""]), hours, hours % 12 + 12 * among(part["half"], ["pm"]))
+    return np.where(among(part["sign"], ["-"]), -1, 1) * (hours + minutes / 60 + seconds / 3600)
+
+
+def parse_numerals(texts: Texts) -> Numerals:
+    plain = matches(texts, _PLAIN)
+    point = to_floats(texts, plain)
+    comma = np.where(flags(pc.match_substring(texts, ".")), np.nan, point)
+    units = np.full(len(texts), "", dtype=object)
+    familiar, scaled, bracketed = np.ones(len(texts), bool), np.zeros(len(texts), bool), np.zeros(len(texts), bool)
+    rest = ~plain | matches(texts, r"-?[1-9]\d{0,2}\.\d{3}")
+    if rest.any():
+        point[rest], comma[rest], units[rest], familiar[rest], scaled[rest], bracketed[rest] = _parse_dressed(
+            normalised(texts.filter(rest))
+        )
+    return Numerals({".": point, ",": comma}, pd.Categorical(units), familiar, scaled, bracketed)
+
+
+def _parse_dressed(texts: Texts) -> tuple[Floats, Floats, np.ndarray, Bools, Bools, Bools]:
+    part, found = extract(texts, _PARTS)
+
+    def times(mark: str, *groups: str) -> Ints:
+        return np.sum([among(part[group], [mark]) for group in groups], axis=0)
+
+    brackets, minuses = times("(", "open", "inner"), times("-", "sign", "inner", "tail")
+    found = found & (brackets == times(")", "close", "tail")) & (brackets + minuses <= 1)
+    glued, priced = among(part["space"], [""]), ~among(part["prefix"], [""])
+    scale = np.ones(len(texts))
+    for letter, size in (_SCALES | _MONEY_SCALES).items():
+        scale[among(part["suffix"], [letter]) & (glued & (letter in _SCALES) | priced)] = size
+    factor = np.where(found, scale * np.where(brackets + minuses, -1, 1), np.nan)
+    with np.errstate(over="ignore"):
+        point, comma = (factor * _read_digits(part["digits"], part["exponent"], mark) for mark in ".,")
+
+    written = pc.if_else(priced, part["prefix"], pc.if_else(scale == 1, part["suffix"], "")).dictionary_encode()
+    codes = written.indices.to_numpy()
+    units = np.array([unit_key(unit) for unit in written.dictionary.to_pylist()], dtype=object)[codes]
+    familiar = matches(written.dictionary, f"|{UNIT}")[codes]
+    code_like = (glued & ~familiar) | (priced & (scale == 1) & ~matches(part["suffix"], f"|{_CURRENCY}"))  # 7B, 3rd
+    point[code_like] = comma[code_like] = np.nan
+
+    infinite = matches(texts, _INFINITE)
+    point[infinite] = comma[infinite] = np.inf
+    if (timed := flags(pc.match_substring(texts, ":"))).any():
+        point[timed] = comma[timed] = _clock_hours(texts.filter(timed))
+        units[timed], familiar[timed] = CLOCK, False
+    return point, comma, units, familiar, scale != 1, found & (brackets == 1)
+
+
+def plain_numbers(cells: Texts) -> Floats | None:
+    """The quick way, for a column that holds nothing but bare numbers and blanks. None for any other."""
+    try:
+        pc.filter(head := cells.slice(0, 50), pc.not_equal(head, "")).cast(pa.float64())  # a failing cast is slow
+        blank = pc.equal(cells, "")
+        if pc.any(blank).as_py():
+            cells = pc.if_else(blank, pa.scalar(None, TEXT), cells)
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
