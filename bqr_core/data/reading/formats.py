@@ -1,0 +1,51 @@
+"""Which format a file is, told by its content, and its cells under their column names."""
+
+import re
+
+import pandas as pd
+
+from bqr_core.data.reading.arff import is_arff, read_arff
+from bqr_core.data.reading.decoding import NOT_A_TABLE, to_utf8
+from bqr_core.data.reading.delimited import read_delimited
+from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.json_tables import is_json, read_json
+from bqr_core.data.reading.layout import find_table
+from bqr_core.data.reading.packing import ZIP, unpack
+from bqr_core.data.reading.workbooks import read_workbook
+from bqr_core.errors import InputError
+
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_OTHER_FORMATS = {
+    rb"%PDF-": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+    rb"SQLite format 3": "an SQLite database",
+    rb"\$FL[23]@": "an SPSS file",
+    rb"<stata_dta>": "a Stata file",
+    rb"ARROW1\x00": "an Arrow file",
+    rb"\x80[\x02-\x05]": "a Python pickle, which is never opened",
+    rb"\{\\rtf": "a formatted document",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|\?xml|(html|table)[\s>])": "a web page or XML, whatever its name says",
+}
+
+
+def read_cells(content: bytes, journal: Journal) -> pd.DataFrame:
+    """Cells as the file gives them: text, or for Parquet also numbers and dates."""
+    journal.limits.check_size(len(content))
+    content = unpack(content, journal)
+    if content.startswith((ZIP, _OLD_EXCEL)):
+        return find_table(read_workbook(content, journal), journal)
+    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):
+        from bqr_core.data.reading.parquet import read_parquet
+
+        return read_parquet(content, journal)
+    for signature, what in _OTHER_FORMATS.items():
+        if re.match(signature, content[:1000]):
+            raise InputError(f"The file is {what}. {NOT_A_TABLE}")
+    text = to_utf8(content, journal)
+    if not text or text.isspace():
+        raise InputError("The file is empty. Export it again.")
+    if is_json(text):
+        return read_json(text, journal)
+    if is_arff(text):
+        return read_arff(text, journal)
+    return find_table(read_delimited(text, journal), journal)

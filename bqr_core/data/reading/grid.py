@@ -1,0 +1,63 @@
+"""A rectangle of text cells, before anything is known about titles, headers or types."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, zip_longest
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bqr_core.data.columns.spellings import TEXT, Texts, flags, text_array, trimmed
+from bqr_core.data.reading.limits import Limits
+from bqr_core.records import Bools, Ints
+
+Block = list[Texts]  # some rows, column by column
+BLOCK_ROWS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """``lengths`` is how many cells each line of a text file had. Other formats have no ragged rows."""
+
+    columns: list[Texts]
+    lengths: Ints | None = None
+    separator: str = ""
+
+    @cached_property
+    def filled(self) -> Bools:
+        """(columns, rows)"""
+        return np.array([flags(pc.not_equal(cells, "")) & ~flags(pc.utf8_is_space(cells)) for cells in self.columns])
+
+    def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
+        """A few rows, without their padding."""
+        chosen = pa.array(positions, pa.int64())
+        return [
+            list(row) for row in zip(*(trimmed(cells.take(chosen)).to_pylist() for cells in self.columns), strict=True)
+        ]
+
+
+def join_blocks(blocks: Sequence[Block]) -> list[Texts]:
+    """Blocks one below the other, the narrower ones padded with blanks."""
+    blank = pa.scalar("", TEXT)
+    return [
+        pa.concat_arrays([block[index] if index < len(block) else pa.repeat(blank, len(block[0])) for block in blocks])
+        for index in range(max(map(len, blocks), default=0))
+    ]
+
+
+def grid_from_rows(rows: Iterable[Sequence[Any]], limits: Limits) -> Grid:
+    """Rows are packed a block at a time, as Python's strings take ten times the room."""
+    blocks: list[Block] = []
+    lengths: list[int] = []
+    width = 1
+    rows = iter(rows)
+    while batch := list(islice(rows, BLOCK_ROWS)):
+        lengths += map(len, batch)
+        width = max(width, *lengths[-len(batch) :])
+        limits.check_grid(len(lengths) // 2, width)  # every other line may be blank
+        columns = list(zip_longest(*batch, fillvalue="")) or [("",) * len(batch)]
+        blocks.append([text_array(cells) for cells in columns])
+    return Grid(join_blocks(blocks), np.array(lengths, dtype=np.int32))

@@ -1,0 +1,32 @@
+"""What one reading of a file was told, and what it has to tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bqr_core.data.columns.column import Question
+from bqr_core.data.columns.wording import listed
+from bqr_core.data.reading.limits import Limits
+from bqr_core.data.reading.options import ReadOptions
+from bqr_core.records import Ints
+
+
+@dataclass
+class Journal:
+    options: ReadOptions
+    limits: Limits
+    notes: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    detected: dict[str, Any] = field(default_factory=dict)  # by the name of the option
+    declared_kinds: dict[str, str] = field(default_factory=dict)  # by the file itself
+    sheets: tuple[str, ...] = ()
+
+    def ask(self, text: str, option: str, *choices: object) -> None:
+        self.questions.append(Question(text, option, tuple(dict.fromkeys(map(str, choices)))))
+
+    def note_rows(self, rows: Sequence[int] | Ints, one: str, many: str) -> None:
+        """``rows`` count from 0. The user sees them as a spreadsheet numbers them."""
+        if len(rows) == 1:
+            self.notes.append(f"Row {rows[0] + 1} {one}.")
+        elif len(rows):
+            self.notes.append(f"{len(rows):,} rows ({listed([row + 1 for row in rows])}) {many}.")

@@ -1,0 +1,122 @@
+"""The table within a grid: its names, its rows and its columns, with the cells still as text."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.columns.levels import tidy
+from bqr_core.data.columns.names import hints_of
+from bqr_core.data.columns.spellings import Texts, matches, text_series
+from bqr_core.data.columns.wording import counted, is_are, listed, quoted
+from bqr_core.data.reading.grid import Grid
+from bqr_core.data.reading.header import Header, find_header
+from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.profile import Profile
+from bqr_core.data.reading.ragged import mend_ragged
+from bqr_core.data.reading.stray_rows import data_rows
+from bqr_core.errors import InputError
+from bqr_core.records import Bools, Ints
+
+ROW_NAME = "(row name)"
+NO_ROWS = "The file has no rows of data. Export it again, or check the sheet and the header row."
+
+
+def find_table(grid: Grid, journal: Journal) -> pd.DataFrame:
+    if not grid.columns or not len(used := np.flatnonzero(grid.filled.any(axis=0))):
+        raise InputError(NO_ROWS)
+    profile = Profile(grid, used)
+    header = find_header(profile, used, journal)
+    body = used[used >= header.first_data_row]
+    if not len(body):
+        raise InputError(NO_ROWS)
+    header = _name_row_numbers(grid, header, body, journal)
+    columns, scratch = _table_columns(grid, header, body)
+    keep = data_rows(profile, header, columns, journal)
+    grid = mend_ragged(profile, int(columns[-1]) + 1, keep, journal)
+    if not keep.any():
+        raise InputError(NO_ROWS)
+    _note_left_out(profile.grid, columns, scratch, keep, journal)
+    start, stop = np.flatnonzero(keep)[[0, -1]] + [0, 1]
+    unbroken = keep[start:stop].all()
+    cells = [grid.columns[column][start:stop] if unbroken else grid.columns[column].filter(keep) for column in columns]
+    names = [header.names[column] for column in columns]
+    if header.row is not None:
+        names = unique_names(names, journal)
+    return as_frame(names if header.row is not None else [f"column_{n + 1}" for n in range(len(names))], cells)
+
+
+def as_frame(names: list[str], columns: list[Texts]) -> pd.DataFrame:
+    return pd.DataFrame({name: text_series(cells) for name, cells in zip(names, columns, strict=True)}, copy=False)
+
+
+def unique_names(given: list[str], journal: Journal) -> list[str]:
+    tidied = [tidy(name.encode(errors="replace").decode()) for name in given]
+    taken, names = set(tidied), []
+    uses: Counter[str] = Counter()
+    for position, name in enumerate(tidied, start=1):
+        uses[name] += 1
+        if not name or uses[name] > 1:
+            new = f"{name}_{uses[name]}" if name else f"column_{position}"
+            while new in taken:
+                new += "_"
+            taken.add(new)
+            why = f"repeats the name {quoted(name)}" if name else "has no name"
+            journal.notes.append(f"Column {position} {why}, and is called {new}.")
+            name = new
+        names.append(name)
+    return names
+
+
+def _name_row_numbers(grid: Grid, header: Header, body: Ints, journal: Journal) -> Header:
+    """R leaves the row names out of the header altogether, and pandas leaves their name blank."""
+    if header.row is None:
+        return header
+    leading = grid.columns[0].take(body[:1000])
+    if len(leading.unique()) < 0.9 * len(leading) or matches(leading, r"|-?\d*[.,]\d+").mean() > 0.1:
+        return header
+    names = header.names
+    if names[0]:
+        if grid.lengths is None or hints_of(names[0]).key:
+            return header
+        length = grid.lengths[header.row]
+        if (grid.lengths[body] == length + 1).mean() < 0.9 or grid.filled[length, body].mean() < 0.5:
+            return header
+        names = ["", *names[:-1]]
+    journal.notes.append(f"The first column has no name, and is called {ROW_NAME}.")
+    return replace(header, names=[ROW_NAME, *names[1:]])
+
+
+def _table_columns(grid: Grid, header: Header, body: Ints) -> tuple[Ints, Ints]:
+    """The table's columns, and those that hold scratch cells beside it."""
+    below = grid.filled[:, header.first_data_row :]
+    counts = below.sum(axis=1)
+    named = np.array([bool(name) for name in header.names])
+    dense = counts >= counts.max() / 2
+    used = named | (counts > 0)
+    # Empty columns cut the sheet into islands. One without a well-filled column, near the top, is someone's sums.
+    islands = np.cumsum(~used)
+    reaches_down = below[:, (body[len(body) // 2] - header.first_data_row) :].any(axis=1)
+    inhabited = np.isin(islands, islands[dense | (named & reaches_down)])
+    if header.row is None:
+        usual = len(named) if grid.lengths is None else np.bincount(grid.lengths[body]).argmax()
+        table = used & inhabited & (dense | (np.arange(len(named)) < usual))
+    else:
+        between = (np.cumsum(named) > 0) & (np.cumsum(named[::-1])[::-1] > 0)
+        table = used & inhabited & (named | dense | between)
+    return np.flatnonzero(table), np.flatnonzero(used & ~table)
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def _note_left_out(grid: Grid, columns: Ints, scratch: Ints, keep: Bools, journal: Journal) -> None:
+    ragged = grid.lengths is not None and grid.filled[columns[-1] + 1 :, keep].any()
+    beside = [column for column in scratch if grid.filled[column].any() and not (ragged and column > columns[-1])]
+    if beside:
+        where = listed([_letters(column) for column in beside])
+        journal.notes.append(f"Loose cells beside the table (in column {where}) are left out.")
+    if empty := len(np.setdiff1d(np.arange(columns[0], columns[-1]), [*columns, *scratch])):
+        journal.notes.append(f"{counted(empty, 'empty column')} with no name {is_are(empty)} left out.")

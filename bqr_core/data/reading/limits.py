@@ -1,0 +1,51 @@
+"""How large a table may be. A host changes these through the environment."""
+
+import os
+from dataclasses import dataclass, fields
+
+from bqr_core.errors import InputError
+
+_VARIABLES = {"megabytes": "BQR_MAX_MB", "rows": "BQR_MAX_ROWS", "columns": "BQR_MAX_COLUMNS", "cells": "BQR_MAX_CELLS"}
+SPARE_ROWS = 100  # for titles, headers and footers, while it is not yet known which rows are data
+
+
+@dataclass(frozen=True)
+class Limits:
+    megabytes: int = 200
+    rows: int = 2_000_000
+    columns: int = 2_000
+    cells: int = 50_000_000
+
+    @classmethod
+    def from_environment(cls) -> "Limits":
+        values = {}
+        for limit in fields(cls):
+            if text := os.environ.get(_VARIABLES[limit.name], "").strip():
+                if not text.replace("_", "").isdecimal() or not (value := int(text.replace("_", ""))):
+                    raise InputError(f"{_VARIABLES[limit.name]} must be a positive whole number, not {text!r}.")
+                values[limit.name] = value
+        return cls(**values)
+
+    @property
+    def size(self) -> int:
+        return self.megabytes * 2**20
+
+    def refusal(self, limit: str, subject: str = "The table has") -> InputError:
+        unit = "MB" if limit == "megabytes" else limit
+        return InputError(
+            f"{subject} more than the limit of {getattr(self, limit):,} {unit}. "
+            f"Use fewer {'columns' if limit == 'columns' else 'rows'}, or have the host raise {_VARIABLES[limit]}."
+        )
+
+    def check_size(self, size: int, *, unpacked: bool = False) -> None:
+        if size > self.size:
+            raise self.refusal("megabytes", "The file unpacks to" if unpacked else "The file is")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        for limit, count in (("columns", columns), ("rows", rows), ("cells", rows * columns)):
+            if count > getattr(self, limit):
+                raise self.refusal(limit)
+
+    def check_grid(self, rows: int, columns: int) -> None:
+        """The same, with room for what surrounds a table, such as a separator at the end of each line."""
+        self.check_shape(rows - SPARE_ROWS, columns - 1 or 1)

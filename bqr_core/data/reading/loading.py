@@ -1,0 +1,145 @@
+"""From a file to a typed table."""
+
+import difflib
+import os
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.columns import Column, Kind, Question
+from bqr_core.data.columns.gaps import likely_sentinel
+from bqr_core.data.columns.judging import examine_all
+from bqr_core.data.columns.spellings import as_text
+from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.wording import counted, listed, quoted
+from bqr_core.data.reading.formats import read_cells
+from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.layout import NO_ROWS, as_frame
+from bqr_core.data.reading.limits import Limits
+from bqr_core.data.reading.options import ReadOptions
+from bqr_core.errors import InputError
+
+_DETECT = ReadOptions()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """``notes`` tell what was repaired, and ``questions`` what had to be guessed. ``options`` are as detected."""
+
+    frame: pd.DataFrame
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...]
+    questions: tuple[Question, ...]
+    options: ReadOptions
+    sheets: tuple[str, ...]
+    _cells: pd.DataFrame
+
+    @cached_property
+    def raw(self) -> pd.DataFrame:
+        """The same rows and columns as text, as the file gives them, with "" for a blank."""
+        return as_frame(list(self._cells), [as_text(cells) for _, cells in self._cells.items()])
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """Everything that the user should be told, doubts first."""
+        return (*(question.text for question in self.questions), *self.notes)
+
+
+def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
+    """A delimited text, Excel, OpenDocument, Parquet, JSON or ARFF file, cleaned and typed.
+
+    Columns are float64, datetime64, category or str. ``frame.attrs["notes"]`` lists the repairs. Where the file can
+    be read in two ways a warning says so, and a keyword settles it: ``sheet``, ``header_row``, ``separator``,
+    ``encoding``, ``decimal``, ``date_order``, ``kinds``, ``missing`` or ``not_missing``.
+    Raises ``InputError`` if the file holds no table or is over a limit.
+    """
+    table = load_table(read_file(path), ReadOptions(**options))
+    for question in table.questions:
+        if question.option != "missing_in":
+            warnings.warn(question.text, stacklevel=2)
+    table.frame.attrs["notes"] = table.remarks
+    return table.frame
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    limits = Limits.from_environment()
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            limits.check_size(size := os.fstat(file.fileno()).st_size)
+            return file.read() if size else file.read(limits.size + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"Cannot open {quoted(str(path), 200)}: {error.strerror}. Check the path.") from error
+
+
+def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
+    journal = Journal(options, Limits.from_environment())
+    cells = read_cells(content, journal)
+    if cells.empty:
+        raise InputError(NO_ROWS)
+    journal.limits.check_shape(*cells.shape)
+    verdicts = examine_all(cells, _advice(list(cells), journal))
+    for verdict in verdicts:
+        _point_out_sentinel(verdict)
+        journal.notes += verdict.notes
+        journal.questions += verdict.questions
+    columns = tuple(verdict.column for verdict in verdicts)
+    _note_unused(columns, journal)
+    frame = pd.DataFrame({verdict.column.name: verdict.values for verdict in verdicts}, copy=False)
+    return Table(
+        frame,
+        columns,
+        tuple(journal.notes),
+        tuple(journal.questions),
+        _resolved(columns, journal),
+        journal.sheets,
+        cells,
+    )
+
+
+def _advice(names: list[str], journal: Journal) -> dict[str, Advice]:
+    options = journal.options
+    for name, _ in (*options.kinds, *options.missing_in):
+        if name not in names:
+            nearest = listed(difflib.get_close_matches(name, names, cutoff=0))
+            raise InputError(f"There is no column called {quoted(name)}. The nearest names are {nearest}.")
+    kinds = journal.declared_kinds | dict(options.kinds)
+    return {
+        name: Advice(
+            kind=cast(Kind | None, kinds.get(name)),
+            decimal=options.decimal or journal.detected.get("decimal"),
+            date_order=options.date_order,
+            missing=(*options.missing, *(value for column, value in options.missing_in if column == name)),
+            not_missing=options.not_missing,
+            continental=journal.detected.get("separator") == ";",
+        )
+        for name in names
+    }
+
+
+def _point_out_sentinel(verdict: Verdict) -> None:
+    if verdict.column.kind == "numeric":
+        numbers = verdict.values[~np.isnan(verdict.values)]
+        if len(numbers) and (value := likely_sentinel(numbers)) is not None:
+            rows = counted(int((numbers == value).sum()), "row")
+            text = f"{value:.15g} in {verdict.column.name} ({rows}) stands apart, and may be a code for no value."
+            verdict.ask(f"{text} It is kept as a number unless you declare it missing.", "missing_in", f"{value:.15g}")
+
+
+def _note_unused(columns: tuple[Column, ...], journal: Journal) -> None:
+    for kind, what in (("identifier", "Identifiers"), ("constant", "Columns that never vary")):
+        if names := [column.name for column in columns if column.kind == kind]:
+            journal.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, 10)}.")
+
+
+def _resolved(columns: tuple[Column, ...], journal: Journal) -> ReadOptions:
+    """The decimal mark and the date order are filled in where all columns agree."""
+    found = dict(journal.detected)
+    for option, kind in (("decimal", "numeric"), ("date_order", "date")):
+        values = {getattr(column, option) for column in columns if column.kind == kind}
+        found[option] = getattr(journal.options, option) or (values.pop() if len(values) == 1 else None)
+    return replace(journal.options, **found)

@@ -1,0 +1,59 @@
+"""Compressed files, opened no further than the size limit."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+from typing import IO
+
+from bqr_core.data.columns.wording import listed, quoted
+from bqr_core.data.reading.journal import Journal
+from bqr_core.errors import InputError
+
+_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
+ZIP = b"PK\x03\x04"
+
+
+def unpack(content: bytes, journal: Journal) -> bytes:
+    """The one file inside a gzip, bzip2, xz or zip file. A workbook, also a zip file, is only checked for its size."""
+    try:
+        if content.startswith(b"\x1f\x8b"):
+            content = _read(gzip.open(io.BytesIO(content)), journal)  # noqa: SIM115
+        elif re.match(rb"BZh[1-9]1AY&SY", content):
+            content = _read(bz2.open(io.BytesIO(content)), journal)  # noqa: SIM115
+        elif content.startswith(b"\xfd7zXZ\x00"):
+            content = _read(lzma.open(io.BytesIO(content)), journal)  # noqa: SIM115
+        for _ in range(2):  # a zipped workbook is checked too
+            if content.startswith(ZIP):
+                content = _unzip(content, journal)
+    except InputError:
+        raise
+    except _DAMAGED as error:
+        raise InputError("The file is damaged, cut short or locked with a password. Save it again.") from error
+    return content
+
+
+def _read(stream: IO[bytes] | io.BufferedIOBase, journal: Journal) -> bytes:
+    unpacked = io.BytesIO()
+    with stream:
+        while piece := stream.read(2**20):
+            journal.limits.check_size(unpacked.tell() + len(piece), unpacked=True)
+            unpacked.write(piece)
+    return unpacked.getvalue()
+
+
+def _unzip(content: bytes, journal: Journal) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        journal.limits.check_size(sum(member.file_size for member in archive.infolist()), unpacked=True)
+        if _WORKBOOK_PARTS.intersection(archive.namelist()):
+            return content
+        names = [name for name in archive.namelist() if name[-1:] != "/" and PurePosixPath(name).name[:1] != "."]
+        if len(names) != 1:
+            shown = listed([quoted(name) for name in names])
+            raise InputError(f"The archive holds {len(names)} files ({shown}). Unpack it, and choose the table.")
+        return _read(archive.open(names[0]), journal)

@@ -1,0 +1,154 @@
+"""Rows below the header that are not data: repeated headers, comments, totals, footnotes, another table."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from bqr_core.data.columns.numbers import parse_numerals
+from bqr_core.data.columns.spellings import among, flags, text_array, trimmed
+from bqr_core.data.columns.wording import counted, quoted
+from bqr_core.data.reading.dialect import COMMENT
+from bqr_core.data.reading.header import RULE, Header
+from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.profile import Look, Profile, Shape
+from bqr_core.records import Bools, Ints
+
+_TOTAL = r"(?i)^\W*(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,30}$"
+_MOST_LOOKS = 2_000
+_FOOT_ROWS = 12
+
+
+def data_rows(profile: Profile, header: Header, columns: Ints, journal: Journal) -> Bools:
+    """Which rows of the grid are data. ``columns`` are those of the table."""
+    widths = profile.grid.filled[columns].sum(axis=0)
+    keep = widths > 0
+    keep[: header.first_data_row] = False
+    if not keep.any():
+        return keep
+    first, last = np.flatnonzero(keep)[[0, -1]]
+    journal.note_rows(
+        first + np.flatnonzero(~keep[first:last]), "is empty and is left out", "are empty and are left out"
+    )
+
+    repeats, reordered = _repeated_headers(profile, header, columns, keep)
+    keep[repeats] = False
+    journal.note_rows(repeats, "repeats the header and is left out", "repeat the header and are left out")
+    after_gap = np.flatnonzero(keep[1:] & (widths[:-1] <= (len(columns) > 2)))[:_MOST_LOOKS] + 1
+    _stop_at_next_table(profile, np.union1d(after_gap[after_gap > first], reordered).astype(int), keep, journal)
+
+    remarks = _remarks(profile, columns, keep, widths, repeats)
+    keep[remarks] = False
+    journal.note_rows(remarks, "is a title or note, and is left out", "are titles or notes, and are left out")
+    totals = _totals(profile, columns, keep)
+    keep[totals] = False
+    journal.note_rows(totals, "holds totals and is left out", "hold totals and are left out")
+    return keep
+
+
+def _repeated_headers(profile: Profile, header: Header, columns: Ints, keep: Bools) -> tuple[list[int], list[int]]:
+    """Rows that repeat one of the header's, and rows that have the same names in another order."""
+    grid = profile.grid
+    known = [[cell.lower() for cell in cells if cell] for cells in header.rows]
+    if not known:
+        return [], []
+    probe = max(columns, key=lambda column: bool(header.rows[0][column]))
+    suspects = among(pc.utf8_lower(trimmed(grid.columns[probe])), {name for cells in known for name in cells} - {""})
+    for other in columns[profile.usual[columns] == Shape.NUMBER][:1]:
+        if suspects.sum() > _MOST_LOOKS:  # the probe has a level that is also a name
+            suspects = suspects & ~flags(pc.match_substring_regex(grid.columns[other], r"^[-\d.,]+$"))
+    positions = np.flatnonzero(suspects & keep).tolist()
+    repeats, reordered = [], []
+    for position, row in zip(positions, grid.rows(positions), strict=True):
+        cells = [cell.lower() for cell in row if cell]
+        if cells in known:
+            repeats.append(position)
+        elif len(set(cells) & set(known[0])) > max(1, len(known[0]) / 2):
+            reordered.append(position)
+    return repeats, reordered[:_MOST_LOOKS]
+
+
+def _stop_at_next_table(profile: Profile, suspects: Ints, keep: Bools, journal: Journal) -> None:
+    for row, look in zip(suspects.tolist(), profile.looks(suspects), strict=True):
+        headed = look.for_header >= 3 and not look.for_data and look.width > 1 and not COMMENT.match(look.cells[0])
+        if headed and keep[row + 1 : row + 2].any():
+            journal.ask(
+                f"Another table, with other columns, starts at row {row + 1} ({quoted(', '.join(look.cells))}). "
+                f"It is left out ({counted(int(keep[row + 1 :].sum()), 'row')}). Set the header row to read it instead.",
+                "header_row", journal.detected["header_row"], row + 1,
+            )  # fmt: skip
+            keep[row:] = False
+            return
+
+
+def _remarks(profile: Profile, columns: Ints, keep: Bools, widths: Ints, repeats: list[int]) -> list[int]:
+    grid, core = profile.grid, int(profile.core[columns].sum())
+    rows = np.flatnonzero(keep)
+    leading = grid.columns[columns[0]]
+    marked = flags(pc.starts_with(leading, "# ")) | flags(pc.starts_with(leading, "```"))
+    marked |= flags(pc.ends_with(leading, "---")) | flags(pc.ends_with(leading, "--:"))
+    short = (widths == 1) & grid.filled[columns[0]] & (len(columns) > 1)
+    suspects = np.union1d(rows[(short | marked)[rows]][:_MOST_LOOKS], rows[-_FOOT_ROWS:])
+    looks = dict(zip(suspects.tolist(), profile.looks(suspects), strict=True))
+    foot = max(
+        (row for row, look in looks.items() if look.full and not look.is_header and look.for_data), default=rows[-1]
+    )
+    gap = next((row for row in range(foot, rows[-1]) if not widths[row]), len(keep))
+    titles = {row - step for row in repeats for step in (1, 2)}
+
+    def is_remark(row: int, look: Look) -> bool:
+        cell = look.cells[columns[0]]
+        if RULE.fullmatch("".join(look.cells)[:200]) or cell.startswith("```"):
+            return True
+        if len(columns) == 1 or (look.for_data and not (row > gap and look.for_header and not look.full)):
+            return False
+        if COMMENT.match(cell) or row > gap:
+            return True
+        alone = grid.lengths is not None and grid.lengths[row] == 1
+        worded = look.for_header >= 2 or row in titles or (" " in cell and (alone or core > 2))
+        return bool(short[row] and worded and (alone or core > 2 or row in titles or row > foot))
+
+    return [row for row, look in looks.items() if is_remark(row, look)]
+
+
+def _totals(profile: Profile, columns: Ints, keep: Bools) -> list[int]:
+    """A row labelled as a total, where that word is no level of its column, or a last row that adds up the rest."""
+    grid, rows = profile.grid, np.flatnonzero(keep)
+    if len(rows) < 3 or not (profile.usual[columns] == Shape.NUMBER).any():
+        return []
+    foot = rows[-min(4, len(rows) - 2) :]
+    totals: list[int] = []
+    for row, cells in reversed(list(zip(foot.tolist(), grid.rows(foot), strict=True))):
+        labels = [column for column in columns if re.match(_TOTAL, cells[column])]
+        unique = labels and among(grid.columns[labels[0]], [cells[labels[0]]]).sum() <= 1
+        blanks = any(not cells[column] for column in columns[profile.core[columns]])
+        if (
+            labels
+            and (profile.usual[labels[0]] > Shape.WORD or blanks)
+            and (unique or profile.usual[labels[0]] > Shape.WORD)
+        ):
+            totals.append(row)
+        elif (labels or blanks) and _adds_up(profile, cells, columns, rows[rows < row]):
+            totals.append(row)
+        else:
+            break
+    if totals:  # then there may be subtotals too
+        leading = grid.columns[columns[0]]
+        labelled = keep & flags(pc.match_substring_regex(leading, _TOTAL + r"|\btotal\s*$"))
+        if profile.usual[columns[0]] == Shape.WORD:
+            labelled &= ~grid.filled[columns[profile.core[columns]]].all(axis=0)
+        totals += np.flatnonzero(labelled).tolist()
+    return sorted(set(totals))
+
+
+def _adds_up(profile: Profile, cells: list[str], columns: Ints, above: Ints) -> bool:
+    stated = parse_numerals(text_array(cells)).values(".", "")
+    summed = [column for column in columns if profile.usual[column] == Shape.NUMBER and abs(stated[column]) > 0][:3]
+    for column in summed:
+        if profile.low[column] <= stated[column] <= profile.high[column] and len(above) > 1000:
+            return False  # an ordinary value; spare the sum
+        numbers = parse_numerals(trimmed(profile.grid.columns[column].take(above))).values(".", "")
+        with np.errstate(all="ignore"):
+            if np.count_nonzero(numbers) < 4 or not np.isclose(np.nansum(numbers), stated[column], rtol=1e-4):
+                return False
+    return bool(summed)

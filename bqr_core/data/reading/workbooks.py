@@ -1,0 +1,99 @@
+"""Excel and OpenDocument workbooks: the right sheet, as a grid."""
+
+import contextlib
+import datetime as dt
+import json
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from bqr_core.data.columns.wording import listed, quoted
+from bqr_core.data.reading.grid import Grid, grid_from_rows
+from bqr_core.data.reading.journal import Journal
+from bqr_core.errors import InputError
+
+_PROGRAM = Path(__file__).with_name("workbook_process.py")
+_LOCKED = 3
+_BYTES_PER_CELL = 32
+
+
+def read_workbook(content: bytes, journal: Journal) -> Grid:
+    limits = journal.limits
+    memory = 2**28 + min(4 * limits.size, 500 * len(content)) + _BYTES_PER_CELL * limits.cells
+    request = json.dumps({"sheet": journal.options.sheet, "memory": memory, "size": 2 * limits.size})
+    command = [sys.executable, "-P", str(_PROGRAM), request]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
+        assert reader.stdin
+        assert reader.stdout
+        try:
+            with contextlib.suppress(BrokenPipeError), reader.stdin:
+                reader.stdin.write(content)
+            grid = _receive(reader.stdout, journal)
+        except BaseException:
+            reader.kill()
+            raise
+    if reader.returncode == _LOCKED:
+        raise InputError("The workbook is locked with a password. Save a copy without one.")
+    if reader.returncode not in (0, 1):  # killed, for want of memory
+        raise InputError(
+            f"The workbook spans more than the limit of {limits.cells:,} cells, or unpacks to too much. "
+            "Delete any stray cells far from the table, or save the table as CSV."
+        )
+    if reader.returncode or grid is None:
+        raise InputError("The file is not a workbook, or is damaged. Save it again as .xlsx or CSV.")
+    return grid
+
+
+def _receive(lines: IO[bytes], journal: Journal) -> Grid | None:
+    if not (line := lines.readline()).endswith(b"\n"):
+        return None
+    about = json.loads(line)
+    _note_sheet(about, journal)
+    journal.limits.check_grid(*about["shape"])
+    grid = replace(grid_from_rows(_rows(lines, journal), journal.limits), lengths=None)
+    return _fill_merged(grid, about, journal)
+
+
+def _rows(lines: Iterable[bytes], journal: Journal) -> Iterator[list[Any]]:
+    size = 0
+    for line in lines:
+        size += len(line)
+        journal.limits.check_size(size, unpacked=True)
+        if line.endswith(b"\n"):
+            yield from json.loads(line, object_hook=lambda duration: dt.timedelta(**duration))
+
+
+def _note_sheet(about: dict[str, Any], journal: Journal) -> None:
+    journal.sheets, name, wanted = tuple(about["sheets"]), about["name"], journal.options.sheet
+    if wanted is not None and wanted not in journal.sheets:
+        sheets = listed([quoted(sheet) for sheet in journal.sheets], 10)
+        raise InputError(f"The workbook has no sheet called {quoted(wanted)}. Choose one of {sheets}.")
+    if name is None:
+        raise InputError(f"The {'workbook' if wanted is None else 'sheet'} is empty. Choose one that holds a table.")
+    journal.detected["sheet"] = name
+    weights = about["weights"]
+    if rivals := [other for other in weights if other != name and weights[other] >= weights[name] / 5]:
+        others = listed([quoted(other) for other in rivals])
+        text = f"The largest sheet, {quoted(name)}, is read, but not {others}. Set the sheet to read another."
+        journal.ask(text, "sheet", name, *rivals)
+    elif len(journal.sheets) > 1 and wanted is None:
+        journal.notes.append(f"The table is read from the sheet {quoted(name)}.")
+
+
+def _fill_merged(grid: Grid, about: dict[str, Any], journal: Journal) -> Grid:
+    """A cell merged down several rows stands for each of them."""
+    sources: dict[int, np.ndarray] = {}
+    for (top, column), (bottom, right) in about["merged"]:
+        index = column - about["start"][1]
+        if bottom > top and right == column and 0 <= index < len(grid.columns) and top < len(grid.columns[0]):
+            if index not in sources:
+                sources[index] = np.arange(len(grid.columns[0]))
+            sources[index][top : bottom + 1] = top
+    if sources:
+        journal.notes.append("A cell merged over several rows gives its value to each of them.")
+    return Grid([cells.take(sources[index]) if index in sources else cells for index, cells in enumerate(grid.columns)])
