@@ -37,7 +37,7 @@ _MONTHS = {
     for length in (3, 4, None)
     if name[:length] != "jui"
 }
-_FIELD = r"\d{1,4}|\pL{3,10}"
+_FIELD = r"\d{1,4}|[a-zà-ü]{3,10}"
 _BETWEEN = r"(?:st|nd|rd|th)?(?: de |[-/.,年月 ]{1,2})"
 _PARTS = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"

@@ -9,11 +9,11 @@ import pandas as pd
 from bqr_core.data.columns import gaps, judging_dates, judging_numbers, keys
 from bqr_core.data.columns.column import Column, Kind
 from bqr_core.data.columns.converting import convert, holds_numbers, level_values, text_values
+from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import level_key, level_name
-from bqr_core.data.columns.names import hints_of
 from bqr_core.data.columns.spellings import Spellings, Texts, as_text, matches, trimmed
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.columns.wording import quoted
+from bqr_core.data.names import quoted
 
 
 def judge(frame: pd.DataFrame) -> tuple[Column, ...]:

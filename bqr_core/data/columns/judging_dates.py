@@ -7,7 +7,7 @@ from bqr_core.data.columns.converting import date_values
 from bqr_core.data.columns.dates import CENTURY_PIVOT, Datings, from_numbers, parse_dates
 from bqr_core.data.columns.spellings import Spellings, Texts, matches
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.columns.wording import quoted
+from bqr_core.data.names import quoted
 from bqr_core.records import Bools, Floats
 
 

@@ -10,7 +10,7 @@ from bqr_core.data.columns.converting import without_gaps
 from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
 from bqr_core.data.columns.spellings import Spellings, Texts, among, matches, sample_rows
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.columns.wording import counted, is_are, listed, quoted
+from bqr_core.data.names import counted, listed, quoted
 from bqr_core.records import Bools, Floats
 
 _FEW_LEVELS = 12
@@ -120,7 +120,7 @@ def _note_spelling(verdict: Verdict, spellings: Spellings, numerals: Numerals, n
     ]
     if strays := spellings.rows(numerals.only_with(other_mark(mark)) & read):
         verdict.notes.append(
-            f"{counted(strays, 'cell')} in {name} {is_are(strays)} written with the other decimal mark: "
+            f"{counted(strays, 'cell')} in {name} came with the other decimal mark: "
             f"{example(numerals.only_with(other_mark(mark)))}."
         )
     bare = read & ~with_unit & (numbers != 0)

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from bqr_core.data.columns.column import Kind
-from bqr_core.data.columns.names import Hints
+from bqr_core.data.columns.hints import Hints
 from bqr_core.data.columns.spellings import Texts, flags, matches, sample_rows
 from bqr_core.records import Floats
 

@@ -28,7 +28,7 @@ _INFINITE = r"[-+]?(?i:inf|infinity|∞|1\.#inf)"
 _PARTS = (
     rf"^(?P<open>\(?) ?(?P<sign>[-+]?) ?(?P<prefix>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<close>\)?)"
-    r"(?P<space> ?)(?P<suffix>(?:[\pL\p{Sc}%‰°][\pL\p{Sc}°/.]{0,15}[23]?)?) ?(?P<tail>[-)]?)$"
+    r"(?P<space> ?)(?P<suffix>(?:[A-Za-z$%¢-\x{fdfc}][A-Za-z$/.¢-\x{fdfc}]*[23]?)?) ?(?P<tail>[-)]?)$"
 )
 _TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?:[ap]m)?)$"
 

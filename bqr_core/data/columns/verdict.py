@@ -5,7 +5,7 @@ from typing import Any
 
 from bqr_core.data.columns.column import Column, Kind, Question
 from bqr_core.data.columns.spellings import Spellings, among
-from bqr_core.data.columns.wording import counted, is_are, listed, quoted
+from bqr_core.data.names import counted, listed
 from bqr_core.records import Bools
 
 
@@ -32,9 +32,11 @@ class Verdict:
 
     def note_missing(self, count: int, what: str, examples: list[str] | None = None) -> None:
         if count:
-            shown = f" ({listed([quoted(example) for example in examples])})" if examples else ""
+            shown = f" ({listed(examples, most=3)})" if examples else ""
             cells = counted(count, f"{what} cell".strip())
-            self.notes.append(f"{cells} in {self.column.name}{shown} {is_are(count)} treated as missing.")
+            self.notes.append(
+                f"{cells} in {self.column.name}{shown} {'is' if count == 1 else 'are'} treated as missing."
+            )
 
     def note_gaps(self, spellings: Spellings, gaps: Bools, unreadable: Bools | None = None) -> None:
         blank = among(spellings.texts, [""])

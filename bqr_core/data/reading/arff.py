@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from bqr_core.data.columns.wording import counted
+from bqr_core.data.names import counted
 from bqr_core.data.reading.grid import grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, as_frame, unique_names

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from bqr_core.data.columns.wording import quoted
+from bqr_core.data.names import quoted
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bqr_core.data.columns.numbers import UNIT
 from bqr_core.data.columns.spellings import matches, text_array
-from bqr_core.data.columns.wording import quoted
+from bqr_core.data.names import quoted
 from bqr_core.data.reading.dialect import COMMENT
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.profile import Look, Profile

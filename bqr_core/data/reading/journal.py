@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bqr_core.data.columns.column import Question
-from bqr_core.data.columns.wording import listed
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.records import Ints
@@ -29,4 +28,5 @@ class Journal:
         if len(rows) == 1:
             self.notes.append(f"Row {rows[0] + 1} {one}.")
         elif len(rows):
-            self.notes.append(f"{len(rows):,} rows ({listed([row + 1 for row in rows])}) {many}.")
+            shown = ", ".join(str(row + 1) for row in rows[:5]) + ", …" * (len(rows) > 5)
+            self.notes.append(f"{len(rows):,} rows ({shown}) {many}.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from bqr_core.data.columns.wording import quoted
+from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.grid import grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, ROW_NAME, as_frame, find_table, unique_names
@@ -64,17 +64,17 @@ def _whole(digits: str) -> int | str:
 def _items(source: str, position: int) -> Iterator[Any]:
     """The items of a top-level list, or values one after another, each decoded only when it is wanted."""
     decoder = json.JSONDecoder(strict=False, parse_int=_whole)
-    listed = bool(re.match(r"\[\s*[\[{\]]", source[position : position + 1000]))
-    position += listed
+    in_list = bool(re.match(r"\[\s*[\[{\]]", source[position : position + 1000]))
+    position += in_list
     while (position := _BETWEEN.match(source, position).end()) < len(source):  # type: ignore[union-attr]
-        if source[position] == "]" and listed:
-            listed, position = False, position + 1
-        elif source.startswith(("[{", "[\n"), position) and not listed:  # pages of an export, one after another
-            listed, position = True, position + 1
+        if source[position] == "]" and in_list:
+            in_list, position = False, position + 1
+        elif source.startswith(("[{", "[\n"), position) and not in_list:  # pages of an export, one after another
+            in_list, position = True, position + 1
         else:
             item, position = decoder.raw_decode(source, position)
             yield item
-    if listed:
+    if in_list:
         raise json.JSONDecodeError("the list is never closed", source, len(source))
 
 
@@ -156,9 +156,7 @@ def _from_object(document: dict[str, Any], journal: Journal, depth: int = 0) -> 
         journal.sheets = tuple(tables)
         key = journal.options.sheet or max(tables, key=lambda key: len(tables[key]))
         if key not in tables:
-            raise InputError(
-                f"The JSON has no list called {quoted(key)}. Choose one of {', '.join(map(quoted, tables))}."
-            )
+            raise InputError(f"The JSON has no list called {quoted(key)}. Choose one of {listed(tables, joiner='or')}.")
         journal.detected["sheet"] = key
         journal.notes.append(f"The table is read from the list {quoted(key)}.")
         return _from_items(tables[key], journal)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import tidy
-from bqr_core.data.columns.names import hints_of
 from bqr_core.data.columns.spellings import Texts, matches, text_series
-from bqr_core.data.columns.wording import counted, is_are, listed, quoted
+from bqr_core.data.names import counted, listed, quoted
 from bqr_core.data.reading.grid import Grid
 from bqr_core.data.reading.header import Header, find_header
 from bqr_core.data.reading.journal import Journal
@@ -116,7 +116,7 @@ def _note_left_out(grid: Grid, columns: Ints, scratch: Ints, keep: Bools, journa
     ragged = grid.lengths is not None and grid.filled[columns[-1] + 1 :, keep].any()
     beside = [column for column in scratch if grid.filled[column].any() and not (ragged and column > columns[-1])]
     if beside:
-        where = listed([_letters(column) for column in beside])
+        where = listed(map(_letters, beside))
         journal.notes.append(f"Loose cells beside the table (in column {where}) are left out.")
     if empty := len(np.setdiff1d(np.arange(columns[0], columns[-1]), [*columns, *scratch])):
-        journal.notes.append(f"{counted(empty, 'empty column')} with no name {is_are(empty)} left out.")
+        journal.notes.append(f"Left out: {counted(empty, 'empty column')} with no name.")

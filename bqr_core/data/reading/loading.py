@@ -1,6 +1,5 @@
 """From a file to a typed table."""
 
-import difflib
 import os
 import warnings
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from bqr_core.data.columns.gaps import likely_sentinel
 from bqr_core.data.columns.judging import examine_all
 from bqr_core.data.columns.spellings import as_text
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.columns.wording import counted, listed, quoted
+from bqr_core.data.names import counted, find_column, listed
 from bqr_core.data.reading.formats import read_cells
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, as_frame
@@ -73,7 +72,7 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
             limits.check_size(size := os.fstat(file.fileno()).st_size)
             return file.read() if size else file.read(limits.size + 1)  # a pipe has no size
     except OSError as error:
-        raise InputError(f"Cannot open {quoted(str(path), 200)}: {error.strerror}. Check the path.") from error
+        raise InputError(f"Cannot open {os.fspath(path)!r}: {error.strerror}. Check the path.") from error
 
 
 def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
@@ -103,17 +102,14 @@ def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
 
 def _advice(names: list[str], journal: Journal) -> dict[str, Advice]:
     options = journal.options
-    for name, _ in (*options.kinds, *options.missing_in):
-        if name not in names:
-            nearest = listed(difflib.get_close_matches(name, names, cutoff=0))
-            raise InputError(f"There is no column called {quoted(name)}. The nearest names are {nearest}.")
-    kinds = journal.declared_kinds | dict(options.kinds)
+    kinds = journal.declared_kinds | {find_column(name, names): kind for name, kind in options.kinds}
+    missing_in = [(find_column(name, names), value) for name, value in options.missing_in]
     return {
         name: Advice(
             kind=cast(Kind | None, kinds.get(name)),
             decimal=options.decimal or journal.detected.get("decimal"),
             date_order=options.date_order,
-            missing=(*options.missing, *(value for column, value in options.missing_in if column == name)),
+            missing=(*options.missing, *(value for column, value in missing_in if column == name)),
             not_missing=options.not_missing,
             continental=journal.detected.get("separator") == ";",
         )
@@ -133,7 +129,7 @@ def _point_out_sentinel(verdict: Verdict) -> None:
 def _note_unused(columns: tuple[Column, ...], journal: Journal) -> None:
     for kind, what in (("identifier", "Identifiers"), ("constant", "Columns that never vary")):
         if names := [column.name for column in columns if column.kind == kind]:
-            journal.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, 10)}.")
+            journal.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, most=10)}.")
 
 
 def _resolved(columns: tuple[Column, ...], journal: Journal) -> ReadOptions:

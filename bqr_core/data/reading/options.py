@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bqr_core.data.columns.column import DATE_ORDERS, DECIMAL_MARKS, KINDS, Question
-from bqr_core.data.columns.wording import quoted
+from bqr_core.data.names import quoted
 from bqr_core.errors import InputError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "aligned": "  ", "none": ""}

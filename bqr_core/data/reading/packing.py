@@ -10,7 +10,7 @@ import zlib
 from pathlib import PurePosixPath
 from typing import IO
 
-from bqr_core.data.columns.wording import listed, quoted
+from bqr_core.data.names import listed
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
 
@@ -54,6 +54,6 @@ def _unzip(content: bytes, journal: Journal) -> bytes:
             return content
         names = [name for name in archive.namelist() if name[-1:] != "/" and PurePosixPath(name).name[:1] != "."]
         if len(names) != 1:
-            shown = listed([quoted(name) for name in names])
+            shown = listed(names)
             raise InputError(f"The archive holds {len(names)} files ({shown}). Unpack it, and choose the table.")
         return _read(archive.open(names[0]), journal)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from bqr_core.data.columns.numbers import parse_numerals
 from bqr_core.data.columns.spellings import among, flags, text_array, trimmed
-from bqr_core.data.columns.wording import counted, quoted
+from bqr_core.data.names import counted, quoted
 from bqr_core.data.reading.dialect import COMMENT
 from bqr_core.data.reading.header import RULE, Header
 from bqr_core.data.reading.journal import Journal
@@ -126,9 +126,7 @@ def _totals(profile: Profile, columns: Ints, keep: Bools) -> list[int]:
             labels
             and (profile.usual[labels[0]] > Shape.WORD or blanks)
             and (unique or profile.usual[labels[0]] > Shape.WORD)
-        ):
-            totals.append(row)
-        elif (labels or blanks) and _adds_up(profile, cells, columns, rows[rows < row]):
+        ) or ((labels or blanks) and _adds_up(profile, cells, columns, rows[rows < row])):
             totals.append(row)
         else:
             break

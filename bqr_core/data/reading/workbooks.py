@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from bqr_core.data.columns.wording import listed, quoted
+from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.grid import Grid, grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
@@ -71,14 +71,14 @@ def _rows(lines: Iterable[bytes], journal: Journal) -> Iterator[list[Any]]:
 def _note_sheet(about: dict[str, Any], journal: Journal) -> None:
     journal.sheets, name, wanted = tuple(about["sheets"]), about["name"], journal.options.sheet
     if wanted is not None and wanted not in journal.sheets:
-        sheets = listed([quoted(sheet) for sheet in journal.sheets], 10)
+        sheets = listed(journal.sheets, joiner="or", most=20)
         raise InputError(f"The workbook has no sheet called {quoted(wanted)}. Choose one of {sheets}.")
     if name is None:
         raise InputError(f"The {'workbook' if wanted is None else 'sheet'} is empty. Choose one that holds a table.")
     journal.detected["sheet"] = name
     weights = about["weights"]
     if rivals := [other for other in weights if other != name and weights[other] >= weights[name] / 5]:
-        others = listed([quoted(other) for other in rivals])
+        others = listed(rivals, joiner="or")
         text = f"The largest sheet, {quoted(name)}, is read, but not {others}. Set the sheet to read another."
         journal.ask(text, "sheet", name, *rivals)
     elif len(journal.sheets) > 1 and wanted is None:
