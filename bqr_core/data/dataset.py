@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.columns import Column
+from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.names import counted, find_column, listed, quoted
-from bqr_core.data.reading import ReadOptions
+from bqr_core.data.reading import ReadOptions, load_table
 from bqr_core.data.synthetic import Curve
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats, Ints
+from bqr_core.stats.intervals import Rate
 
 DEFAULT_ROWS = 5000
 _UNUSABLE = {"identifier": "an identifier", "constant": "the same in every row"}
@@ -44,6 +45,22 @@ class Source:
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
     reading: ReadOptions = field(default_factory=ReadOptions)
+    questions: tuple[Question, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, name: str, content: bytes, options: ReadOptions) -> "Source":
+        """A file's table, without the raw cells, which can be many times its size."""
+        table = load_table(content, options)
+        return cls(name, table.frame, table.columns, table.notes, table.options, table.questions, table.sheets)
+
+    @classmethod
+    def of(cls, name: str, frame: pd.DataFrame) -> "Source":
+        """A table that is already in memory, its columns judged as a file's would be."""
+        columns = judge(frame)
+        return cls(
+            name, pd.DataFrame({column.name: convert(frame[column.name], column) for column in columns}), columns
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +93,19 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def positives(self) -> Rate:
+        return Rate.of(self.labels)
+
+    @property
+    def summary(self) -> str:
+        positives, (no, yes) = self.positives, self.class_names
+        return (
+            f"{quoted(self.target)} is {quoted(yes)} in {positives.count:,} of {positives.total:,} rows "
+            f"({positives.value:.{0 if 0.1 < positives.value < 0.9 else 1}%}), and {quoted(no)} in the rest. "
+            f"The model learns it from {counted(len(self.columns), 'column')}."
+        )
+
 
 def build_dataset(source: Source, choice: Choice) -> Dataset:
     """Apply a user's choices to a table. The app and the command both come through here."""
@@ -101,7 +131,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
 
     table = source.frame if labels.labelled.all() else source.frame[labels.labelled]
     table = table.reset_index(drop=True)
-    notes = (*source.notes, *_notes(labels, choice))
+    notes = (*(question.text for question in source.questions), *source.notes, *_notes(labels, choice))
     return Dataset(
         name=source.name,
         features=table[[column.name for column in columns]],

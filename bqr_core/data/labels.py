@@ -38,9 +38,9 @@ def number_text(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def value_counts(target: pd.Series) -> dict[str, int]:
-    """Each value of a column as text, with its rows: numbers in rising order, anything else commonest first."""
-    counts = target.value_counts()
+def value_counts(target: pd.Series, most: int | None = None) -> dict[str, int]:
+    """A column's commonest values as text, with their rows: numbers in rising order, anything else commonest first."""
+    counts = target.value_counts().iloc[:most]
     if _is_numeric(target):
         return {number_text(value): int(rows) for value, rows in counts.sort_index().items()}
     return {str(value): int(rows) for value, rows in counts.items() if rows}
@@ -122,12 +122,9 @@ def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequenc
         notes = (
             f"In {name}, {listed(positives, joiner='or')} counts as positive, and {listed(negatives)} as negative.",
         )
-    values = (
-        known.isin([float(value) for value in positives]) if _is_numeric(known) else known.astype(str).isin(positives)
-    )
-    names = (
-        (negatives[0], positives[0]) if usual else (_class_name(negatives, "other"), _class_name(positives, "positive"))
-    )
+    cells = known if _is_numeric(known) else known.astype(str)
+    values = cells.isin([float(value) for value in positives] if _is_numeric(known) else positives)
+    names = (negatives[0], positives[0]) if usual else _class_names(negatives, positives)
     return Labels(labelled, values.to_numpy(), names, positives, notes=notes)
 
 
@@ -145,13 +142,15 @@ def _matches(text: str, counts: dict[str, int], column: Column, numeric: bool) -
         found = [number_text(reading) for reading in readings if number_text(reading) in counts][:1]
     if not found:
         raise InputError(
-            f"No row of {quoted(column.name)} is {quoted(text)}. Choose the positive class from {listed(counts, most=12)}."
+            f"No row of {quoted(column.name)} is {quoted(text)}. "
+            f"Choose the positive class from {listed(counts, most=12)}."
         )
     return found
 
 
-def _class_name(values: Sequence[str], otherwise: str) -> str:
-    return " or ".join(values) if len(values) <= 3 else otherwise
+def _class_names(negatives: Sequence[str], positives: Sequence[str]) -> tuple[str, str]:
+    no, yes = (" or ".join(values) if len(values) <= 3 else None for values in (negatives, positives))
+    return no or (f"not {yes}" if yes else "negative"), yes or (f"not {no}" if no else "positive")
 
 
 def _check_both_classes(labels: Labels, name: str) -> None:

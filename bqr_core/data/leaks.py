@@ -13,6 +13,8 @@ from bqr_core.records import Bools, Ints
 
 MOST_CELLS = 4_000_000
 FEWEST_ROWS = 20
+FEWEST_OF_A_VALUE = 6
+MOST_STRETCHES = 128
 # A column gives the target away when a rule on it alone makes at most this share of the majority rule's errors.
 ERRORS_LEFT = 0.1
 # A flag is set in at most FLAG_RARITY of the rows, and FLAG_PURITY of those have one class, against all odds.
@@ -87,8 +89,17 @@ def _gives_away(tally: _Tally, dataset: Dataset) -> str | None:
 
 
 def _errors_by_value(tally: _Tally) -> int:
-    """Each row is answered by the other rows with its value, so that a column of unique values scores nothing."""
-    counts = np.vstack([tally.counts, tally.gaps])
+    """Each row is answered by the other rows with its value, or near it on a scale.
+
+    A value with few rows says nothing, or every column of a table with repeated rows would seem to leak.
+    """
+    counts, sizes = tally.counts, tally.counts.sum(axis=1)
+    if tally.ordered:
+        stretch = (sizes.cumsum() - sizes / 2) // max(2 * FEWEST_OF_A_VALUE, sizes.sum() / MOST_STRETCHES)
+    else:
+        stretch = np.where(sizes < FEWEST_OF_A_VALUE, 0, 1 + np.arange(len(sizes)))
+    merged = np.column_stack([np.bincount(stretch.astype(int), rows, minlength=1) for rows in counts.T])
+    counts = np.vstack([merged, tally.gaps])
     lead = counts - 1 - counts[:, ::-1]
     loses_ties = tally.totals <= tally.totals[::-1]
     return int(counts[(lead < 0) | ((lead == 0) & loses_ties)].sum())
@@ -115,10 +126,9 @@ def _rare_flag(tally: _Tally, dataset: Dataset) -> str | None:
             continue
         # A level that all but rules out a rare outcome is ordinary, so only the rarer class counts.
         if share <= 0.5 and _log_chance(int(counts[side]), flagged, share) < math.log(FLAG_CHANCE):
-            return (
-                f"{description} in only {flagged:,} rows, and {'all' if counts[side] == flagged else f'{counts[side]:,}'} "
-                f"of them have {quoted(dataset.target)} = {quoted(dataset.class_names[side])}"
-            )
+            most = "all" if counts[side] == flagged else f"{counts[side]:,}"
+            outcome = f"{quoted(dataset.target)} is {quoted(dataset.class_names[side])}"
+            return f"{description} in only {flagged:,} rows, and {outcome} in {most} of them"
     return None
 
 

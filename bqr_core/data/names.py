@@ -9,7 +9,8 @@ LONGEST_NAME = 60
 
 
 def quoted(name: str) -> str:
-    line = " ".join(name.split())
+    """A name or a cell, short and on one line."""
+    line = " ".join("".join(letter if letter.isprintable() else " " for letter in name[: 4 * LONGEST_NAME]).split())
     return f'"{line if len(line) <= LONGEST_NAME else line[: LONGEST_NAME - 1] + "…"}"'
 
 

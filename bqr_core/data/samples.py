@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.business import BUSINESS_TARGET, business_table
-from bqr_core.data.columns import convert, judge
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_dataset
-from bqr_core.data.files import read_source
 from bqr_core.data.names import listed, quoted
-from bqr_core.data.synthetic import CURVES
+from bqr_core.data.reading import read_file
+from bqr_core.data.synthetic import CURVES, xd6
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
+from bqr_core.records import Bools
 
 SAMPLES_VARIABLE = "BQR_SAMPLES_DIR"
 UPLOAD_SLUG = "upload"
@@ -66,6 +66,13 @@ _BUILT_IN = (
     _curve("d4", "a ripple in heavy noise"),
     _curve("d5", "two bumps"),
     _curve("d6", "two bumps with skewed noise"),
+    Sample(
+        "xd6",
+        "xd6: a rule on nine bits",
+        "Generated. Nine fair bits; y is yes when x1 to x3, x4 to x6 or x7 to x9 are all 1.",
+        "y",
+        generated=True,
+    ),
     Sample(
         "business",
         "Subscribers (generated)",
@@ -124,11 +131,8 @@ def sample_source(choice: Choice) -> Source:
     """The table of the sample that a choice names."""
     sample = find_sample(choice.sample or "")
     if sample.path:
-        return replace(read_source(sample.path, choice.reading), name=sample.title)
-    frame = _built_in_table(sample.slug, choice.rows, choice.seed)
-    columns = judge(frame)
-    typed = pd.DataFrame({column.name: convert(frame[column.name], column) for column in columns})
-    return Source(sample.title, typed, columns)
+        return Source.read(sample.title, read_file(sample.path), choice.reading)
+    return Source.of(sample.title, _built_in_table(sample.slug, choice.rows, choice.seed))
 
 
 def sample_dataset(source: Source, choice: Choice) -> Dataset:
@@ -150,7 +154,10 @@ def load_sample(slug: str, rows: int = DEFAULT_ROWS, seed: int = 0) -> Dataset:
 def _built_in_table(slug: str, rows: int, seed: int) -> pd.DataFrame:
     if slug in CURVES:
         draw = CURVES[slug].sample(rows, seed)
-        return pd.DataFrame({"x": draw.x, "y": pd.Categorical.from_codes(draw.labels.astype(int), ["no", "yes"])})
+        return pd.DataFrame({"x": draw.x, "y": _yes_or_no(draw.labels)})
+    if slug == "xd6":
+        bits, labels = xd6(rows, seed)
+        return pd.DataFrame(bits, columns=[f"x{bit}" for bit in range(1, 10)]).assign(y=_yes_or_no(labels))
     if slug == "business":
         return business_table(rows, np.random.default_rng(seed))
 
@@ -162,8 +169,12 @@ def _built_in_table(slug: str, rows: int, seed: int) -> pd.DataFrame:
     return cells.data.rename(columns=str).assign(diagnosis=pd.Categorical.from_codes(cells.target, cells.target_names))
 
 
+def _yes_or_no(labels: Bools) -> pd.Categorical:
+    return pd.Categorical.from_codes(labels.astype(int), ["no", "yes"])
+
+
 def _teachers_sample(slug: str, path: Path) -> Sample:
-    """A table, with the choices in NAME.toml beside it. A faulty one is named in the description, and stops no class."""
+    """A table, with the choices in NAME.toml beside it. A faulty one is named in the description, and ignored."""
     sample = Sample(slug, path.stem, f"{path.name}, added by this server's host.", path=path)
     sample = replace(sample, modified=path.stat().st_mtime)
     settings_path = path.with_suffix(".toml")

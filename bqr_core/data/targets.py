@@ -49,3 +49,15 @@ def middle_threshold(source: Source, target: str) -> float:
     values = source.frame[target].dropna()
     below_top = values[values < values.max()]
     return float(min(values.median(), below_top.max()))
+
+
+def carried_over(source: Source, choice: Choice) -> Choice:
+    """The choice without the columns that this table lacks: reading a file in another way can rename them."""
+    if choice.target not in source.frame:
+        choice = replace(choice, target=guess_target(source), positives=(), threshold=None)
+    others = set(source.frame) - {choice.target}
+    return replace(
+        choice,
+        drop=tuple(name for name in choice.drop if name in others),
+        split_by=choice.split_by if choice.split_by in others else None,
+    )

@@ -28,7 +28,6 @@ class SplitSuggestion:
 class Audit:
     """``repeated`` marks each held-out row that equals a training row in every column the model uses."""
 
-    positives: Rate
     leaks: tuple[Leak, ...]
     suggestion: SplitSuggestion | None
     repeated: Bools
@@ -49,7 +48,7 @@ def audit(dataset: Dataset, split: Split) -> Audit:
     repeated = hashes.iloc[split.held_out].isin(hashes.iloc[split.train]).to_numpy()
     warnings = (_duplicates(Rate.of(repeated), dataset), _few_of_a_class(dataset, split))
     suggestion = (_time_order(dataset) or _repeated_keys(dataset)) if split.kind == "random" else None
-    return Audit(Rate.of(dataset.labels), find_leaks(dataset), suggestion, repeated, tuple(filter(None, warnings)))
+    return Audit(find_leaks(dataset), suggestion, repeated, tuple(filter(None, warnings)))
 
 
 def _duplicates(repeated: Rate, dataset: Dataset) -> str | None:

@@ -26,6 +26,7 @@ class Evaluation:
     log_loss: Estimate
     majority: Rate
     majority_class: str
+    leaks: tuple[str, ...]
     warnings: tuple[str, ...]
 
     @property
@@ -36,7 +37,8 @@ class Evaluation:
     def verdict(self) -> str:
         low, high = self.accuracy.interval
         return (
-            f"Right on {self.accuracy.value:.1%} of {self.rows:,} held-out rows (95% interval {low:.1%} to {high:.1%}); "
+            f"Right on {self.accuracy.value:.1%} of {self.rows:,} held-out rows "
+            f"(95% interval {low:.1%} to {high:.1%}); "
             f"always answering {quoted(self.majority_class)} gets {self.majority.value:.1%}."
         )
 
@@ -60,6 +62,7 @@ def evaluate(run: Run) -> Evaluation:
         log_loss=mean_estimate(log_loss(prediction.log_odds, labels), floor=0.0),
         majority=Rate.of(majority_right),
         majority_class=dataset.class_names[commoner],
+        leaks=tuple(leak.column for leak in checks.leaks),
         warnings=tuple(filter(None, warnings)),
     )
 

@@ -1,0 +1,84 @@
+"""What ``bqr fit`` prints: one JSON object, or the same for people."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bqr_core.cli.terminal import printable
+from bqr_core.studies.decide import Decision
+from bqr_core.studies.evaluation import Evaluation
+from bqr_core.studies.training import Run
+
+WIDEST = 110
+
+
+def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
+    dataset = run.dataset
+    return {
+        "rows_used": len(dataset),
+        "positives": dataset.positives.count,
+        "target": dataset.target,
+        "classes": list(dataset.class_names),
+        "columns_used": list(dataset.features),
+        "leaks": list(scores.leaks),
+        "split": {"kind": run.split.kind, "by": run.split.by},
+        "held_out": {
+            "rows": scores.rows,
+            "positives": scores.positives.count,
+            "accuracy": scores.accuracy.value,
+            "auc": scores.auc.value,
+            "log_loss": scores.log_loss.value,
+            "accuracy_interval": list(scores.accuracy.interval),
+            "auc_interval": list(scores.auc.interval),
+            "log_loss_interval": list(scores.log_loss.interval),
+            "majority_accuracy": scores.majority.value,
+        },
+        "policy": decision.summary() if _policy_lines(decision) else None,
+        "notes": [*_notes(run), *scores.warnings, *_policy_lines(decision)],
+    }
+
+
+def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[str, Path | None]) -> str:
+    dataset = run.dataset
+    figures = {"accuracy": scores.accuracy, "AUC": scores.auc, "log-loss": scores.log_loss}
+    table = [
+        f"{name:<10}{one.value:.3f}   {one.interval[0]:.3f} to {one.interval[1]:.3f}" for name, one in figures.items()
+    ]
+    sections = [
+        _wrapped(f"{dataset.name}: {dataset.summary}"),
+        _wrapped(scores.verdict),
+        "\n".join(f"  {line}" for line in (f"{'held out':<18}95% interval", *table)),
+        _bullets("Warnings", scores.warnings),
+        _bullets("Policy", _policy_lines(decision)),
+        _bullets("Notes", _notes(run)),
+        "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _policy_lines(decision: Decision) -> tuple[str, ...]:
+    return () if decision.policy.goal.kind == "none" else (decision.verdict, *decision.notes)
+
+
+def _notes(run: Run) -> list[str]:
+    notes = [*run.dataset.notes, run.split.description, *run.notes]
+    if run.recipe.alpha == "auto":
+        notes.append(
+            f"Up to {run.model.noise_rate:.0%} of the labels look wrong, so α = {run.model.alpha:.2f} was chosen. "
+            "Held-out figures are against the labels as recorded."
+        )
+    return notes
+
+
+def _bullets(heading: str, lines: Iterable[str]) -> str:
+    items = [_wrapped(line, first="  - ") for line in lines]
+    return "\n".join([heading, *items]) if items else ""
+
+
+def _wrapped(text: str, first: str = "") -> str:
+    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+    return textwrap.fill(
+        printable(text), width, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False
+    )

@@ -1,0 +1,33 @@
+"""The two classes along one column."""
+
+import plotly.graph_objects as go
+
+from bqr_core.figures import theme
+from bqr_core.studies.overview import Overview
+
+
+def classes_along(result: Overview) -> go.Figure:
+    """Stacked bars, the positive class hatched and at the bottom, where its heights can be compared."""
+    places = list(range(len(result.bins))) if result.centres is None else result.centres
+    details = [
+        f"{theme.literal(name)}<br>{100 * share:.0f}&#37; {theme.shortened(result.class_names[1])}"
+        for name, share in zip(result.bins, result.positive_share, strict=True)
+    ]
+    bars = [
+        go.Bar(
+            x=places,
+            y=result.counts[:, side],
+            name=theme.shortened(result.class_names[side]),
+            marker={"color": colour, "pattern": {"shape": hatching, "solidity": 0.15, "fillmode": "overlay"}},
+            hovertext=details,
+            hovertemplate="%{hovertext}<extra>%{fullData.name}: %{y:,} rows</extra>",
+        )
+        for side, colour, hatching in ((1, theme.YES, "/"), (0, theme.NO, ""))
+    ]
+    axis = theme.shortened(result.column, 60)
+    if result.without_value:
+        axis += f" (missing in {result.without_value:,} rows, not drawn)"
+    figure = theme.figure(bars, title="Labelled rows of each class", x=axis, y="rows", height=330, barmode="stack")
+    if result.centres is None:
+        figure.update_xaxes(tickvals=places, ticktext=[theme.shortened(name, 24) for name in result.bins])
+    return figure.update_layout(bargap=0.25 if result.centres is None else 0.08, legend_traceorder="normal")

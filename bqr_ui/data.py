@@ -1,0 +1,160 @@
+"""The data in use: the sample that the link names, or this visitor's upload."""
+
+import csv
+import hashlib
+import math
+from dataclasses import dataclass, replace
+
+from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source
+from bqr_core.data.labels import number_text
+from bqr_core.data.samples import UPLOAD_SLUG, Sample, sample_dataset, sample_source, samples
+from bqr_core.data.split import split_rows
+from bqr_core.data.targets import with_defaults
+from bqr_core.errors import InputError
+from bqr_core.work import blocking
+from bqr_ui import link
+from bqr_ui.notices import notify
+from bqr_ui.text import sentence
+from bqr_ui.visitors import visitor
+from bqr_ui.waiting import await_result
+
+DEFAULT_SAMPLE = "d1"
+ROWS = (200, 1_000_000, DEFAULT_ROWS)
+SEEDS = (0, 999_999, 0)
+QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by")
+FILE_NEEDED = (
+    "This link is to an uploaded file, and the file is needed: a link holds settings, never data, and the server "
+    "forgets an upload after a while or on a restart. Upload it on the Data page. Until then, a sample is shown."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    content: bytes
+    digest: str
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "Upload":
+        return cls(name, content, hashlib.sha256(content).hexdigest())
+
+
+@dataclass(frozen=True, eq=False)
+class KeptUpload:
+    """The bytes stay beside their dataset, so that the file can be read again in another way."""
+
+    upload: Upload
+    dataset: Dataset
+
+
+def current_dataset() -> Dataset:
+    """The dataset that every page works on. A link that cannot be followed gives a sample, with a notice."""
+    known, kept = samples(), kept_upload()
+    usual = UPLOAD_SLUG if kept and visitor().get("data.prefers_upload") else DEFAULT_SAMPLE
+    slug = link.slug("data", [*known, UPLOAD_SLUG], usual)
+    link.write(data=slug)  # always spelt out, or a copied link would open on the next visitor's own upload
+    if slug == UPLOAD_SLUG:
+        if kept:
+            return kept.dataset
+        notify(FILE_NEEDED)
+        return dataset_for(known[DEFAULT_SAMPLE].choice())
+    start = starting_choice(known[slug])
+    if any(link.get(name) is not None for name in QUESTION_PARAMETERS):
+        try:
+            return dataset_for(_with_linked_question(start))
+        except InputError as error:
+            notify(f"The link's choice of columns cannot be used, so the default is used instead. {sentence(error)}")
+            link.write(**dict.fromkeys(QUESTION_PARAMETERS))
+    try:
+        return dataset_for(start)
+    except InputError as error:
+        notify(f"That sample cannot be used, so another is shown. {sentence(error)}")
+        link.write(data=DEFAULT_SAMPLE)
+        return dataset_for(starting_choice(known[DEFAULT_SAMPLE]))
+
+
+def kept_upload() -> KeptUpload | None:
+    return visitor().get("data.upload")
+
+
+def starting_choice(sample: Sample) -> Choice:
+    return sample.choice(link.number("rows", *ROWS), link.number("data_seed", *SEEDS))
+
+
+def source_for(choice: Choice, upload: Upload | None = None) -> Source:
+    """The table that a choice is about, read once for all who ask."""
+    if upload:
+        key = ("source", upload.digest, upload.name, choice.reading)
+        return await_result(
+            key, lambda: blocking(Source.read, upload.name, upload.content, choice.reading), "Reading the file"
+        )
+    sample_key = ("source", samples().get(choice.sample or ""), choice.rows, choice.seed)
+    return await_result(sample_key, lambda: blocking(sample_source, choice), "Loading the sample")
+
+
+def dataset_for(choice: Choice, upload: Upload | None = None) -> Dataset:
+    source = source_for(choice, upload)
+    key = ("dataset", upload.digest if upload else samples().get(choice.sample or ""), choice)
+    return await_result(key, lambda: blocking(_splittable_dataset, source, choice), "Labelling the rows")
+
+
+def use(dataset: Dataset, upload: Upload | None = None) -> None:
+    """Make this the data in use. Choices about an upload stay out of the link, which would give its names away."""
+    if upload:
+        visitor().keep("data.upload", KeptUpload(upload, dataset))
+        link.write(data=UPLOAD_SLUG, **dict.fromkeys(QUESTION_PARAMETERS))
+    else:
+        link.write(data=dataset.choice.sample, **_question_as_link(dataset.choice))
+    visitor().keep("data.prefers_upload", upload is not None)
+
+
+def _splittable_dataset(source: Source, choice: Choice) -> Dataset:
+    dataset = sample_dataset(source, choice)
+    if choice.split_by is not None:
+        split_rows(dataset, seed=0, by=dataset.choice.split_by)  # refuse now, rather than on the next page
+    return dataset
+
+
+def _with_linked_question(choice: Choice) -> Choice:
+    target, positive, threshold, drop, split_by = map(link.get, QUESTION_PARAMETERS)
+    if target or positive or threshold:
+        choice = replace(
+            choice, target=target or choice.target, positives=_unjoined(positive), threshold=_number(threshold)
+        )
+    return replace(
+        choice,
+        drop=choice.drop if drop is None else _unjoined(drop),
+        split_by=choice.split_by if split_by is None else split_by or None,
+    )
+
+
+def _question_as_link(choice: Choice) -> dict[str, str | None]:
+    """Only what differs from the sample's own question."""
+    start = samples()[choice.sample or ""].choice(choice.rows, choice.seed)
+    usual = with_defaults(source_for(start), start)
+    spelt: dict[str, str | None] = dict.fromkeys(QUESTION_PARAMETERS)
+    if (choice.target, choice.positives, choice.threshold) != (usual.target, usual.positives, usual.threshold):
+        spelt["target"], spelt["positive"] = choice.target, _joined(choice.positives) or None
+        spelt["threshold"] = None if choice.threshold is None else number_text(choice.threshold)
+    if choice.drop != usual.drop:
+        spelt["drop"] = _joined(choice.drop)
+    if choice.split_by != usual.split_by:
+        spelt["split_by"] = choice.split_by or ""
+    return spelt
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return ",".join('"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name for name in names)
+
+
+def _unjoined(text: str | None) -> tuple[str, ...]:
+    return tuple(next(csv.reader((text or "")[:10_000].splitlines()), ()))
+
+
+def _number(text: str | None) -> float | None:
+    try:
+        if not text or math.isfinite(float(text)):
+            return float(text) if text else None
+    except ValueError:
+        pass
+    raise InputError("The threshold is not a number.")

@@ -1,0 +1,55 @@
+"""Where the table comes from: a sample, or a file."""
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from bqr_core.data.dataset import Choice
+from bqr_core.data.samples import UPLOAD_SLUG, samples
+from bqr_ui import controls, data
+from bqr_ui.drafts import Draft, showing
+from bqr_ui.text import sentence
+
+FORMATS = (
+    "CSV or other delimited text, Excel, ODS, Parquet, JSON or ARFF. It is kept in the server's memory, for you alone."
+)
+
+
+def show(draft: Draft) -> None:
+    known, kept = samples(), data.kept_upload()
+    upload = draft.upload or (kept.upload if kept else None)
+    titles = ({UPLOAD_SLUG: f"Your file: {upload.name}"} if upload else {}) | {
+        slug: sample.title for slug, sample in sorted(known.items(), key=lambda item: item[1].path is None)
+    }
+
+    def pick(slug: str) -> None:
+        if slug in known:
+            draft.propose(data.starting_choice(known[slug]))
+        elif kept:
+            draft.propose(kept.dataset.choice, kept.upload)
+
+    sample = known.get(draft.choice.sample or "")
+    shown = showing("table", sample.slug if sample else UPLOAD_SLUG, pick)
+    st.selectbox("Table", list(titles), format_func=titles.__getitem__, **shown)
+    key = f"data.file.{st.session_state.get('data.uploads', 0)}"
+    st.file_uploader("Or upload your own", key=key, on_change=_take_file, args=(draft, key), help=FORMATS)
+
+
+def show_sample(draft: Draft) -> None:
+    """What the sample is, and the size and seed of a generated one."""
+    sample = samples().get(draft.choice.sample or "")
+    if sample and sample.generated:
+        with st.container(horizontal=True):
+            controls.number("Rows", "rows", *data.ROWS, step=1000)
+            controls.number("Seed", "data_seed", *data.SEEDS, help="Another seed draws other rows in the same way.")
+    if sample:
+        st.caption(sentence(sample.about))
+
+
+def _take_file(draft: Draft, key: str) -> None:
+    """Move the file to the visitor's bounded store. Streamlit would hold each upload until the tab closes."""
+    if (file := st.session_state.get(key)) is None:
+        return
+    draft.propose(Choice(file_name=file.name), data.Upload.of(file.name, file.getvalue()))
+    st.session_state["data.uploads"] = st.session_state.get("data.uploads", 0) + 1
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]

@@ -1,0 +1,25 @@
+import pytest
+
+from bqr_core import InputError
+from bqr_core.data.names import find_column, listed
+
+NAMES = ["customerID", "tenure", "default payment next month", "Churn"]
+
+
+def test_stray_spaces_do_not_matter():
+    assert find_column(" Churn ", NAMES) == "Churn"
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("churn", "Churn"), ("tenrue", "tenure"), ("default", NAMES[2])])
+def test_a_mistyped_column_gets_the_nearest_name(typed, meant):
+    with pytest.raises(InputError, match=f'Did you mean "{meant}"'):
+        find_column(typed, NAMES)
+
+
+def test_with_nothing_near_the_columns_are_listed():
+    with pytest.raises(InputError, match='The columns are "customerID", "tenure"'):
+        find_column("zzz", NAMES)
+
+
+def test_lists_stay_short_and_on_one_line():
+    assert listed(["a\nb", "\x1b[2Jc", "d", "e"], most=2) == '"a b", "[2Jc" and 2 more'

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from bqr_core import InputError, make_dataset
+from bqr_core.data.samples import load_sample, samples
+
+TABLE = "weight,colour,ripe,sold\n" + "".join(
+    f"{100 + 7.5 * (row * 13 % 40)},{'red' if row % 3 else 'green'},{'yes' if row % 4 else 'no'},{row % 2}\n"
+    for row in range(40)
+)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    return tmp_path
+
+
+def test_a_curve_carries_its_truth_and_the_rows_of_make_dataset():
+    dataset, (x, y) = load_sample("d6", rows=500, seed=7), make_dataset("d6", n_rows=500, random_state=7)
+    assert np.array_equal(dataset.features, x)
+    assert np.array_equal(dataset.labels, y)
+    assert np.array_equal(dataset.latent > 0, dataset.labels)
+    assert dataset.curve.threshold == dataset.threshold
+
+
+def test_the_business_table_has_categories_and_gaps_and_says_that_it_is_generated():
+    dataset = load_sample("business")
+    assert (len(dataset), dataset.class_names, dataset.identifiers) == (5000, ("no", "yes"), ("Customer ID",))
+    assert {column.kind for column in dataset.columns} == {"numeric", "categorical"}
+    assert dataset.features.isna().any().sum() == 4
+    assert 0.2 < dataset.labels.mean() < 0.35
+    assert "generated" in dataset.name
+
+
+def test_scikit_learns_tables():
+    cancer, diabetes = load_sample("breast_cancer"), load_sample("diabetes")
+    assert (cancer.features.shape, cancer.labels.sum(), cancer.class_names[1]) == ((569, 30), 212, "malignant")
+    assert (diabetes.features.shape, diabetes.threshold, diabetes.labels.sum()) == ((442, 10), 140.5, 221)
+    assert diabetes.features["age"].max() == 79
+    assert np.array_equal(diabetes.latent, diabetes.table["progression"] - 140.5)
+
+
+def test_a_teachers_table_is_a_sample_under_its_name(folder):
+    for name in ("Fruit Stall.csv", "d1.csv", "upload.csv", "notes.pdf", ".hidden.csv", "~$lock.xlsx"):
+        (folder / name).write_text(TABLE)
+    assert [slug for slug, sample in samples().items() if sample.path] == ["fruit_stall", "d1_csv", "upload_csv"]
+    dataset = load_sample("fruit_stall")
+    assert (dataset.name, dataset.target, len(dataset)) == ("Fruit Stall", "sold", 40)
+    assert load_sample("d1").curve
+
+
+def test_a_teacher_can_set_the_question(folder):
+    (folder / "fruit.csv").write_text(TABLE)
+    (folder / "fruit.toml").write_text('title = "Fruit"\ntarget = "ripe"\npositive = "no"\ndrop = ["sold"]')
+    dataset = load_sample("fruit")
+    assert (dataset.name, dataset.labels.sum(), list(dataset.features)) == ("Fruit", 10, ["weight", "colour"])
+
+
+@pytest.mark.parametrize("settings", ["target = ", 'taget = "ripe"', 'threshold = "high"'])
+def test_faulty_settings_are_named_and_ignored(folder, settings):
+    (folder / "fruit.csv").write_text(TABLE)
+    (folder / "fruit.toml").write_text(settings)
+    assert "fruit.toml is ignored" in samples()["fruit"].about
+    assert load_sample("fruit").target == "sold"
+
+
+def test_a_slug_cannot_name_a_file_outside_the_folder(folder, monkeypatch):
+    (folder / "private.csv").write_text(TABLE)
+    (folder / "class").mkdir()
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(folder / "class"))
+    with pytest.raises(InputError, match="no sample called"):
+        load_sample("../private")

@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.figures.overview import classes_along
+from bqr_core.studies.overview import overview, telling_columns
+
+RNG = np.random.default_rng(0)
+Y = RNG.random(900) < 0.3
+COLUMNS = {
+    "strong": 2 * Y + RNG.normal(size=900),
+    "gappy": np.where(RNG.random(900) < 0.1, np.nan, RNG.normal(size=900)),
+    "outlier": np.append(RNG.normal(size=899), 1e12),
+    "whole": np.arange(900) % 60,
+    "flag": RNG.integers(0, 2, 900),
+    "<b>town</b>": [f"%{{x}} {number}" for number in RNG.integers(0, 30, 900)],
+    "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(RNG.integers(0, 500, 900), unit="D"),
+    "comment": [
+        " ".join(RNG.choice(["good", "slow", "the", "parcel", "was", "late"], 5 + row % 30)) for row in range(900)
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def dataset():
+    return build_dataset(Source.of("table", pd.DataFrame(COLUMNS).assign(y=Y)), Choice(target="y"))
+
+
+@pytest.mark.parametrize("column", COLUMNS)
+def test_every_row_is_counted_once_and_drawn(dataset, column):
+    result = overview(dataset, column)
+    assert (result.counts.sum(axis=0) + result.gaps).tolist() == np.bincount(Y).tolist()
+    assert result.without_value == dataset.features[column].isna().sum()
+    assert [list(bar.y) for bar in classes_along(result).data] == result.counts.T[::-1].tolist()
+
+
+def test_levels_match_a_crosstab(dataset):
+    assert overview(dataset, "flag").counts.tolist() == pd.crosstab(COLUMNS["flag"], Y).to_numpy().tolist()
+
+
+def test_one_far_value_does_not_squeeze_the_picture(dataset):
+    assert overview(dataset, "outlier").counts.sum(axis=1).max() < 150
+
+
+def test_evenly_spread_whole_numbers_give_even_bars(dataset):
+    assert len(set(overview(dataset, "whole").counts.sum(axis=1))) == 1
+
+
+def test_the_most_telling_column_comes_first(dataset):
+    assert telling_columns(dataset)[0] == "strong"
+
+
+def test_names_stay_literal(dataset):
+    layout = classes_along(overview(dataset, "<b>town</b>")).layout
+    assert layout.xaxis.title.text == "&lt;b&gt;town&lt;/b&gt;"
+    assert layout.xaxis.ticktext[0].startswith("&#37;{x}")
