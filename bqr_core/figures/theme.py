@@ -4,6 +4,7 @@ The palette is Okabe and Ito's, shifted to middle lightness, so one figure reads
 Figures therefore never set a text or background colour: whoever shows them does.
 """
 
+import copy
 import html
 from collections.abc import Sequence
 from typing import Any
@@ -15,11 +16,11 @@ from bqr_core.records import Ints
 
 YES = "#d95f02"  # the positive class
 NO = "#2b83c6"  # the negative class
-REVIEW = "#c99700"  # unsure, or handed to a person
+REVIEW = "#b98a00"  # unsure, or handed to a person
 MODEL = "#8a6fd1"  # what the model says
 TRUTH = "#009e73"  # the known answer, or the ideal; always dashed
 ERROR = "#cc5f98"  # mistakes and twisted labels
-PEER = "#2aa7b8"  # another model to compare with; always dotted
+PEER = "#1d9bad"  # another model to compare with; always dotted
 MUTED = "#868b94"  # guides and context
 SERIES = (MODEL, PEER, REVIEW, ERROR, TRUTH, NO, YES, MUTED)  # for series with no meaning of their own
 DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")  # so that colour is never the only cue
@@ -57,7 +58,7 @@ def figure(
         | {"template": {}},
     )
     # Validating a template costs more than the rest of a small figure, and this one never changes.
-    chart._layout["template"] = _TEMPLATE
+    chart._layout["template"] = copy.deepcopy(_TEMPLATE)
     return chart.update_layout(layout) if layout else chart
 
 

@@ -1,0 +1,35 @@
+"""BQR Explorer. Start it with ``streamlit run app.py`` or ``bqr app``."""
+
+import streamlit as st
+
+from bqr_ui import frame, server
+
+MENU = {
+    "": [("home", "Home", "home"), ("lessons", "Lessons", "school")],
+    "Build": [("data", "Data", "table"), ("train", "Train", "play_circle")],
+    "Understand": [
+        ("bands", "Bands", "ssid_chart"),
+        ("confidence", "Confidence", "speed"),
+        ("noise", "Noise", "grain"),
+        ("explain", "Explain", "lightbulb"),
+        ("learning_rates", "Learning rates", "sprint"),
+    ],
+    "Use": [("what_if", "What if", "tune"), ("decide", "Decide", "gavel")],
+}
+
+
+def navigate() -> None:
+    frame.run_page(MENU)
+
+
+# Given a function, Streamlit leaves pages/ to us, so a cold link to any page comes through navigate().
+app = st.App(
+    navigate,
+    routes=server.routes(),
+    middleware=server.middleware(),
+    lifespan=server.lifespan,
+    on_script_error=frame.show_error,
+)
+
+if __name__ == "__main__":  # Streamlit's AppTest runs this file as a plain script
+    navigate()

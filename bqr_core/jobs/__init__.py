@@ -1,0 +1,1 @@
+"""Gives slow work turns on one worker, and keeps what it returns. Knows nothing of BQR."""

@@ -1,0 +1,114 @@
+"""The training settings: what a link may ask for, and the controls that offer exactly that."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from bqr_core.data.dataset import Dataset
+from bqr_core.records import DECILES, Recipe
+from bqr_ui import controls, link
+from bqr_ui.data import current_dataset
+from bqr_ui.glossary import term
+
+DEFAULT = Recipe()
+
+
+@dataclass(frozen=True)
+class Options:
+    """A setting that is one of a few values, each with its slug and its label."""
+
+    label: str
+    name: str
+    term: str
+    choices: dict[str, tuple[Any, str]]
+
+    def slug_of(self, value: object) -> str:
+        return next(slug for slug, (choice, _) in self.choices.items() if choice == value)
+
+    def read(self, default: object) -> Any:
+        return self.choices[link.slug(self.name, self.choices, self.slug_of(default))][0]
+
+    def show(self, default: object) -> None:
+        labels = {slug: label for slug, (_, label) in self.choices.items()}
+        controls.choice(self.label, self.name, labels, self.slug_of(default), "select", help=term(self.term))
+
+    def describe(self, value: object) -> str:
+        return self.choices[self.slug_of(value)][1]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A setting that is any number between two."""
+
+    label: str
+    name: str
+    term: str
+    low: Any
+    high: Any
+    step: Any
+
+    def read(self, default: Any) -> Any:
+        return link.number(self.name, self.low, self.high, default)
+
+    def show(self, default: Any) -> None:
+        controls.number(self.label, self.name, self.low, self.high, default, self.step, help=term(self.term))
+
+    def describe(self, value: object) -> str:
+        return link.spelt(value)
+
+
+def _numbers(*values: float) -> dict[str, tuple[Any, str]]:
+    return {link.spelt(value): (value, link.spelt(value)) for value in values}
+
+
+_LEVELS = {
+    "3": ((0.25, 0.5, 0.75), "3: quartiles"),
+    "5": ((0.1, 0.3, 0.5, 0.7, 0.9), "5: 0.1 to 0.9"),
+    "9": (DECILES, "9: deciles"),
+    "19": (tuple(step / 20 for step in range(1, 20)), "19: 0.05 to 0.95"),
+}
+_SHAPES = sorted({(8,), (32,), (32, 32), (64, 64), (100, 50), (128, 128), (64, 32, 16, 8), DEFAULT.hidden_layer_sizes})
+_LAYERS = {"-".join(map(str, sizes)): (sizes, " → ".join(map(str, sizes))) for sizes in _SHAPES}
+_AUTOMATIC = {"auto": ("auto", "Automatic")}
+_RATES = _AUTOMATIC | _numbers(0.0003, 0.001, 0.003, 0.01, 0.03, 0.1) | {"lalr": ("lalr", "Lipschitz (LALR)")}
+_ALPHAS = _AUTOMATIC | _numbers(0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0)
+_DEVICES = _AUTOMATIC | {"cpu": ("cpu", "CPU"), "cuda": ("cuda", "NVIDIA GPU"), "mps": ("mps", "Apple GPU")}
+
+SETTINGS: dict[str, Options | Span] = {
+    "levels": Options("Levels", "levels", "level", _LEVELS),
+    "hidden_layer_sizes": Options("Layers", "layers", "layers", _LAYERS),
+    "n_members": Span("Members", "members", "member", 1, 10, 1),
+    "max_epochs": Span("Most epochs", "epochs", "epoch", 1, 500, 10),
+    "learning_rate": Options("Learning rate", "rate", "learning_rate", _RATES),
+    "crossing_weight": Span("Crossing weight", "crossing", "crossing", 0.0, 10.0, 0.5),
+    "alpha": Options("Tolerance of wrong labels (α)", "alpha", "alpha", _ALPHAS),
+    "seed": Span("Seed", "seed", "seed", 0, 999_999, 1),
+    "device": Options("Device", "device", "device", _DEVICES),
+}
+
+
+def current_recipe(dataset: Dataset | None = None) -> Recipe:
+    """The link's settings, with the split that was chosen for this dataset, or for the one in use."""
+    chosen = {field: setting.read(getattr(DEFAULT, field)) for field, setting in SETTINGS.items()}
+    return replace(DEFAULT, split_by=(dataset or current_dataset()).choice.split_by, **chosen)
+
+
+def show_settings() -> None:
+    with st.container(horizontal=True):
+        for field, setting in SETTINGS.items():
+            with st.container(width=220):
+                setting.show(getattr(DEFAULT, field))
+
+
+def reset_settings() -> None:
+    link.write(**{setting.name: None for setting in SETTINGS.values()})
+
+
+def differences(old: Recipe, new: Recipe) -> list[tuple[str, str, str]]:
+    """The label, the old value and the new one of each setting that differs."""
+    return [
+        (setting.label, setting.describe(getattr(old, field)), setting.describe(getattr(new, field)))
+        for field, setting in SETTINGS.items()
+        if getattr(old, field) != getattr(new, field)
+    ]

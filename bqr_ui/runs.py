@@ -1,0 +1,51 @@
+"""The trained model that the link describes. Every page asks for it here, so that all share one job."""
+
+from collections.abc import Callable, Hashable
+
+import streamlit as st
+
+from bqr_core.data.dataset import Dataset
+from bqr_core.data.names import counted
+from bqr_core.data.samples import load_sample
+from bqr_core.records import Recipe
+from bqr_core.studies.training import Run, train
+from bqr_core.work import Work
+from bqr_ui.data import current_dataset
+from bqr_ui.recipe import DEFAULT, current_recipe, differences
+from bqr_ui.room import ROOM
+from bqr_ui.text import literal
+from bqr_ui.waiting import await_result, cached
+
+
+def training(dataset: Dataset, recipe: Recipe) -> tuple[Hashable, Callable[[], Work[Run]], str]:
+    """The arguments of ``await_result`` or ``follow`` that train this model."""
+    return ("run", dataset.fingerprint, recipe), lambda: train(dataset, recipe), "Training"
+
+
+def current_run() -> Run:
+    dataset = current_dataset()
+    recipe = current_recipe(dataset)
+    show_in_sidebar(dataset, recipe)
+    return await_result(*training(dataset, recipe))
+
+
+def show_in_sidebar(dataset: Dataset, recipe: Recipe) -> None:
+    """Which data and settings the page speaks of. They are chosen on other pages."""
+    area = st.session_state.get("runs.sidebar")
+    if area is not None:
+        changed = [f"{label}: {value}" for label, _, value in differences(DEFAULT, recipe)]
+        area.caption("  \n".join([f"**In use:** {literal(dataset.name)}", counted(len(dataset), "row"), *changed]))
+
+
+def reserve_sidebar() -> None:
+    st.session_state["runs.sidebar"] = st.sidebar.empty()
+
+
+def home_dataset() -> Dataset:
+    return cached("home dataset", lambda: load_sample("d1"))
+
+
+def prepare_home() -> None:
+    """Start on the home page's model while the first browser is still loading."""
+    key, make_work, _ = training(home_dataset(), DEFAULT)
+    ROOM.scheduler.submit(key, make_work, owner="server")

@@ -1,0 +1,174 @@
+"""Slow work, seen from a page: progress, the place in line, and Stop.
+
+The page's thread only watches. A click or a refresh interrupts the watching, never the job.
+"""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from bqr_core.errors import InputError
+from bqr_core.jobs.job import Job
+from bqr_core.jobs.scheduler import QueueFullError
+from bqr_core.work import Work
+from bqr_ui.room import ROOM
+from bqr_ui.text import sentence
+from bqr_ui.visitors import tab_id, visitor
+
+T = TypeVar("T")
+
+TICK_SECONDS = 0.4
+_GLANCE_SECONDS = 0.1  # a job that ends this soon never shows a bar
+_MOST_HALTED = 8
+_MISSING = object()
+
+
+class JobFailedError(Exception):
+    """A job failed through no fault of the user's. The scheduler has logged why."""
+
+
+@dataclass
+class _Watch:
+    """A job's progress bar on this run of the page."""
+
+    job: Job[Any]
+    label: str
+    bar: DeltaGenerator
+    news: int
+    on_news: Callable[[Any], object] | None = None
+    shown: tuple[int, str] = field(default=(-1, ""))
+
+    def draw(self) -> None:
+        place = ROOM.scheduler.place_in_line(self.job) if self.job.state == "waiting" else 0
+        detail = f"the server is busy, and you are number {place} in line" if place else sentence(self.job.text)
+        now = (min(100, max(0, int(100 * self.job.done))), f"{self.label}: {detail}" if detail else self.label)
+        if now != self.shown:
+            self.shown = now
+            self.bar.progress(*now)
+
+
+def await_result(key: Hashable, make_work: Callable[[], Work[T]], label: str) -> T:
+    """What the work returns. Everyone who asks for this key shares one computation, and later its cached result.
+
+    ``label`` names the job on its page: a new key under the same label lets the old job go.
+    """
+    area = st.empty()
+    job = _submit(key, make_work, label, area)
+    if not job.wait(_GLANCE_SECONDS):
+        watch = _watch(job, label, area)
+        while not job.wait(TICK_SECONDS):
+            visitor()  # counts as being here, and is where Streamlit can interrupt the wait
+            watch.draw()
+    if not _settle(job, label, area).finished:
+        st.stop()
+    return job.result
+
+
+def follow(
+    key: Hashable, make_work: Callable[[], Work[T]], label: str, on_news: Callable[[Any], object] | None = None
+) -> Job[T]:
+    """The job as it stands now, without waiting. The page is run again when it ends.
+
+    It is also run again for each new partial answer, unless ``on_news`` takes those.
+    """
+    area = st.empty()
+    job = _submit(key, make_work, label, area)
+    if job.wait(_GLANCE_SECONDS):
+        return _settle(job, label, area)
+    watch = _watch(job, label, area)
+    watch.on_news = on_news
+    st.session_state.setdefault("waiting.followed", []).append(watch)
+    return job
+
+
+def cached(key: Hashable, compute: Callable[[], T]) -> T:
+    """For what is too quick to be a job, but too slow to repeat at every click."""
+    value = ROOM.cache.get(key, _MISSING)
+    if value is _MISSING:
+        value = compute()
+        ROOM.cache.put(key, value)
+    return value
+
+
+def start() -> None:
+    st.session_state["waiting.followed"] = []
+
+
+def keep_following() -> None:
+    """Once the page is drawn, move its bars until it has to be drawn again."""
+    watches: list[_Watch] = st.session_state["waiting.followed"]
+    next_tick = time.monotonic()
+    while watches:
+        next_tick = max(next_tick + TICK_SECONDS, time.monotonic())
+        watches[0].job.wait(next_tick - time.monotonic())
+        visitor()
+        for watch in watches:
+            news, watch.news = watch.job.news != watch.news, watch.job.news
+            if watch.job.ended or (news and not watch.on_news):
+                _remember_unless_finished(watch.job)
+                st.rerun()
+            if news and watch.on_news:
+                watch.on_news(watch.job.partial)
+            watch.draw()
+
+
+def _submit(key: Hashable, make_work: Callable[[], Work[T]], label: str, area: DeltaGenerator) -> Job[T]:
+    if key in _halted():
+        return _halted()[key]
+    while True:
+        try:
+            return ROOM.scheduler.submit(key, make_work, owner=visitor(), slot=(tab_id(), label))
+        except QueueFullError:
+            area.warning(
+                f"The server is full: {ROOM.scheduler.max_waiting} jobs are waiting in line. "
+                "This page takes the next free place by itself.",
+                icon=":material/hourglass_top:",
+            )
+            time.sleep(5 * TICK_SECONDS)
+
+
+def _watch(job: Job[Any], label: str, area: DeltaGenerator) -> _Watch:
+    row = area.container(horizontal=True, vertical_alignment="bottom")
+    watch = _Watch(job, label, row.empty(), job.news)
+    watch.draw()
+    row.button("Stop", key=f"stop {id(job)} {label}", icon=":material/stop:", on_click=_stop, args=(job,))
+    return watch
+
+
+def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
+    """Take the bar of an ended job away. Raise its error, or offer to start it again."""
+    area.empty()
+    _remember_unless_finished(job)
+    if job.error:
+        if isinstance(job.error, InputError):
+            raise InputError(str(job.error))
+        del _halted()[job.key]  # the next click tries again
+        raise JobFailedError from job.error
+    if not job.finished:
+        row = area.container(horizontal=True, vertical_alignment="center")
+        row.markdown(f":material/stop_circle: {label}: stopped.", width="content")
+        row.button("Start again", key=f"restart {id(job)} {label}", on_click=_halted().pop, args=(job.key, None))
+    return job
+
+
+def _stop(job: Job[Any]) -> None:
+    if not job.ended:
+        _remember_unless_finished(job.frozen())
+        ROOM.scheduler.release(visitor(), job.key)
+
+
+def _remember_unless_finished(job: Job[Any]) -> None:
+    if job.ended and not job.finished:
+        halted = _halted()
+        halted[job.key] = job
+        if len(halted) > _MOST_HALTED:
+            del halted[next(iter(halted))]
+
+
+def _halted() -> dict[Hashable, Job[Any]]:
+    """This tab's stopped and failed jobs, which a rerun of the page must not start again."""
+    return st.session_state.setdefault("waiting.halted", {})

@@ -1,0 +1,17 @@
+import { child, discard, draw, loadPlotly } from "./plot.js";
+
+export default function ({ parentElement, data }) {
+  const element = child(parentElement, "bqr-chart");
+  const figure = JSON.parse(data.figure);
+  element.dataset.chart = data.name;
+  element.style.minHeight = `${(figure.layout.height ?? 360) - 24}px`;
+  element.setAttribute("aria-busy", "true");
+  loadPlotly(data.plotly)
+    .then(() => draw(element, figure))
+    .catch((error) => {
+      element.textContent = error.message;
+      console.error(error);
+    })
+    .finally(() => element.removeAttribute("aria-busy"));
+  return () => discard(element);
+}

@@ -1,0 +1,76 @@
+// Draws Plotly figures in place: no blank frame between two, and the visitor's zoom survives.
+
+const CONFIG = {
+  displaylogo: false,
+  showSendToCloud: false,
+  modeBarButtonsToRemove: ["select2d", "lasso2d", "autoScale2d", "sendChartToCloud"],
+  toImageButtonOptions: { scale: 2 },
+};
+
+let loading;
+
+export function loadPlotly(file) {
+  loading ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: new URL(file, import.meta.url) });
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = () => {
+      loading = undefined;
+      reject(new Error("The chart library could not be loaded. Reload the page."));
+    };
+    document.head.append(script);
+  });
+  return loading;
+}
+
+// The one child of `parent` with this class, made on first use.
+export function child(parent, className, tag = "div") {
+  return (
+    parent.querySelector(`:scope > .${className}`) ??
+    parent.appendChild(Object.assign(document.createElement(tag), { className }))
+  );
+}
+
+const resizing = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.figure && target.offsetWidth && target.offsetWidth !== target.layout.width) draw(target, target.figure);
+  }
+});
+
+const plain = (text) => new DOMParser().parseFromString(text ?? "", "text/html").body.textContent;
+
+// Plotly never wraps a title, so the page shows it as a caption, which does.
+function caption(element, title) {
+  const label = child(element.parentElement, "bqr-chart-title");
+  if (label.nextSibling !== element) element.before(label);
+  label.textContent = plain(title?.text?.replaceAll("<br>", " "));
+  if (title?.subtitle?.text) child(label, "bqr-chart-subtitle").textContent = plain(title.subtitle.text);
+  element.setAttribute("role", "figure");
+  element.setAttribute("aria-label", label.textContent);
+}
+
+export function draw(element, figure) {
+  element.figure = figure;
+  const layout = structuredClone(figure.layout);
+  const style = getComputedStyle(element);
+  const ink = style.getPropertyValue("--st-text-color");
+  const paper = style.getPropertyValue("--st-background-color");
+  caption(element, layout.title);
+  delete layout.title;
+  layout.margin = { t: layout.annotations?.length ? 26 : 12, ...layout.margin };
+  layout.height = (layout.height ?? 360) - 24;
+  layout.width = element.offsetWidth || undefined;
+  layout.font = { ...layout.font, color: ink, family: style.fontFamily };
+  layout.hoverlabel = { bgcolor: paper, font: { color: ink }, ...layout.hoverlabel };
+  layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#868b94", activecolor: ink };
+  // A zoom is kept for as long as the axes mean the same.
+  layout.uirevision ??= `${layout.xaxis?.title?.text} ${layout.yaxis?.title?.text}`;
+  // On a touch screen a drag must scroll the page.
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+  resizing.observe(element);
+  return window.Plotly.react(element, figure.data, layout, CONFIG);
+}
+
+export function discard(element) {
+  resizing.unobserve(element);
+  window.Plotly?.purge(element);
+}

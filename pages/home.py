@@ -1,0 +1,25 @@
+"""What is this? Three lines, and a model learning with no click."""
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_ui.player import watch_training
+from bqr_ui.recipe import DEFAULT
+from bqr_ui.runs import home_dataset
+
+ui.start_page("Yes, no, or ask a person?", terms=("latent", "quantile", "pooled", "loss", "epoch"))
+st.markdown(
+    "A yes/no model should say **how sure it is**, and when to hand a case to a person.  \n"
+    "Binary Quantile Regression sees only yes and no, yet learns a **range for the hidden score** behind them.  \n"
+    "Watch it learn: where the band is clear of zero the model is sure, and where it spans zero it is not."
+)
+with st.container(horizontal=True, gap="medium"):
+    ui.page_link("data", "**Use your own table**")
+    ui.page_link("train", "**Train one yourself**")
+    ui.page_link("lessons", "**Take a five-minute lesson**")
+
+with st.container():
+    player, status = st.container(), st.container()
+    with player:
+        watch_training(home_dataset(), DEFAULT, status)
+st.caption(f"A made-up set, {ui.literal(home_dataset().name)}, so the true turning points are known.")

@@ -1,0 +1,43 @@
+"""How does the model learn, and how good is it?"""
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.nn.devices import choose_device
+from bqr_core.studies.playback import pin
+from bqr_ui import recipe as settings
+from bqr_ui.panels import train_result
+from bqr_ui.player import watch_training
+from bqr_ui.runs import show_in_sidebar
+
+ui.start_page(
+    "How well does the model learn?", terms=("latent", "quantile", "pooled", "loss", "member", "epoch", "held_out")
+)
+dataset = ui.current_dataset()
+recipe = ui.current_recipe(dataset)
+show_in_sidebar(dataset, recipe)
+
+status, stage, result = st.container(key="status"), st.container(), st.container()
+
+# Drawn before anything slow, so that a run that fails or drags can be changed.
+with st.expander("Settings", icon=":material/tune:"):
+    settings.show_settings()
+    st.button("Back to the defaults", on_click=settings.reset_settings)
+device_line, comparison = st.empty(), st.container()
+device_line.caption(choose_device(recipe.device).description)
+
+pinned = train_result.pinned_run()
+with stage:
+    run = watch_training(dataset, recipe, status, pinned)
+if run:
+    device_line.caption(run.device.description)
+    with status:
+        evaluation = train_result.score(run)
+        st.markdown(f"**{ui.sentence(evaluation.verdict)}**")
+    with result:
+        train_result.show_figures(run, evaluation)
+        for note in run.notes:
+            st.info(ui.sentence(note), icon=":material/memory:")
+    if pinned:
+        with comparison:
+            train_result.show_comparison(pinned, pin(run, evaluation))

@@ -1,0 +1,177 @@
+import threading
+import time
+
+import pytest
+
+from bqr_core.errors import InputError
+from bqr_core.jobs.cache import Cache
+from bqr_core.jobs.scheduler import QueueFullError, Scheduler
+from bqr_core.work import Progress, blocking
+
+PATIENCE = 60
+
+
+class Endless:
+    """Work that goes on until it is told to finish, and tells when it has started and been closed."""
+
+    def __init__(self):
+        self.started, self.closed, self.finish = threading.Event(), threading.Event(), threading.Event()
+        self.starts = 0
+
+    def __call__(self):
+        self.starts += 1
+        try:
+            while not self.finish.is_set():
+                yield Progress(0.5, "going", partial="so far")
+                self.started.set()
+                time.sleep(0.001)
+            return "whole"
+        finally:
+            self.closed.set()
+
+
+def answer(value):
+    yield Progress(1.0)
+    return value
+
+
+def outcome(job):
+    assert job.wait(PATIENCE)
+    return job.state, job.result
+
+
+@pytest.fixture
+def make_scheduler():
+    made = []
+
+    def make(**limits):
+        made.append(Scheduler(Cache(2**20, 100), **limits))
+        return made[-1]
+
+    yield make
+    for scheduler in made:
+        for owner in "abc":
+            scheduler.release(owner)
+
+
+def test_identical_requests_share_one_computation_and_then_its_result(make_scheduler):
+    scheduler, work = make_scheduler(), Endless()
+    first, second = (scheduler.submit("key", work, owner=owner) for owner in "ab")
+    assert work.started.wait(PATIENCE)
+    assert (first.done, first.text, first.partial, first.news) == (0.5, "going", "so far", 1)
+    work.finish.set()
+    assert outcome(first) == outcome(second) == ("finished", "whole")
+    assert scheduler.submit("key", work, owner="c").result == "whole"
+    assert work.starts == 1
+
+
+def test_a_short_job_ends_while_a_long_one_goes_on(make_scheduler):
+    scheduler, work = make_scheduler(), Endless()
+    long = scheduler.submit("long", work, owner="a")
+    assert work.started.wait(PATIENCE)
+    assert outcome(scheduler.submit("short", lambda: answer(1), owner="b")) == ("finished", 1)
+    assert long.state == "running"
+
+
+def test_a_call_that_cannot_yield_holds_nobody_up(make_scheduler):
+    scheduler, gate = make_scheduler(), threading.Event()
+    stuck = scheduler.submit("stuck", lambda: blocking(gate.wait, PATIENCE), owner="a")
+    assert outcome(scheduler.submit("other", lambda: blocking(sum, [1, 2]), owner="b")) == ("finished", 3)
+    assert not stuck.ended
+    gate.set()
+    assert outcome(stuck) == ("finished", True)
+
+
+def test_a_job_stops_only_when_its_last_owner_lets_go(make_scheduler):
+    scheduler, work = make_scheduler(), Endless()
+    job, _ = (scheduler.submit("key", work, owner=owner) for owner in "ab")
+    assert work.started.wait(PATIENCE)
+    scheduler.release("a", "key")
+    assert job.state == "running"
+    scheduler.release("b")
+    assert job.state == "stopped"
+    assert work.closed.wait(PATIENCE)
+    assert outcome(scheduler.submit("key", lambda: answer("afresh"), owner="a")) == ("finished", "afresh")
+
+
+def test_new_settings_in_a_slot_replace_the_old_job_but_asking_again_does_not(make_scheduler):
+    scheduler = make_scheduler()
+    old = scheduler.submit(0.1, Endless(), owner="a", slot="noise")
+    assert scheduler.submit(0.1, Endless(), owner="a", slot="noise") is old
+    assert not old.ended
+    scheduler.submit(0.2, Endless(), owner="a", slot="noise")
+    assert old.state == "stopped"
+
+
+def test_an_owner_holds_a_bounded_number_of_jobs(make_scheduler):
+    scheduler = make_scheduler(max_held=2)
+    others = scheduler.submit("theirs", Endless(), owner="b")
+    jobs = [scheduler.submit(number, Endless(), owner="a", slot=number) for number in range(4)]
+    assert [job.ended for job in [*jobs, others]] == [True, True, False, False, False]
+
+
+def test_the_line_is_bounded_and_moves_in_order(make_scheduler):
+    scheduler, works = make_scheduler(max_running=1, max_waiting=2), [Endless() for _ in range(3)]
+    jobs = [scheduler.submit(owner, work, owner=owner) for owner, work in zip("abc", works, strict=True)]
+    assert [scheduler.place_in_line(job) for job in jobs] == [0, 1, 2]
+    with pytest.raises(QueueFullError):
+        scheduler.submit("one too many", Endless(), owner="d")
+    works[0].finish.set()
+    assert works[1].started.wait(PATIENCE)
+    assert scheduler.place_in_line(jobs[2]) == 1
+    scheduler.release("c")
+    works[1].finish.set()
+    assert outcome(scheduler.submit("later", lambda: answer(1), owner="d")) == ("finished", 1)
+    assert works[2].starts == 0
+
+
+def fails_on_the_worker():
+    yield Progress(0.1)
+    raise InputError("mend this")
+
+
+def fails_when_closed(started):
+    try:
+        while True:
+            yield Progress(0.1)
+            started.set()
+    finally:
+        raise RuntimeError("on the way out")
+
+
+@pytest.mark.parametrize(
+    ("make_work", "error"),
+    [
+        (fails_on_the_worker, InputError),
+        (lambda: blocking(int, "x"), ValueError),
+        (lambda: 1 / 0, ZeroDivisionError),
+        (lambda: blocking(exit, 3), RuntimeError),
+    ],
+)
+def test_a_failure_reaches_only_its_owner_and_is_not_cached(make_scheduler, make_work, error):
+    scheduler, work = make_scheduler(), Endless()
+    bystander = scheduler.submit("bystander", work, owner="a")
+    failed = scheduler.submit("bad", make_work, owner="b")
+    assert outcome(failed) == ("failed", None)
+    assert isinstance(failed.error, error)
+    work.finish.set()
+    assert outcome(bystander) == ("finished", "whole")
+    assert outcome(scheduler.submit("bad", lambda: answer("mended"), owner="b")) == ("finished", "mended")
+
+
+def test_work_that_fails_as_it_is_closed_frees_its_place(make_scheduler):
+    scheduler, started = make_scheduler(max_running=1), threading.Event()
+    scheduler.submit("bad", lambda: fails_when_closed(started), owner="a")
+    assert started.wait(PATIENCE)
+    scheduler.release("a")
+    assert outcome(scheduler.submit("next", lambda: answer(1), owner="b")) == ("finished", 1)
+
+
+def test_work_may_catch_the_error_of_its_own_call(make_scheduler):
+    def careful():
+        try:
+            return (yield from blocking(int, "x"))
+        except ValueError:
+            return "caught"
+
+    assert outcome(make_scheduler().submit("key", careful, owner="a")) == ("finished", "caught")
