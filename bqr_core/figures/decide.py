@@ -1,0 +1,181 @@
+"""Pictures of a policy: where its thresholds fall, what other ones would do, and who is treated how."""
+
+import plotly.graph_objects as go
+
+from bqr_core.figures import theme
+from bqr_core.stats.links import logit
+from bqr_core.studies.breakdown import MEASURES, Breakdown
+from bqr_core.studies.tradeoff import Line, Tradeoff, Zones
+
+_TICKS = {0.001: "0.1%", 0.01: "1%", 0.1: "10%", 0.5: "50%", 0.9: "90%", 0.99: "99%", 0.999: "99.9%"}
+_ERROR_TITLES = ("Error as more cases are decided", "Share of held-out cases decided", "Wrong, of those decided")
+_TITLES = {
+    "classes": (
+        "Mistakes as more cases are answered",
+        "Share of held-out cases given that answer",
+        "Share of the class",
+    ),
+    "costs": ("Cost as more cases are reviewed", "Share of held-out cases reviewed", "Cost a case"),
+    "capacity": ("Mistakes as more cases are reviewed", "Share of held-out cases reviewed", "Wrong, of all cases"),
+}
+
+
+def policy_zones(result: Zones) -> go.Figure:
+    """Each class along the probability, over the three answers."""
+    names = [theme.shortened(name, 20) for name in result.class_names]
+    outlines = [
+        go.Scatter(
+            x=result.edges,
+            y=[*result.shares[label], result.shares[label, -1]],
+            customdata=[*result.counts[label], result.counts[label, -1]],
+            name=f"Really {names[label]}",
+            mode="lines",
+            line={"shape": "hv", "color": colour, "dash": dash, "width": 2},
+            fill="tozeroy",
+            fillcolor=theme.faded(colour, 0.25),
+            hovertemplate="%{customdata:,} rows (%{y:.1%} of the class)",
+        )
+        for label, colour, dash in ((0, theme.NO, "dot"), (1, theme.YES, "solid"))
+    ]
+    start, end = result.edges[0], result.edges[-1]
+    spans = [
+        (low, high, text, colour)
+        for low, high, text, colour in (
+            (start, result.no_below, f"Answer {names[0]}", theme.NO),
+            (result.no_below, result.yes_above, "Review", theme.REVIEW),
+            (result.yes_above, end, f"Answer {names[1]}", theme.YES),
+        )
+        if low < high
+    ]
+    return theme.figure(
+        outlines,
+        title="Where the thresholds fall",
+        x=f"Probability of {names[1]}, held-out rows",
+        y="Share of the class",
+        height=320,
+        xaxis={"tickvals": logit(list(_TICKS)), "ticktext": list(_TICKS.values()), "range": (start, end)}
+        | {"zeroline": False, "tickangle": 0},
+        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        margin={"t": 56},
+        shapes=[
+            {"type": "rect", "x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+            | {"fillcolor": theme.faded(colour, 0.12), "line": {"width": 1, "color": theme.faded(colour, 0.5)}}
+            for low, high, _, colour in spans
+        ],
+        # The outer names sit in the corners above the plot, so that they cannot collide however narrow a zone is.
+        annotations=[
+            {"text": text, "showarrow": False, "y": 1, "yref": "paper", "yanchor": "bottom"}
+            | {
+                theme.NO: {"x": start, "xanchor": "left"},
+                theme.REVIEW: {"x": (low + high) / 2, "yanchor": "top"},
+                theme.YES: {"x": end, "xanchor": "right"},
+            }[colour]
+            for low, high, text, colour in spans
+        ],
+    )
+
+
+def tradeoff_curve(result: Tradeoff) -> go.Figure:
+    """The uncertified curve, with the cap and the policy on it."""
+    title, x, y = _TITLES.get(result.kind, _ERROR_TITLES)
+    no, yes = (theme.shortened(name, 20) for name in result.class_names)
+    styles = {
+        None: ("Uncertified curve", theme.ERROR, "solid"),
+        True: (f"{yes} answered {no}", theme.YES, "solid"),
+        False: (f"{no} answered {yes}", theme.NO, "dot"),
+    }
+    number = ",.3~r" if result.kind == "costs" else ".1~%"
+    traces = [trace for line in result.lines for trace in _line_traces(line, *styles[line.label], number)]
+    if chosen := [line.chosen for line in result.lines if line.chosen]:
+        traces.append(
+            go.Scatter(
+                x=[point[0] for point in chosen],
+                y=[point[1] for point in chosen],
+                name="This policy",
+                mode="markers",
+                marker={"color": theme.MODEL, "size": 13, "symbol": "diamond"},
+                cliponaxis=False,
+                hovertemplate=f"%{{x:.1%}}: %{{y:{number}}}",
+            )
+        )
+    caps = sorted({line.cap for line in result.lines if line.cap})
+    return theme.figure(
+        traces,
+        title=title,
+        x=x,
+        y=y,
+        height=320,
+        xaxis={"tickformat": ".0%", "range": (0, 1)},
+        yaxis={"tickformat": number, "range": (0, result.ceiling)},
+        shapes=[_cap_line(y0=cap, y1=cap, x0=0, x1=1) for cap in caps],
+        annotations=[
+            {"text": "cap", "x": 0, "y": cap, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+            for cap in caps
+        ],
+        showlegend=True,
+    )
+
+
+def breakdown_bars(result: Breakdown) -> go.Figure:
+    """Retention and the capped mistake in each group, side by side, with 95% intervals."""
+    places, traces = list(range(len(result.groups))), []
+    for measure, colour, axis in (("decided", theme.MODEL, "x"), (result.measure, theme.ERROR, "x2")):
+        rates = result.rates(measure)
+        traces.append(
+            go.Bar(
+                x=[rate.value for rate in rates],
+                y=places,
+                xaxis=axis,
+                orientation="h",
+                name=MEASURES[measure],
+                marker={"color": theme.faded(colour, 0.75)},
+                error_x={
+                    "array": [rate.interval[1] - rate.value for rate in rates],
+                    "arrayminus": [rate.value - rate.interval[0] for rate in rates],
+                    "color": theme.MUTED,
+                },
+                customdata=[(rate.count, rate.total) for rate in rates],
+                hovertemplate="%{customdata[0]:,} of %{customdata[1]:,} (%{x:.1%})",
+            )
+        )
+    return theme.figure(
+        traces,
+        title=f"By {theme.shortened(result.column, 24)}, held-out rows",
+        x=MEASURES["decided"],
+        height=130 + 30 * len(places),
+        showlegend=False,
+        xaxis={"domain": (0, 0.45), "tickformat": ".0%", "range": (0, 1)},
+        xaxis2={"domain": (0.55, 1), "tickformat": ".0%", "rangemode": "tozero", "anchor": "y"}
+        | {"title": {"text": MEASURES[result.measure]}},
+        yaxis={"tickvals": places, "ticktext": [theme.shortened(name, 26) for name, _ in result.groups]}
+        | {"autorange": "reversed", "zeroline": False},
+        shapes=[_cap_line(x0=result.cap, x1=result.cap, xref="x2", y0=0, y1=1, yref="paper")] if result.cap else [],
+    )
+
+
+def _line_traces(line: Line, name: str, colour: str, dash: str, number: str) -> list[go.Scatter]:
+    curve = go.Scatter(
+        x=line.x,
+        y=line.y,
+        name=name,
+        mode="lines",
+        line={"color": colour, "dash": dash},
+        hovertemplate=f"%{{x:.1%}}: %{{y:{number}}}",
+    )
+    if line.interval is None:
+        return [curve]
+    band = go.Scatter(
+        x=[*line.x, *line.x[::-1]],
+        y=[*line.interval[0], *line.interval[1][::-1]],
+        name="95% interval",
+        mode="none",
+        fill="toself",
+        fillcolor=theme.faded(colour, 0.15),
+        hoverinfo="skip",
+        showlegend=line.label is None,
+    )
+    return [band, curve]
+
+
+def _cap_line(**place: object) -> dict[str, object]:
+    return {"type": "line", "line": {"color": theme.MUTED, "dash": "dash", "width": 1.5}} | place

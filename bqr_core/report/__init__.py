@@ -1,0 +1,1 @@
+"""One HTML file that holds a whole run and opens offline."""

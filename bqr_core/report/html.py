@@ -1,0 +1,101 @@
+"""What the report says, in the order that a colleague who was not there would ask."""
+
+import pandas as pd
+
+from bqr_core.data.names import counted, listed, quoted
+from bqr_core.figures.confidence import calibration, roc_curves
+from bqr_core.figures.decide import breakdown_bars, policy_zones, tradeoff_curve
+from bqr_core.report import markup
+from bqr_core.report.command import repeat_command
+from bqr_core.stats.intervals import Rate
+from bqr_core.studies.breakdown import breakdown, telling_column
+from bqr_core.studies.confidence import confidence, separation
+from bqr_core.studies.decide import Decision
+from bqr_core.studies.evaluation import Evaluation, evaluate
+from bqr_core.studies.tradeoff import tradeoff, zones
+from bqr_core.studies.training import Run
+
+
+def render_report(run: Run, decision: Decision) -> str:
+    """A whole HTML document that loads nothing from anywhere."""
+    quality = evaluate(run)
+    return markup.page(
+        f"Predicting {quoted(run.dataset.target)} in {run.dataset.name}",
+        [
+            *_policy(decision, quality),
+            *_model(run, quality),
+            *_groups(run, decision),
+            *_data(run),
+            *_repeat(run, decision),
+        ],
+    )
+
+
+def _policy(decision: Decision, quality: Evaluation) -> list[str]:
+    return [
+        markup.paragraph(decision.verdict, "verdict"),
+        markup.paragraph(decision.promise),
+        *(markup.paragraph(warning, "warning") for warning in (*decision.warnings, *quality.warnings)),
+        markup.heading("The policy"),
+        markup.bullets((decision.rule, *decision.by_class)),
+        markup.charts(policy_zones(zones(decision)), tradeoff_curve(tradeoff(decision))),
+        *([markup.heading("What this rests on"), markup.bullets(decision.assumptions)] if decision.assumptions else []),
+    ]
+
+
+def _model(run: Run, quality: Evaluation) -> list[str]:
+    figures = [
+        (name, f"{figure.value:{form}}", "{:{form}} to {:{form}}".format(*figure.interval, form=form))
+        for name, figure, form in (
+            ("Accuracy", quality.accuracy, ".1%"),
+            ("AUC (0.5 is chance, 1 is perfect)", quality.auc, ".3f"),
+            ("Log-loss (lower is better)", quality.log_loss, ".3f"),
+        )
+    ]
+    return [
+        markup.heading("The model, answering every case"),
+        markup.paragraph(quality.verdict),
+        markup.table(pd.DataFrame(figures, columns=["On held-out rows", "Value", "95% interval"])),
+        markup.paragraph("Confidence δ is how far the probability is from a coin toss: 0 is no idea, 0.5 is certain."),
+        markup.charts(
+            calibration(confidence(run, min_confidence=0.0)),
+            roc_curves(separation(run, min_confidence=0.0, cumulative=True), run.dataset.class_names),
+        ),
+    ]
+
+
+def _groups(run: Run, decision: Decision) -> list[str]:
+    if not decision.outcomes.decided.count:
+        return []
+    groups = breakdown(run, decision, telling_column(run.dataset))
+    return [
+        markup.heading(f"The policy by {quoted(groups.column)}"),
+        markup.paragraph(groups.verdict),
+        markup.charts(breakdown_bars(groups)),
+        markup.table(groups.table()),
+    ]
+
+
+def _data(run: Run) -> list[str]:
+    dataset, positives = run.dataset, Rate.of(run.dataset.labels)
+    used = [column.name for column in dataset.columns]
+    return [
+        markup.heading("The data"),
+        markup.paragraph(
+            f"{counted(positives.total, 'labelled row')}, of which {positives.count:,} ({positives.value:.1%}) are "
+            f"{quoted(dataset.class_names[1])}. {run.split.description} "
+            f"The model uses {counted(len(used), 'column')}: {listed(used, most=40)}."
+        ),
+        markup.bullets(dict.fromkeys((*dataset.notes, *run.notes))),
+    ]
+
+
+def _repeat(run: Run, decision: Decision) -> list[str]:
+    return [
+        markup.heading("Repeat this run"),
+        markup.paragraph(
+            f"With BQR Explorer installed, run this in a POSIX shell{'' if run.dataset.choice.sample else ', beside the file'}. "
+            "Another processor or version can change the last digits."
+        ),
+        markup.code(repeat_command(run.dataset.choice, run.recipe, decision.policy.goal)),
+    ]

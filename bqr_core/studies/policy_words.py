@@ -1,0 +1,211 @@
+"""A policy in plain sentences, in the user's own class names. They are plain text: whoever shows them escapes them."""
+
+import math
+from dataclasses import dataclass
+
+from bqr_core.data.names import counted, quoted
+from bqr_core.stats.intervals import Estimate, Rate
+from bqr_core.stats.outcomes import Outcomes
+from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy
+from bqr_core.studies.training import Run
+
+Names = tuple[str, str]
+
+FEW_RIGHT = 0.1  # a class is all but abandoned when less than this share of it is recognised,
+MANY_WRONG = 0.3  # or when more than this share of it is answered wrongly
+_SURE = f"{1 - FAILURE_PROBABILITY:.0%}"
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """Why a cap failed: on error if ``label`` is None, else on that class. ``lowest_cap`` is what holds today."""
+
+    label: bool | None
+    rows: int
+    more_rows: int | None
+    lowest_cap: float | None
+    retention: float | None = None
+
+
+def percent(share: float) -> str:
+    """Three digits, and more next to 100%, where the distance from it is what matters."""
+    digits = 3 if not 0.99 < share < 1 else 3 - math.floor(math.log10(100 * (1 - share)))
+    return "under 0.0001%" if 0 < share < 1e-6 else f"{100 * share:.{digits}g}%"
+
+
+def verdict(seen: Outcomes) -> str:
+    if not seen.decided.count:
+        return "Decides no case: all of them go to a person."
+    decided = round(100 * seen.decided.value)
+    if seen.reviewed.count:
+        decided = min(max(decided, 1), 99)  # so that "all" and "none" are only said when they are exact
+    wrong = round(100 * seen.error.count / seen.rows)
+    mistakes = f"about {wrong}" if wrong else "fewer than 1" if seen.error.count else "none"
+    rest = {0: "none goes", 1: "1 goes"}.get(100 - decided, f"{100 - decided} go")
+    return f"Decides {decided} of 100 cases and gets {mistakes} of those wrong; {rest} to a person."
+
+
+def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
+    goal, (no, yes) = policy.goal, map(quoted, names)
+    observed = f"{_counts(seen.error)} automatic answers were wrong" if seen.decided.count else "no case was decided"
+    if goal.kind == "none":
+        return f"No cap was set, so nothing is promised. On the held-out rows, {observed}."
+    if goal.kind in ("costs", "capacity"):
+        return f"An estimate, not a guarantee: on the held-out rows {_counts(seen.reviewed)} went to review, and {observed}."
+    caps = (
+        (goal.max_error, "automatic answers are wrong"),
+        (goal.max_missed, f"real {yes} cases are answered {no} without review"),
+        (goal.max_false_alarms, f"real {no} cases are answered {yes} without review"),
+    )
+    claim = " and ".join(f"at most {percent(cap)} of {what}" for cap, what in caps if cap)
+    opening = {
+        "guarantee": f"Guaranteed with probability {_SURE}: on future cases like these, {claim}.",
+        "back-test": f"A back-test, not a guarantee: the latest period passed the test that {claim}.",
+    }.get(policy.standing, f"An estimate, not a guarantee: the held-out groups passed the test that {claim}.")
+    return f"{opening} On the held-out rows, {observed}."
+
+
+def cost(estimate: Estimate, uncut: float, flat: dict[int, float], names: Names) -> str:
+    low, high = map(_amount, estimate.interval)
+    return (
+        f"An estimate, not a guarantee: on the held-out rows it costs {_amount(estimate.value)} a case (95% interval "
+        f"{low} to {high}), against {_amount(uncut)} for always giving the likelier answer, {_amount(flat[NO])} for "
+        f"always {quoted(names[0])}, {_amount(flat[YES])} for always {quoted(names[1])} and {_amount(flat[REVIEW])} "
+        "for reviewing everything."
+    )
+
+
+def refusal(goal: Goal, names: Names) -> str:
+    caps = ((goal.max_error, "error"), (goal.max_missed, f"missed {quoted(names[1])} cases"))
+    asked = [f"{percent(cap)} {what}" for cap, what in (*caps, (goal.max_false_alarms, "false alarms")) if cap]
+    return f"Cannot certify at most {' and '.join(asked)}, so every case goes to a person."
+
+
+def remedy(short: Shortfall, labelled_rows: int, names: Names) -> str:
+    """How many more rows it would take, and what can be certified now."""
+    if short.more_rows is None or not short.rows:
+        need = "Even the surest answers do not beat that cap, so more rows alone are unlikely to help."
+    else:
+        in_file = counted(_roughly(labelled_rows * short.more_rows / short.rows), "more row")
+        need = (
+            f"It would take about {counted(_roughly(short.more_rows), 'more held-out row')} ({in_file} in the file), "
+            "if the error rates seen so far hold."
+            if short.label is None
+            else f"It takes {short.rows + short.more_rows:,} held-out {quoted(names[short.label])} cases and there "
+            f"{'is' if short.rows == 1 else 'are'} {short.rows:,}: that is about {in_file} in the file."
+        )
+    if short.lowest_cap is None:
+        return f"{need} No cap up to 50% can be certified now."
+    decides = "" if short.retention is None else f", which decides {percent(short.retention)} of cases"
+    return f"{need} The lowest cap that can be certified now is {percent(short.lowest_cap)}{decides}."
+
+
+def rule(policy: Policy, unfamiliar: int, names: Names) -> str:
+    if policy.standing == "uncertified":
+        return ""
+    no, yes = map(quoted, names)
+    strange = f"any unfamiliar case ({counted(unfamiliar, 'held-out row')})"
+    if policy.no_below == policy.yes_above:
+        return (
+            f"Answer {yes} when its probability is above {percent(policy.yes_above)}, and {no} otherwise. "
+            f"A person reviews {strange}."
+        )
+    low = f"Answer {no} when the probability of {yes} is below {percent(policy.no_below)}"
+    high = f"{yes} when it is above {percent(policy.yes_above)}" if policy.yes_above < 1 else f"never {yes}"
+    if not policy.no_below:
+        low = f"Whatever the probability of {yes}, never answer {no}"
+        high = f"answer {high}" if policy.yes_above < 1 else high
+    return f"{low}, and {high}. A person reviews the rest, and {strange}."
+
+
+def by_class(seen: Outcomes, names: Names) -> tuple[str, ...]:
+    lines = []
+    for label, right, wrong, mistake in ((True, YES, NO, "missed"), (False, NO, YES, "false alarms")):
+        found, reviewed, lost = (seen.within(label, decision) for decision in (right, REVIEW, wrong))
+        if lost.total:
+            lines.append(
+                f"Of {lost.total:,} held-out {quoted(names[label])}: {found.count:,} answered rightly, "
+                f"{reviewed.count:,} sent to review, {lost.count:,} answered {quoted(names[not label])} "
+                f"({percent(lost.value)} {mistake})."
+            )
+    return tuple(lines)
+
+
+def warnings(policy: Policy, seen: Outcomes, names: Names) -> tuple[str, ...]:
+    """A good figure over all rows can hide a class that is never recognised, or mostly answered wrongly."""
+    found = []
+    for label, right, wrong, mistakes in ((True, YES, NO, "missed cases"), (False, NO, YES, "false alarms")):
+        name, other = quoted(names[label]), quoted(names[not label])
+        recognised, lost = seen.within(label, right), seen.within(label, wrong)
+        cap = policy.goal.max_missed if label else policy.goal.max_false_alarms
+        if lost.value > MANY_WRONG:
+            opening = (
+                f"This policy all but abandons {name}" if lost.value > recognised.value else f"Many {name} slip by"
+            )
+            advice = "" if cap else f" Cap the {mistakes} if that matters."
+            found.append(f"{opening}: {_counts(lost)} are answered {other} with no review.{advice}")
+        elif recognised.value < FEW_RIGHT and seen.decided.count:
+            found.append(
+                f"This policy all but abandons {name}: {_counts(recognised)} are answered {name}, "
+                f"so finding them is left to the reviewers, and {lost.count:,} never reach them."
+            )
+        if policy.goal.max_error and 0 < lost.total <= policy.goal.max_error * seen.rows:
+            found.append(
+                f"Only {percent(lost.total / seen.rows)} of cases are {name}, so always answering {other} would stay "
+                f"under this cap too. A cap on {mistakes} says more here."
+            )
+    capacity = policy.goal.capacity
+    if capacity is not None and seen.reviewed.interval[0] > capacity and seen.reviewed.count:
+        found.append(
+            f"On the held-out rows {_counts(seen.reviewed)} went to review, which is over the capacity of "
+            f"{percent(capacity)}. Unfamiliar cases always go to review, and the thresholds were set on other rows."
+        )
+    return tuple(found)
+
+
+def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
+    if policy.goal.kind == "none":
+        return ()
+    recorded = "Right and wrong mean agreement with the labels as recorded, even where those are mistaken."
+    if policy.goal.kind in ("costs", "capacity"):
+        return (
+            f"The thresholds were chosen on {len(run.split.train):,} training rows, each predicted by a network that "
+            f"had not seen it, and then scored on the {len(run.split.held_out):,} held-out rows.",
+            "A review is taken to end in the right answer, and future cases to be like these.",
+            recorded,
+        )
+    by = quoted(run.split.by or "")
+    sampling = {
+        "random": "The guarantee assumes that rows are independent, and that future cases are drawn like the held-out "
+        f"ones. Its {_SURE} is the chance, over such samples, of not adopting a policy that breaks the cap.",
+        "date": f"The held-out rows are the latest by {by}. Rows in time order are not drawn alike, so this says how "
+        "the policy did in that period, and the next one can be worse.",
+        "group": f"Rows that share a value of {by} are not independent, so the test is surer than it should be.",
+    }[run.split.kind]
+    dates = [name for name, dtype in run.dataset.table.dtypes.items() if dtype.kind == "M"]
+    drift = (
+        f"The rows have dates in {quoted(str(dates[0]))}, and were split at random. If things change over time, "
+        "later cases can do much worse: split by that column for a back-test."
+        if dates and run.split.kind == "random"
+        else ""
+    )
+    reuse = (
+        "It holds for one model and one cap, chosen beforehand. Trying many models or caps on the same held-out rows "
+        "and keeping the best weakens it."
+    )
+    average = "It is about the long-run rate over all cases, not about each batch or each group of cases."
+    return tuple(filter(None, (sampling, drift, reuse, average, recorded)))
+
+
+def _counts(rate: Rate) -> str:
+    return f"{rate.count:,} of {rate.total:,} ({percent(rate.value)})"
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _roughly(count: float) -> int:
+    """Rounded up to two digits: an estimate should not look exact."""
+    step = 10 ** max(len(str(math.ceil(count))) - 2, 0)
+    return math.ceil(count / step) * step

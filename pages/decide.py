@@ -1,0 +1,34 @@
+"""Which cases can be decided without a person, and what can be promised about them?"""
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.figures.decide import policy_zones, tradeoff_curve
+from bqr_core.studies.tradeoff import tradeoff, zones
+from bqr_ui.panels import decide_breakdown, take_away
+from bqr_ui.policy import current_decision, show_goal
+
+ui.start_page("Which cases need a person?", terms=("policy", "certified", "missed", "false_alarm", "held_out"))
+run = ui.current_run()
+
+show_goal(run)
+decision = current_decision(run)
+
+st.markdown(f"##### {ui.sentence(decision.verdict)}", anchors=False)
+st.markdown(ui.sentence(decision.promise))
+for warning in decision.warnings:
+    st.warning(ui.sentence(warning), icon=":material/warning:")
+if decision.rule:
+    st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (decision.rule, *decision.by_class)))
+
+left, right = st.columns(2)
+with left:
+    ui.chart(policy_zones(zones(decision)), "zones")
+with right:
+    ui.chart(tradeoff_curve(tradeoff(decision)), "tradeoff")
+
+st.subheader("What this rests on", anchor=False)
+st.markdown("\n".join(f"- {ui.sentence(line)}" for line in decision.assumptions))
+
+decide_breakdown.show(run, decision)
+take_away.show(run, decision.policy)
