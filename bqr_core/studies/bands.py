@@ -1,0 +1,140 @@
+"""Where does the latent score lie along a column, and do the bands hold the truth where it is known?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.names import counted
+from bqr_core.models.model import Model
+from bqr_core.records import Bools, Floats, Ints
+from bqr_core.stats.coverage import Coverage, Scale, band_scale, bands_of, coverage
+from bqr_core.stats.heads import Prediction
+from bqr_core.stats.intervals import Rate
+from bqr_core.studies.sweep import MOST_CATEGORIES, POINTS, Sweep, sweep
+from bqr_core.studies.training import Run
+
+_MOST_ROWS = 2000  # enough to find the column to start with
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Held-out rows to draw beside a sweep: their place along it, their label, and their true latent if known."""
+
+    places: pd.Series
+    labels: Bools
+    latent: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Bands:
+    """A sweep's quantiles (values, levels), in the units of ``target`` if the truth is known.
+
+    ``boundary`` is where the model turns from no to yes, and ``threshold`` where the labels do. Bands learnt from
+    ``cuts`` are about the target itself, and have no boundary.
+    """
+
+    sweep: Sweep
+    quantiles: Floats
+    boundary: float | None = 0.0
+    rows: Rows | None = None
+    target: str | None = None
+    threshold: float | None = None
+    true_quantiles: Floats | None = None
+    coverage: Coverage | None = None
+    cuts: Floats | None = None
+    target_values: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        if self.cuts is None or self.coverage is None:
+            return f"{self.sweep.verdict} {self._band_holds()}".strip()
+        return (
+            f"With {counted(len(self.cuts), 'cut-point')} and no rescaling, coverage is off by "
+            f"{self.coverage.error:.3f} on average. {self._band_holds()}"
+        ).strip()
+
+    def _band_holds(self) -> str:
+        if not self.coverage or len(self.coverage.levels) < 2:
+            return ""
+        levels, below = self.coverage.levels, self.coverage.below
+        inside = Rate(int(below[-1] - below[0]), self.coverage.rows)
+        return f"The {levels[-1] - levels[0]:.0%} band holds the truth in {inside.value:.0%} of held-out rows."
+
+
+def latent_bands(run: Run, *, column: str | None, pooled: bool = True) -> Bands:
+    """Bands along a column, the others held at a typical row; or, with no column, each held-out row's own."""
+    dataset = run.dataset
+    latent = known_latent(run)
+    swept, rows = sweep_held_out(run, run.model, run.held_out, column, latent)
+    quantiles = bands_of(swept.prediction, pooled=pooled)
+    if latent is None:
+        return Bands(swept, quantiles, rows=rows)
+
+    own, true = band_scale(run.held_out, pooled=pooled), Scale.of(latent)
+    held_out = true.restore(own.standardise(bands_of(run.held_out, pooled=pooled)))
+    return Bands(
+        swept,
+        true.restore(own.standardise(quantiles)),
+        boundary=float(true.restore(own.standardise(0.0))),
+        rows=rows,
+        target=target_name(run),
+        threshold=dataset.threshold,
+        true_quantiles=true_quantiles(run, swept),
+        coverage=coverage(held_out, latent, swept.prediction.levels),
+    )
+
+
+def known_latent(run: Run) -> Floats | None:
+    """The held-out rows' true latent, in the target's own units."""
+    latent, threshold = run.dataset.latent, run.dataset.threshold
+    return None if latent is None or threshold is None else latent[run.split.held_out] + threshold
+
+
+def target_name(run: Run) -> str:
+    return "The hidden number" if run.dataset.curve else run.dataset.target
+
+
+def true_quantiles(run: Run, swept: Sweep) -> Floats | None:
+    curve = run.dataset.curve
+    return curve.quantiles(swept.values, swept.prediction.levels) if curve and swept.column else None
+
+
+def sweep_held_out(
+    run: Run,
+    model: Model,
+    held_out: Prediction,
+    column: str | None,
+    latent: Floats | None,
+    order_by: Floats | None = None,
+) -> tuple[Sweep, Rows]:
+    """A model's sweep, and the held-out rows that go with it. With no column, rows are ranked by ``order_by``, or p."""
+    labels = run.dataset.labels[run.split.held_out]
+    ranked = np.argsort(held_out.log_odds if order_by is None else order_by, kind="stable")
+    if column is None:
+        places = _evenly(len(ranked), 2 * POINTS)
+        drawn, ranks = ranked[places], pd.Series(100 * (places + 0.5) / len(ranked))
+        rows = Rows(ranks, labels[drawn], None if latent is None else latent[drawn])
+        return Sweep(None, ranks, False, held_out[drawn], run.dataset.class_names), rows
+
+    cells, texts = run.dataset.features[column].iloc[run.split.held_out].reset_index(drop=True), None
+    if model.encoder[column].column.kind == "text" and cells.notna().any():  # a model keeps no texts, so borrow some
+        written = cells.iloc[ranked].dropna().drop_duplicates()
+        texts = written.iloc[_evenly(len(written), MOST_CATEGORIES // 2)]
+    return sweep(model, model.typical_row(), column, texts), Rows(cells, labels, latent)
+
+
+def leading_column(run: Run) -> str | None:
+    """The column to show first: the number that follows the prediction most closely, else the first that is no text."""
+    dataset, places = run.dataset, _evenly(len(run.split.train), _MOST_ROWS)
+    numbers = dataset.features.iloc[run.split.train[places]].select_dtypes("number").reset_index(drop=True)
+    scores = pd.Series(run.out_of_fold.log_odds[places])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        closeness = numbers.loc[:, numbers.nunique() > 2].rank().corrwith(scores.rank()).abs().dropna()
+    if len(closeness):
+        return str(closeness.idxmax())
+    return next((column.name for column in dataset.columns if column.kind != "text"), None)
+
+
+def _evenly(rows: int, most: int) -> Ints:
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)

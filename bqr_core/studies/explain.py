@@ -1,0 +1,152 @@
+"""Which columns move the model's latent score, and which way? SHAP values of the smoothed mean, on held-out rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.names import counted, quoted
+from bqr_core.models.attribution import attribute
+from bqr_core.records import Bools, Floats, Ints
+from bqr_core.studies.sweep import MOST_CATEGORIES, chance, value_text
+from bqr_core.studies.training import Run
+from bqr_core.work import Work
+
+MOST_ROWS = 200
+_MOST_CELLS = 6000  # the work grows with rows × columns, so a wide table explains fewer rows
+_FEWEST_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """``values`` (rows, columns) goes with ``cells``. Columns come most important first, rows likeliest yes first."""
+
+    class_names: tuple[str, str]
+    cells: pd.DataFrame
+    kinds: dict[str, str]
+    values: Floats
+    base: float
+    exact: bool
+    row_names: tuple[str, ...]
+    probability: Floats
+    labels: Bools
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells.columns)
+
+    @cached_property
+    def importance(self) -> Floats:
+        return np.abs(self.values).mean(axis=0)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return self.importance / (self.importance.sum() or 1.0)
+
+    def effects(self, column: str) -> Floats:
+        return self.values[:, self.columns.index(column)]
+
+    def ranks(self, column: str) -> Floats:
+        """Each cell's place in its column, from 0 (lowest) to 1. NaN for gaps, and where values have no order."""
+        if self.kinds[column] not in ("numeric", "date"):
+            return np.full(len(self.cells), np.nan)
+        places = self.cells[column].rank().to_numpy(np.float64)
+        low, high = np.nanmin(places, initial=np.inf), np.nanmax(places, initial=-np.inf)
+        return (places - low) / (high - low) if high > low else places * 0 + 0.5
+
+    def texts(self, column: str) -> list[str]:
+        return [value_text(cell) for cell in self.cells[column]]
+
+    def mean_effects(self, column: str) -> pd.Series:
+        """The mean effect of each value, lowest first. Of many values, those whose rows are moved the most in all."""
+        by_value = pd.Series(self.effects(column)).groupby(self.texts(column))
+        return by_value.mean()[by_value.sum().abs().nlargest(MOST_CATEGORIES).index].sort_values()
+
+    @property
+    def verdict(self) -> str:
+        first, *others = self.columns
+        if not self.importance.any():
+            return "No column moves the score: the model says the same of every row."
+        if not others:
+            return f"There is one column, {quoted(first)}, so it takes all the credit for every row's score."
+        followers = " and ".join(
+            f"{quoted(name)} ({share:.0%})" for name, share in zip(others[:2], self.shares[1:], strict=False)
+        )
+        return (
+            f"{quoted(first)} moves the score most, with {self.shares[0]:.0%} of all movement over "
+            f"{counted(len(self.cells), 'held-out row')}. Next: {followers}."
+        )
+
+
+def explain_run(run: Run) -> Work[Explanation]:
+    """Explain a random sample of the held-out rows, against the model's own background rows."""
+    dataset, held_out = run.dataset, run.split.held_out
+    wanted = np.clip(_MOST_CELLS // len(dataset.columns), _FEWEST_ROWS, MOST_ROWS)
+    sample = np.random.default_rng(0).choice(len(held_out), min(wanted, len(held_out)), replace=False)
+    sample = sample[np.argsort(-run.held_out.log_odds[sample], kind="stable")]
+    rows = held_out[sample]
+    cells = dataset.features.iloc[rows].reset_index(drop=True)
+
+    found = yield from attribute(run.model, cells, device=run.recipe.device)
+    order = np.argsort(-np.abs(found.values).mean(axis=0), kind="stable")
+    return Explanation(
+        class_names=dataset.class_names,
+        cells=cells[[found.columns[place] for place in order]],
+        kinds={column.name: column.kind for column in dataset.columns},
+        values=found.values[:, order],
+        base=found.base,
+        exact=found.exact,
+        row_names=_row_names(run, rows),
+        probability=run.held_out.probability[sample],
+        labels=dataset.labels[rows],
+    )
+
+
+def _row_names(run: Run, rows: Ints) -> tuple[str, ...]:
+    """Rows are counted from 1, below the header; an identifier, if the table has one, helps to find them."""
+    names = [f"Row {number + 1}" for number in run.dataset.source_rows[rows]]
+    if not run.dataset.identifiers:
+        return tuple(names)
+    identifiers = run.dataset.table[run.dataset.identifiers[0]].iloc[rows]
+    return tuple(f"{name} ({value_text(cell)})" for name, cell in zip(names, identifiers, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Waterfall:
+    """One row's way from the base value to its score. ``steps`` are the largest first; the rest are summed as one."""
+
+    class_names: tuple[str, str]
+    columns: tuple[str, ...]
+    cells: tuple[str, ...]
+    steps: Floats
+    other_columns: int
+    others: float
+    base: float
+    score: float
+    verdict: str
+
+
+def waterfall(explanation: Explanation, row: int, *, most_steps: int = 10) -> Waterfall:
+    values, names = explanation.values[row], explanation.class_names
+    order = np.argsort(-np.abs(values), kind="stable")
+    shown = order if len(order) <= most_steps else order[: most_steps - 1]
+    columns = tuple(explanation.columns[place] for place in shown)
+    cells = tuple(value_text(explanation.cells[name].iloc[row]) for name in columns)
+    verdict = (
+        f"{explanation.row_names[row]}: the chance of {quoted(names[1])} is {chance(explanation.probability[row])}, "
+        f"and it is really {quoted(names[int(explanation.labels[row])])}."
+    )
+    if largest := values[order[0]]:
+        verdict += f" The largest push is {quoted(columns[0])} at {quoted(cells[0])}, towards {quoted(names[int(largest > 0)])}."
+    return Waterfall(
+        class_names=names,
+        columns=columns,
+        cells=cells,
+        steps=values[shown],
+        other_columns=len(order) - len(shown),
+        others=float(values[order[len(shown) :]].sum()),
+        base=explanation.base,
+        score=explanation.base + float(values.sum()),
+        verdict=verdict,
+    )

@@ -1,0 +1,126 @@
+"""What happens to the prediction as one column moves and the others stay put? The BQR paper's Figure 3."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.codes import CYCLES, Code, LevelCode, NumberCode, as_numbers
+from bqr_core.data.names import counted, quoted
+from bqr_core.models.model import Model
+from bqr_core.records import Bools
+from bqr_core.stats.heads import Prediction
+
+POINTS = 241
+MOST_CATEGORIES = 15
+NEARLY_CERTAIN = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """A prediction for each of ``values``. ``discrete`` values stand side by side; others lie along an axis.
+
+    With no ``column``, the predictions are those of real rows, and the values their ranks from 0 to 100.
+    """
+
+    column: str | None
+    values: pd.Series
+    discrete: bool
+    prediction: Prediction
+    class_names: tuple[str, str]
+    own_value: object = None
+
+    @property
+    def uncertain(self) -> Bools:
+        """The region of uncertainty: the lowest quantile says no and the highest yes."""
+        return (self.prediction.quantiles[:, 0] <= 0) & (self.prediction.quantiles[:, -1] > 0)
+
+    @property
+    def silent(self) -> Bools:
+        """Where nearly all labels are the same, they cannot tell how far from zero the latent lies."""
+        return self.prediction.confidence > NEARLY_CERTAIN - 0.5
+
+    @property
+    def verdict(self) -> str:
+        p, yes = self.prediction.probability, quoted(self.class_names[1])
+        low, high = int(p.argmin()), int(p.argmax())
+        if self.column is None:
+            reach = f"From row to row, the chance of {yes} runs from {chance(p[low])} to {chance(p[high])}."
+        elif chance(p[low]) == chance(p[high]):
+            reach = f"The chance of {yes} stays at {chance(p[low])} whatever {quoted(self.column)} is."
+        elif self.discrete:
+            reach = (
+                f"The chance of {yes} runs from {chance(p[low])} when {quoted(self.column)} is "
+                f"{quoted(self._text(low))} to {chance(p[high])} when it is {quoted(self._text(high))}."
+            )
+        else:
+            reach = f"Along {quoted(self.column)}, the chance of {yes} runs from {chance(p[low])} to {chance(p[high])}."
+        return f"{reach} {self._where_unsure()}" if len(self.prediction.levels) > 1 else reach
+
+    def _where_unsure(self) -> str:
+        unsure = self.uncertain
+        if unsure.all() or not unsure.any():
+            return f"The model is {'unsure' if unsure.all() else 'fairly sure'} throughout."
+        if self.column is None:
+            return f"The model is unsure of {unsure.mean():.0%} of the rows drawn."
+        if self.discrete:
+            return f"The model is unsure at {unsure.sum()} of {counted(len(unsure), 'value')}."
+        starts, ends = np.flatnonzero(np.diff(unsure, prepend=False, append=False)).reshape(-1, 2).T
+        if len(starts) == 1:
+            return f"The model is unsure from {self._text(starts[0], 3)} to {self._text(ends[0] - 1, 3)}."
+        return f"The model is unsure on {len(starts)} stretches, together {unsure.mean():.0%} of the range."
+
+    def _text(self, place: int, digits: int = 6) -> str:
+        value = self.values.iloc[place]
+        if isinstance(value, float) and not self.discrete:  # as many decimals as the range calls for
+            value = round(value, digits - 1 - int(np.floor(np.log10(np.ptp(self.values.to_numpy())))))
+        return value_text(value, 12)
+
+
+def sweep(model: Model, base_row: pd.DataFrame, column: str, values: pd.Series | None = None) -> Sweep:
+    """Predict copies of ``base_row`` (one row) in which ``column`` takes each of ``values``.
+
+    By default those are the row's own value, and what the model saw in training.
+    """
+    row = model.encoder.typed(base_row)
+    own_value = None if pd.isna(row[column].iloc[0]) else row[column].iloc[0]
+    values = sweep_values(model.encoder[column], own_value) if values is None else values.reset_index(drop=True)
+    rows = row.iloc[np.zeros(len(values), dtype=int)].reset_index(drop=True)
+    rows[column] = values
+    discrete = len(values) <= MOST_CATEGORIES + 1 or values.dtype.kind not in "fM"
+    return Sweep(column, values, discrete, model.predict(rows), model.class_names, own_value)
+
+
+def sweep_values(code: Code, own_value: object = None, points: int = POINTS) -> pd.Series:
+    """Values that span a column: the commonest levels, all of a few whole numbers, or an even grid."""
+    own = [] if own_value is None else [own_value]
+    if not isinstance(code, NumberCode):
+        levels = code.levels[:MOST_CATEGORIES] if isinstance(code, LevelCode) else [code.typical]
+        return pd.Series(list(dict.fromkeys([*levels, *own])) or [None], dtype="str")
+    own_number = as_numbers(pd.Series(own))
+    if code.whole and code.high - code.low < MOST_CATEGORIES:
+        return code.as_values(np.union1d(code.low + np.arange(code.high - code.low + 1), own_number))
+    low, high = code.quantiles[1], code.quantiles[-2]
+    reach = (high - low) / 2 or np.inf  # a long thin tail would squeeze the rest into a corner
+    ends = np.append(own_number, [max(code.low, low - reach), min(code.high, high + reach)])
+    numbers = np.linspace(ends.min(), ends.max(), points)
+    if code.column.kind == "date" and not np.ptp(np.mod(code.quantiles, CYCLES["day"])):
+        numbers = np.round((numbers - code.low) / CYCLES["day"]) * CYCLES["day"] + code.low  # no made-up times of day
+    return code.as_values(np.unique(numbers))
+
+
+def value_text(cell: object, digits: int = 6) -> str:
+    """A cell as a person would write it."""
+    if pd.isna(cell):
+        return "missing"
+    if isinstance(cell, pd.Timestamp):
+        return f"{cell:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    if isinstance(cell, float):
+        whole = 10**digits <= abs(cell) < 1e15
+        return f"{cell:.0f}" if whole else f"{cell + 0.0:.{digits}g}"
+    return str(cell)
+
+
+def chance(probability: float) -> str:
+    """A percentage that never rounds to certainty."""
+    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"

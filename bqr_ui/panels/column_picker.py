@@ -1,0 +1,35 @@
+"""A choice of one column, shared by the pages that draw along one."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from bqr_core.data.dataset import Dataset
+from bqr_ui import link
+
+ALL_ROWS = "*"
+
+
+def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: str) -> str:
+    """A sample's column goes into the link. An upload's stays in this tab, as a link would give its name away."""
+    linked = dataset.choice.sample is not None
+    remembered = link.get("column") if linked else st.session_state.get("column.of_upload")
+    # A name from another table is no nonsense: it stays in the link when the data changes.
+    column = remembered if remembered in options else default
+    st.session_state["column.picker"] = column
+
+    def changed() -> None:
+        if linked:
+            link.write(column=st.session_state["column.picker"])
+        else:
+            st.session_state["column.of_upload"] = st.session_state["column.picker"]
+
+    st.selectbox(
+        label,
+        options,
+        format_func=lambda name: "All held-out rows, ranked" if name == ALL_ROWS else name,
+        key="column.picker",
+        on_change=changed,
+        width=260,
+    )
+    return column

@@ -1,0 +1,54 @@
+"""Which columns move the model's latent score, and which way?"""
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars, waterfall_chart
+from bqr_core.studies.explain import MOST_ROWS, explain_run, waterfall
+from bqr_core.studies.sweep import chance
+from bqr_ui.data import QUESTION_PARAMETERS
+from bqr_ui.panels.column_picker import pick_column
+
+ui.start_page("Which columns drive the answer?", terms=("shap", "latent", "smoothed_mean", "held_out"))
+run = ui.current_run()
+result = ui.await_result(("explanation", run.key), lambda: explain_run(run), "Working out SHAP values")
+columns, rows = result.columns, len(result.row_names)
+
+st.markdown(f"##### {ui.sentence(result.verdict)}", anchors=False)
+if len(columns) == 1:
+    ui.page_link("explain", "Try a sample with more columns", data="business", **dict.fromkeys(QUESTION_PARAMETERS))
+
+overview = st.container()
+shown = MOST_COLUMNS
+if len(columns) > MOST_COLUMNS and ui.toggle(
+    f"Show more than the top {MOST_COLUMNS} of {len(columns)} columns", "more"
+):
+    shown = 6 * MOST_COLUMNS
+left, right = overview.columns([3, 2])
+with left:
+    ui.chart(beeswarm(result, shown), "beeswarm")
+with right:
+    ui.chart(importance_bars(result, shown), "importance")
+st.caption(
+    f"SHAP values of the smoothed mean of the latent score, for {rows:,} of {len(run.split.held_out):,} held-out rows, "
+    "against made-up rows that follow each column's training values. "
+    + ("" if result.exact else "They are estimated by sampling orders of the columns. ")
+    + "They describe the model, not cause and effect, and columns that move together share their credit."
+)
+
+left, right = st.columns(2)
+with left:
+    st.subheader("One column", anchor=False)
+    ui.chart(dependence(result, pick_column("Column", run.dataset, columns, columns[0])), "dependence")
+with right:
+    st.subheader("One row", anchor=False)
+    yes = run.dataset.class_names[1]
+    names = {
+        str(place + 1): f"{name}: {chance(result.probability[place])} {yes}"
+        for place, name in enumerate(result.row_names)
+    }
+    if ui.link.number("explained", 1, MOST_ROWS, 1) > rows:  # the link was made for a larger table
+        ui.link.write(explained=None)
+    steps = waterfall(result, int(ui.choice("Row, likeliest first", "explained", names, widget="select")) - 1)
+    ui.chart(waterfall_chart(steps), "waterfall")
+    st.markdown(ui.sentence(steps.verdict))
