@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.columns.numbers import OVERRULING_SHARE, extract, normalised, to_floats
-from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, matches
+from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, is_blank, matches
 from bqr_core.records import Bools, Floats, Ints
 
 Moments = NDArray[np.datetime64]
@@ -103,7 +103,7 @@ class Datings:
 
 
 def _iso(texts: Texts) -> Moments | None:
-    blank = among(texts, [""])
+    blank = is_blank(texts)
     try:
         texts.slice(0, 50).filter(~blank[:50]).cast(pa.timestamp("us"))  # a failing cast is slow
         dated = pc.if_else(blank, pa.scalar(None, TEXT), texts).cast(pa.timestamp("us"))
@@ -127,9 +127,9 @@ def _seconds(part: dict[str, Texts]) -> Floats:
     hour, minute, zone_hour, zone_minute = (
         np.nan_to_num(_number(part[name])) for name in ("hour", "minute", "zone_hour", "zone_minute")
     )
-    second = np.nan_to_num(to_floats(pc.replace_substring(part["second"], ",", "."), ~among(part["second"], [""])))
+    second = np.nan_to_num(to_floats(pc.replace_substring(part["second"], ",", "."), ~is_blank(part["second"])))
     hour = np.where(hour > 24, np.nan, hour)
-    hour = np.where(among(part["half"], [""]), hour, hour % 12 + 12 * flags(pc.starts_with(part["half"], "p")))
+    hour = np.where(is_blank(part["half"]), hour, hour % 12 + 12 * flags(pc.starts_with(part["half"], "p")))
     offset = np.where(among(part["side"], ["-"]), -1, 1) * (zone_hour * 60 + zone_minute)
     return (hour * 60 + minute - offset) * 60 + second
 
@@ -164,4 +164,4 @@ def parse_dates(texts: Texts) -> Datings:
         "mdy": np.select([*settled, named_b], [month_start, ymd, mdy, dmy, dmy], mdy),
         "ymd": np.select([*settled, wide_c == 4], [month_start, ymd, mdy, dmy, np.datetime64("NaT")], ymd),
     }
-    return Datings(by_order, (wide_c == 2) & ~year_first, ~among(part["side"], [""]))
+    return Datings(by_order, (wide_c == 2) & ~year_first, ~is_blank(part["side"]))

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from bqr_core.data.columns import gaps, judging_dates, judging_numbers, keys
 from bqr_core.data.columns.column import Column, Kind
 from bqr_core.data.columns.converting import convert, holds_numbers, level_values, text_values
 from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import level_key, level_name
-from bqr_core.data.columns.spellings import Spellings, Texts, as_text, matches, trimmed
+from bqr_core.data.columns.spellings import Spellings, Texts, as_text, flags, matches, trimmed
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import quoted
 
@@ -22,7 +23,7 @@ def judge(frame: pd.DataFrame) -> tuple[Column, ...]:
 
 
 def examine_all(frame: pd.DataFrame, advice: Mapping[str, Advice]) -> list[Verdict]:
-    """A verdict for each column. One that leaves its decimal mark or date order open follows those that prove theirs."""
+    """A verdict for each column. One whose decimal mark or date order is open follows those that prove theirs."""
     columns = [(str(name), values, advice.get(str(name), Advice())) for name, values in frame.items()]
     verdicts = [examine(*column, alone=len(columns) == 1) for column in columns]
     proofs = {
@@ -82,11 +83,12 @@ def _from_cells(name: str, cells: Texts, advice: Advice) -> Verdict:
         return verdict
     spellings = Spellings.of(cells)
     absent = gaps.find_gaps(spellings, gaps.AMONG_NUMBERS, advice.missing)
-    if advice.kind or not absent.all():
-        if advice.kind != "date" and (verdict := judging_numbers.from_spellings(name, spellings, absent, advice)):
-            return verdict
-        if verdict := judging_dates.from_spellings(name, spellings, absent, advice):
-            return verdict
+    if not advice.kind and not flags(pc.match_substring_regex(spellings.sample(~absent), "[0-9０-９]")).any():
+        return _as_words(name, spellings, advice)
+    if advice.kind != "date" and (verdict := judging_numbers.from_spellings(name, spellings, absent, advice)):
+        return verdict
+    if verdict := judging_dates.from_spellings(name, spellings, absent, advice):
+        return verdict
     verdict = _as_words(name, spellings, advice)
     judging_numbers.note_near_miss(verdict, spellings, absent)
     return verdict
@@ -104,6 +106,8 @@ def _reconsider_numbers(verdict: Verdict, values: pd.Series, cells: Texts | None
     may_name = values.dtype.kind != "f" or hints.key or hints.code or hints.postcode
     if not may_name or (numbers != np.floor(numbers)).any():
         return verdict
+    if cells is None and numbers.min() >= keys.LONG:
+        cells = as_text(values)  # floats lose a long key's last digits
     kind = keys.kind_of_whole_numbers(numbers, hints, cells if cells is None else trimmed(cells))
     if kind == "numeric":
         return verdict
@@ -147,7 +151,6 @@ def _note_merged(verdict: Verdict, spellings: Texts) -> None:
     name_of = {level_key(level): level for level in levels}
     for text in spellings.to_pylist():
         if (level := name_of.get(level_key(text), level_name(text))) != level_name(text):
-            verdict.notes.append(
-                f"Spellings of one level in {verdict.column.name} are merged: {quoted(text)} is read as {quoted(level)}."
-            )
+            example = f"{quoted(text)} is read as {quoted(level)}"
+            verdict.notes.append(f"Spellings of one level in {verdict.column.name} are merged: {example}.")
             return

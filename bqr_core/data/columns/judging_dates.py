@@ -1,11 +1,12 @@
 """Is this a column of dates, and does the day or the month come first?"""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from bqr_core.data.columns.column import DATE_ORDERS, Column
 from bqr_core.data.columns.converting import date_values
 from bqr_core.data.columns.dates import CENTURY_PIVOT, Datings, from_numbers, parse_dates
-from bqr_core.data.columns.spellings import Spellings, Texts, matches
+from bqr_core.data.columns.spellings import Spellings, Texts, flags, matches
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import quoted
 from bqr_core.records import Bools, Floats
@@ -16,8 +17,12 @@ def _day(moment: np.datetime64) -> str:
 
 
 def date_like(texts: Texts) -> Bools:
-    datings = parse_dates(texts)
-    return np.any([datings.fits(order) for order in DATE_ORDERS], axis=0)
+    likely = flags(pc.match_substring_regex(texts, r"\d\D+\d|\d{4}\D|\D\d{4}"))  # spares plain words the parser
+    dated = np.zeros(len(texts), bool)
+    if likely.any():
+        datings = parse_dates(texts.filter(likely))
+        dated[likely] = np.any([datings.fits(order) for order in DATE_ORDERS], axis=0)
+    return dated
 
 
 def from_counts(name: str, numbers: Floats, advice: Advice) -> Verdict | None:

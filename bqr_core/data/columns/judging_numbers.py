@@ -8,7 +8,7 @@ import pandas as pd
 from bqr_core.data.columns.column import Column
 from bqr_core.data.columns.converting import without_gaps
 from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
-from bqr_core.data.columns.spellings import Spellings, Texts, among, matches, sample_rows
+from bqr_core.data.columns.spellings import Spellings, Texts, is_blank, matches, sample_rows
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import counted, listed, quoted
 from bqr_core.records import Bools, Floats
@@ -40,7 +40,7 @@ def from_plain_cells(name: str, cells: Texts, advice: Advice) -> Verdict | None:
     if proven:
         verdict.proven["decimal"] = "."
     if absent := int(np.isnan(numbers).sum()):
-        blanks = int(among(cells, [""]).sum())
+        blanks = int(is_blank(cells).sum())
         verdict.note_missing(blanks, "blank")
         verdict.note_missing(absent - blanks, "", ["NaN"])
     return verdict
@@ -49,7 +49,7 @@ def from_plain_cells(name: str, cells: Texts, advice: Advice) -> Verdict | None:
 def _mostly_numbers(spellings: Spellings, numbers: Floats, unreadable: Bools) -> bool:
     good, bad = spellings.rows(~np.isnan(numbers)), spellings.rows(unreadable)
     if len(pd.unique(numbers[~np.isnan(numbers)])) <= _FEW_LEVELS:  # in 0, 1, 2, "3+" the last is a level
-        return good > 2 * bad and (bad <= max(1, 0.01 * good) or (unreadable.sum() == bad and good >= 9 * bad))
+        return good >= 4 * bad and (bad <= max(1, 0.01 * good) or (unreadable.sum() == bad and good >= 9 * bad))
     return (
         good >= 9 * bad or (unreadable.sum() <= 5 and good >= bad / 4) or (good >= 3 * bad and (numbers % 1 > 0).any())
     )

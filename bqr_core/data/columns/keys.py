@@ -11,6 +11,7 @@ from bqr_core.records import Floats
 
 _FEW_ROWS = 20  # in fewer, cells that all differ prove nothing
 _MOST_CODES = 30
+LONG = 1e11
 
 
 def _is_key(distinct: int, rows: int) -> bool:
@@ -31,7 +32,7 @@ def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) ->
     if cells is not None and not hints.measure and numbers.min() >= 0:
         widths = pc.binary_length(cells).to_numpy()
         padded = matches(cells.filter(flags(pc.starts_with(cells, "0")) & (widths > 2)), r"\d+").any()
-        long = numbers.min() >= 1e11 and np.ptp(widths[widths > 0]) == 0 and matches(cells[:50], r"\d*").all()
+        long = numbers.min() >= LONG and np.ptp(widths[widths > 0]) == 0 and matches(cells[:50], r"\d*").all()
     named = hints.key or hints.numbering or hints.code or hints.postcode
     if not (named or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
         return "numeric"

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, matches
+from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, is_blank, matches
 from bqr_core.records import Bools, Floats, Ints
 
 CLOCK = "h:mm"
@@ -57,7 +57,7 @@ def normalised(texts: Texts) -> Texts:
 def _read_digits(digits: Texts, exponent: Texts, decimal: str) -> Floats:
     group = "," if decimal == "." else "."
     whole = rf"\d*|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+" + (r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else "")
-    valid = matches(digits, rf"(?:{whole})(?:[{decimal}]\d*)?") & ~among(digits, [""])
+    valid = matches(digits, rf"(?:{whole})(?:[{decimal}]\d*)?") & ~is_blank(digits)
     for mark in (group, " ", "'"):
         digits = pc.replace_substring(digits, mark, "")
     plain = pc.binary_join_element_wise(pc.replace_substring(digits, decimal, "."), exponent, pa.scalar("", TEXT))
@@ -119,8 +119,8 @@ def other_mark(mark: str) -> str:
 def _clock_hours(texts: Texts) -> Floats:
     part, found = extract(pc.utf8_lower(texts), _TIME)
     hours, minutes = to_floats(part["h"], found), to_floats(part["m"], found)
-    seconds = np.nan_to_num(to_floats(part["s"], ~among(part["s"], [""])))
-    hours = np.where(among(part["half"], [""]), hours, hours % 12 + 12 * among(part["half"], ["pm"]))
+    seconds = np.nan_to_num(to_floats(part["s"], ~is_blank(part["s"])))
+    hours = np.where(is_blank(part["half"]), hours, hours % 12 + 12 * among(part["half"], ["pm"]))
     return np.where(among(part["sign"], ["-"]), -1, 1) * (hours + minutes / 60 + seconds / 3600)
 
 
@@ -130,7 +130,7 @@ def parse_numerals(texts: Texts) -> Numerals:
     comma = np.where(flags(pc.match_substring(texts, ".")), np.nan, point)
     units = np.full(len(texts), "", dtype=object)
     familiar, scaled, bracketed = np.ones(len(texts), bool), np.zeros(len(texts), bool), np.zeros(len(texts), bool)
-    rest = ~plain | matches(texts, r"-?[1-9]\d{0,2}\.\d{3}")
+    rest = (~plain & matches(texts, rf"(?s).*[\d０-９].*|{_INFINITE}")) | matches(texts, r"-?[1-9]\d{0,2}\.\d{3}")
     if rest.any():
         point[rest], comma[rest], units[rest], familiar[rest], scaled[rest], bracketed[rest] = _parse_dressed(
             normalised(texts.filter(rest))
@@ -146,7 +146,7 @@ def _parse_dressed(texts: Texts) -> tuple[Floats, Floats, np.ndarray, Bools, Boo
 
     brackets, minuses = times("(", "open", "inner"), times("-", "sign", "inner", "tail")
     found = found & (brackets == times(")", "close", "tail")) & (brackets + minuses <= 1)
-    glued, priced = among(part["space"], [""]), ~among(part["prefix"], [""])
+    glued, priced = is_blank(part["space"]), ~is_blank(part["prefix"])
     scale = np.ones(len(texts))
     for letter, size in (_SCALES | _MONEY_SCALES).items():
         scale[among(part["suffix"], [letter]) & (glued & (letter in _SCALES) | priced)] = size

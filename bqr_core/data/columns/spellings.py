@@ -14,7 +14,6 @@ from bqr_core.records import Bools, Ints
 
 Texts = pa.Array  # of large_string
 TEXT = pa.large_string()
-SAMPLE_SIZE = 1000
 _PADDING = " \t\r\n\x00\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
@@ -66,7 +65,7 @@ def text_series(texts: Texts) -> pd.Series:
 
 
 def flags(mask: pa.Array) -> Bools:
-    return mask.fill_null(False).to_numpy(zero_copy_only=False)
+    return (mask.fill_null(False) if mask.null_count else mask).to_numpy(zero_copy_only=False)
 
 
 def matches(texts: Texts, pattern: str) -> Bools:
@@ -77,15 +76,19 @@ def among(texts: Texts, words: Any) -> Bools:
     return flags(pc.is_in(texts, pa.array(list(words), TEXT)))
 
 
+def is_blank(texts: Texts) -> Bools:
+    return pc.binary_length(texts).to_numpy() == 0
+
+
 def trimmed(texts: Texts) -> Texts:
     return pc.utf8_trim(texts, _PADDING)
 
 
-def sample_rows(count: int) -> Ints:
+def sample_rows(count: int, size: int = 1000) -> Ints:
     """Positions from all over a column, with no stride that a periodic file could fall in step with."""
-    if count <= SAMPLE_SIZE:
+    if count <= size:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).integers(count, size=SAMPLE_SIZE))
+    return np.sort(np.random.default_rng(0).integers(count, size=size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,4 +123,4 @@ class Spellings:
     def sample(self, mask: Bools) -> Texts:
         """Cells with these spellings, each about as often as it occurs."""
         codes = self.codes if mask.all() else self.codes[mask[self.codes]]
-        return self.texts.take(codes[sample_rows(len(codes))])
+        return self.texts.take(codes[sample_rows(len(codes), 300)])

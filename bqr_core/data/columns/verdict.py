@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bqr_core.data.columns.column import Column, Kind, Question
-from bqr_core.data.columns.spellings import Spellings, among
+from bqr_core.data.columns.spellings import Spellings, is_blank
 from bqr_core.data.names import counted, listed
 from bqr_core.records import Bools
 
@@ -33,13 +33,11 @@ class Verdict:
     def note_missing(self, count: int, what: str, examples: list[str] | None = None) -> None:
         if count:
             shown = f" ({listed(examples, most=3)})" if examples else ""
-            cells = counted(count, f"{what} cell".strip())
-            self.notes.append(
-                f"{cells} in {self.column.name}{shown} {'is' if count == 1 else 'are'} treated as missing."
-            )
+            cells, verb = counted(count, f"{what} cell".strip()), "is" if count == 1 else "are"
+            self.notes.append(f"{cells} in {self.column.name}{shown} {verb} treated as missing.")
 
     def note_gaps(self, spellings: Spellings, gaps: Bools, unreadable: Bools | None = None) -> None:
-        blank = among(spellings.texts, [""])
+        blank = is_blank(spellings.texts)
         self.note_missing(spellings.rows(blank), "blank")
         self.note_missing(spellings.rows(gaps & ~blank), "", spellings.examples(gaps & ~blank))
         if unreadable is not None:

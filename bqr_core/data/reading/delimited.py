@@ -22,6 +22,7 @@ _HEAD_LINES = 200
 _LONGEST_CELL = 2**24
 _MOST_STRAY_QUOTES = 100
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
+_WRAPPED_LINE = re.compile(rb'"(?:[^"\n]|"")*+"\n?')
 
 
 def read_delimited(text: bytes, journal: Journal) -> Grid:
@@ -30,6 +31,10 @@ def read_delimited(text: bytes, journal: Journal) -> Grid:
     if declared := _SEPARATOR_LINE.match(text):  # Excel's way to name it
         separator = declared[1].decode() if separator is None else separator
     head = list(islice(io.BytesIO(text), _HEAD_LINES))
+    if separator != "" and all(_WRAPPED_LINE.fullmatch(line) for line in head) and _has_one_width(head):
+        journal.notes.append("Each line is one quoted cell, as a spreadsheet saves a CSV file that it did not split.")
+        text = re.sub(rb'(?m)^"|"$', b"", text).replace(b'""', b'"')
+        head = list(islice(io.BytesIO(text), _HEAD_LINES))
     enough = max(10, int(np.searchsorted(np.cumsum([len(line) for line in head]), 200_000)))
     dialect = detect_dialect([line[:500_000].decode(errors="ignore") for line in head[:enough]], separator, journal)
     journal.detected["separator"] = dialect.separator
@@ -44,6 +49,11 @@ def read_delimited(text: bytes, journal: Journal) -> Grid:
             lengths = np.r_[above.lengths, np.full(lines - _HEAD_LINES, dialect.width, np.int32)]
             return Grid(join_blocks([above.columns, *below]), lengths, dialect.separator)
     return replace(grid_from_rows(split_lines(text, dialect, journal), journal.limits), separator=dialect.separator)
+
+
+def _has_one_width(lines: list[bytes]) -> bool:
+    bare = [re.sub(rb'""[^"]*""', b"", line) for line in lines]
+    return any(mark in bare[0] and len({line.count(mark) for line in bare}) == 1 for mark in (b",", b";", b"\t"))
 
 
 def _check_size(text: bytes, lines: int, width: int, limits: Limits) -> None:
@@ -105,7 +115,8 @@ def split_lines(text: bytes, dialect: Dialect, journal: Journal) -> Iterator[lis
             row = row[1:] if len(row) == dialect.width + 1 else [" ".join(row)]
         elif len(row) != dialect.width and row and COMMENT.match(row[0]) and len(row[0]) > 1:
             row = [dialect.separator.join(row).rstrip(dialect.separator)]
-        journal.limits.check_grid(0, len(row)) if len(row) > dialect.width else None
+        if len(row) > dialect.width:
+            journal.limits.check_grid(0, len(row))
         yield row
         number += 1
     journal.note_rows(strays, "has a stray quote, read as an ordinary character", "have a stray quote, read as text")

@@ -12,7 +12,11 @@ from bqr_core.data.reading.options import SEPARATORS
 # How readily each is believed. Commas and spaces also occur inside cells; the last three are seldom used.
 _PRIORS = {"\t": 1.0, ";": 0.99, "|": 0.98, ",": 0.97, " ": 0.8, "  ": 0.79, "^": 0.7, "~": 0.7, "\x01": 0.7}
 _BADLY_CUT = re.compile(
-    r"""[\t;|]|^["'][^"']*$|^[^"']*"$|(?<!\d),(?! )|,(?![\d ])|\d +-?\d+[.,]|^-?[\d.]+ +-?\d\d?$|,$|\\$"""
+    r"""[\t;|] | \\$                                  # another separator, or an escaped one
+    | ^["'][^"']*$ | ^[^"']*"$                         # half of a quoted cell
+    | (?<!\d),(?!\s) | ,(?![\d\s]) | ,\d\d?,\d        # a comma that is neither prose nor part of a number
+    | \d\s+-?\d+[.,] | ^-?[\d.]+\s+-?\d\d?$            # two numbers""",
+    re.VERBOSE,
 )
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 COMMENT = re.compile(r"#(?![\w,;|\t])|//|```|% ")
@@ -67,14 +71,15 @@ def _fit(dialect: Dialect, lines: list[str]) -> tuple[float, Dialect]:
     even = (count + widths.total()) / (2 * len(rows))
     if dialect.separator.startswith(" "):  # words in a sentence are not columns
         numeric = any(_NUMBER.fullmatch(cell) for cell in cells)
-        even = count / len(rows) * (count >= (0.6 if numeric else 0.95) * len(rows))
-    if width == 2 and len(rows[0]) == 1 and (dialect.separator == " " or _one_column_of_numbers(lines)):
-        even *= any(len(row) == 2 and not any(map(str.isdigit, "".join(row))) for row in rows[1:4]) and clean < 2
+        enough = 0.6 if numeric or '" "' in lines[-1] else 0.95 if width > 2 or count > 10 else 2
+        one_name = width == 2 and len(rows[0]) == 1 and any(map(str.isdigit, "".join(rows[1])))
+        even = count / len(rows) if count >= enough * len(rows) and not one_name else 0
+    elif dialect.separator == "," and not re.search(r"\D,|,[^-\d]", "".join(lines)):  # perhaps decimal commas
+        if width == 2 and len(rows[0]) == 1 and all(_NUMBER.fullmatch(line.strip()) for line in lines[1:]):
+            even = 0
+        elif any(" " in cell for cell in cells):
+            even *= 0.7
     return even * (0.4 + 0.6 * clean) * _PRIORS.get(dialect.separator, 1.0), replace(dialect, width=width)
-
-
-def _one_column_of_numbers(lines: list[str]) -> bool:
-    return all(_NUMBER.fullmatch(line.strip()) for line in lines[1:])
 
 
 def _candidates(separator: str, sample: str) -> Iterator[Dialect]:

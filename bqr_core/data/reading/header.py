@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate
 
-import numpy as np
-
 from bqr_core.data.columns.numbers import UNIT
 from bqr_core.data.columns.spellings import matches, text_array
 from bqr_core.data.names import quoted
@@ -88,7 +86,7 @@ def _starts_table(row: int, earlier: int | None, looks: dict[int, Look], profile
     look = looks[row]
     above = [other for position, other in looks.items() if position < row and not _is_comment(other)]
     if earlier is not None and row - 1 == earlier:
-        return _lower_names_the_columns(earlier, row, looks, profile)
+        return _lower_names_the_columns(looks[earlier], look)
     if not any(other.width >= look.width or (other.full and other.for_data > 2) for other in above):
         return True
     # Export details, or a small summary, set off from a table that is much longer.
@@ -102,13 +100,11 @@ def _starts_table(row: int, earlier: int | None, looks: dict[int, Look], profile
     )
 
 
-def _lower_names_the_columns(upper_row: int, lower_row: int, looks: dict[int, Look], profile: Profile) -> bool:
-    upper, lower = looks[upper_row], looks[lower_row]
+def _lower_names_the_columns(upper: Look, lower: Look) -> bool:
+    if upper.overlong != lower.overlong:  # a title with separators in it, or a first row with a cell too many
+        return upper.overlong and not lower.for_data
     if lower.for_data > upper.for_data and lower.for_header < 2 * lower.for_data:
         return False
-    lengths = profile.grid.lengths
-    if lengths is not None and lengths[upper_row] > lengths[lower_row] >= np.median(lengths[:1000]):
-        return True  # a title with separators in it
     if _share(lower, _UNIT_OR_TYPE) >= 0.5:
         return False
     spans = any(below and not above for above, below in list(zip(upper.cells, lower.cells, strict=True))[1:])
@@ -124,10 +120,14 @@ def _named(row: int, looks: dict[int, Look], journal: Journal) -> Header:
     rows, start = [looks[row].cells], row + 1
     if upper := looks.get(row - 1):
         rows.append(upper.cells)
-        if sum(map(bool, upper.cells)) > 1 and not upper.for_data and not _is_comment(upper):
+        if sum(map(bool, upper.cells)) > 1 and not (upper.for_data or upper.overlong or _is_comment(upper)):
             names = _with_groups(names, upper.cells)
     while (look := looks.get(start)) and start + 1 in looks and start <= row + 3 and _continues_header(look):
-        names = [name or cell for name, cell in zip(names, look.cells, strict=True)]
+        pairs = list(zip(names, look.cells, strict=True))
+        if any(cell and not name for name, cell in pairs[1:]) and _share(look, _UNIT_OR_TYPE) < 0.5:
+            names = _with_groups(look.cells, names)
+        else:
+            names = [name or cell for name, cell in pairs]
         rows.append(look.cells)
         what = quoted(", ".join(filter(None, look.cells)))
         if look.full and _share(look, _UNIT_OR_TYPE) < 0.5 and journal.options.header_row is None:
@@ -140,7 +140,7 @@ def _named(row: int, looks: dict[int, Look], journal: Journal) -> Header:
 
 
 def _continues_header(look: Look) -> bool:
-    if RULE.fullmatch("".join(look.cells)[:200]):
+    if look.overlong or RULE.fullmatch("".join(look.cells)[:200]):
         return False
     return look.for_header >= 2 and (
         not look.for_data or _share(look, _UNIT_OR_TYPE) >= 0.5 or look.for_header > 5 * look.for_data

@@ -17,7 +17,7 @@ from bqr_core.data.reading.profile import Profile
 from bqr_core.data.reading.ragged import mend_ragged
 from bqr_core.data.reading.stray_rows import data_rows
 from bqr_core.errors import InputError
-from bqr_core.records import Bools, Ints
+from bqr_core.records import Ints
 
 ROW_NAME = "(row name)"
 NO_ROWS = "The file has no rows of data. Export it again, or check the sheet and the header row."
@@ -32,12 +32,12 @@ def find_table(grid: Grid, journal: Journal) -> pd.DataFrame:
     if not len(body):
         raise InputError(NO_ROWS)
     header = _name_row_numbers(grid, header, body, journal)
-    columns, scratch = _table_columns(grid, header, body)
+    columns, scratch = _table_columns(profile, header, body)
     keep = data_rows(profile, header, columns, journal)
     grid = mend_ragged(profile, int(columns[-1]) + 1, keep, journal)
     if not keep.any():
         raise InputError(NO_ROWS)
-    _note_left_out(profile.grid, columns, scratch, keep, journal)
+    _note_left_out(profile.grid, columns, scratch, journal)
     start, stop = np.flatnonzero(keep)[[0, -1]] + [0, 1]
     unbroken = keep[start:stop].all()
     cells = [grid.columns[column][start:stop] if unbroken else grid.columns[column].filter(keep) for column in columns]
@@ -88,9 +88,9 @@ def _name_row_numbers(grid: Grid, header: Header, body: Ints, journal: Journal) 
     return replace(header, names=[ROW_NAME, *names[1:]])
 
 
-def _table_columns(grid: Grid, header: Header, body: Ints) -> tuple[Ints, Ints]:
+def _table_columns(profile: Profile, header: Header, body: Ints) -> tuple[Ints, Ints]:
     """The table's columns, and those that hold scratch cells beside it."""
-    below = grid.filled[:, header.first_data_row :]
+    below = profile.grid.filled[:, header.first_data_row :]
     counts = below.sum(axis=1)
     named = np.array([bool(name) for name in header.names])
     dense = counts >= counts.max() / 2
@@ -100,8 +100,7 @@ def _table_columns(grid: Grid, header: Header, body: Ints) -> tuple[Ints, Ints]:
     reaches_down = below[:, (body[len(body) // 2] - header.first_data_row) :].any(axis=1)
     inhabited = np.isin(islands, islands[dense | (named & reaches_down)])
     if header.row is None:
-        usual = len(named) if grid.lengths is None else np.bincount(grid.lengths[body]).argmax()
-        table = used & inhabited & (dense | (np.arange(len(named)) < usual))
+        table = used & inhabited & (dense | (np.arange(len(named)) < profile.usual_length))
     else:
         between = (np.cumsum(named) > 0) & (np.cumsum(named[::-1])[::-1] > 0)
         table = used & inhabited & (named | dense | between)
@@ -112,10 +111,10 @@ def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def _note_left_out(grid: Grid, columns: Ints, scratch: Ints, keep: Bools, journal: Journal) -> None:
-    ragged = grid.lengths is not None and grid.filled[columns[-1] + 1 :, keep].any()
-    beside = [column for column in scratch if grid.filled[column].any() and not (ragged and column > columns[-1])]
-    if beside:
+def _note_left_out(grid: Grid, columns: Ints, scratch: Ints, journal: Journal) -> None:
+    # In a text file, cells just past the last column are told of as ragged rows.
+    spill = grid.lengths is not None and columns[-1] + 1 in scratch
+    if beside := [column for column in scratch if not (spill and column > columns[-1])]:
         where = listed(map(_letters, beside))
         journal.notes.append(f"Loose cells beside the table (in column {where}) are left out.")
     if empty := len(np.setdiff1d(np.arange(columns[0], columns[-1]), [*columns, *scratch])):

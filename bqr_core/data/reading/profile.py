@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -48,6 +48,7 @@ class Look:
     for_data: float
     width: int  # filled cells, among the columns that are usually filled
     full: bool
+    overlong: bool  # the line has more cells than lines usually have
 
     @property
     def is_header(self) -> bool:
@@ -70,53 +71,66 @@ class Profile:
         body = wide if wide.any() else body
         share = grid.filled[:, positions[body]].mean(axis=1)
         self.core: Bools = share >= min(0.5, share.max())
+        lengths = grid.lengths
+        self.usual_length = len(share) if lengths is None else int(np.bincount(lengths[positions[body]]).argmax())
         tally = np.array([(shapes[body] == shape).sum(axis=0) for shape in Shape])
         self.usual: Ints = np.where(tally[1:].any(axis=0), Shape.WORD, Shape.GAP)
         for shape in (Shape.NUMBER, Shape.DATE):
             self.usual[tally[shape] > 0.75 * tally[1:].sum(axis=0)] = shape
         self.low, self.high = np.fmin.reduce(numbers[body]), np.fmax.reduce(numbers[body])
-        # A header may be repeated, so rows that are all words count once.
-        keys = [tuple(cell.lower() for cell in row) for row in rows]
-        worded = (shapes <= Shape.WORD).all(axis=1) & (self.usual > Shape.WORD).any()
-        distinct = [*{key for key, once in zip(keys, worded, strict=True) if once}]
-        distinct += [key for key, once in zip(keys, worded, strict=True) if not once]
-        if not (self.usual > Shape.WORD).any() and len(set(keys)) > 3:
-            distinct = [*set(keys)]
-        self.seen = [Counter(cells) for cells in zip(*distinct, strict=True)]
-        self.patterns = [Counter(_DIGIT_RUNS.sub("0", cell[:40]) for cell in seen.elements()) for seen in self.seen]
-
-    def looks(self, positions: Ints) -> list[Look]:
-        rows = self.grid.rows(positions)
-        return [self._look(*row) for row in zip(rows, *shapes_of(rows), strict=True)] if rows else []
+        # A header may be repeated, so rows that could be one count once.
+        keys = [tuple(map(str.lower, row)) for row in rows]
+        worded = (shapes <= Shape.WORD).all(axis=1) & ((self.usual > Shape.WORD).any() or len(set(keys)) > 3)
+        distinct = [*set(compress(keys, worded)), *compress(keys, ~worded)]
+        self._seen = [Counter(cells) for cells in zip(*distinct, strict=True)]
+        self._few_levels = [seen.total() > max(2, 2 * len(seen) - 3) for seen in self._seen]
+        self._patterns: dict[int, Counter[str]] = {}
 
     def recurs(self, column: int, cell: str) -> bool:
         """Whether the cell, or a code like it (A12 beside A34), is found in other rows too."""
-        pattern = _DIGIT_RUNS.sub("0", cell.lower()[:40])
-        return self.seen[column][cell.lower()] > 1 or ("0" in pattern and self.patterns[column][pattern] > 2)
+        if self._seen[column][cell.lower()] > 1:
+            return True
+        if column not in self._patterns:
+            self._patterns[column] = Counter(map(_pattern, self._seen[column].elements()))
+        pattern = _pattern(cell.lower())
+        return "0" in pattern and self._patterns[column][pattern] > 2
 
-    def _look(self, cells: list[str], shapes: Ints, numbers: Floats) -> Look:
+    def looks(self, positions: Ints) -> list[Look]:
+        if not len(positions):
+            return []
+        rows = self.grid.rows(positions)
+        shapes, numbers = shapes_of(rows)
         typed = (self.usual > Shape.WORD) & (shapes != Shape.GAP)
         with np.errstate(invalid="ignore", over="ignore"):
             reach = 5 * np.maximum(self.high - self.low, np.abs(self.high))
             far = (numbers > self.high + reach) | (numbers < self.low - reach)
         labels = typed & (shapes == Shape.NUMBER) & _numbering(numbers, far)
-        for_header = 2.0 * (typed & (shapes != self.usual)).sum() + labels.sum()
-        for_data = float((typed & (shapes == self.usual) & ~labels & ~far).sum())
-        for column in np.flatnonzero((self.usual == Shape.WORD) & (shapes != Shape.GAP)):
-            if self.recurs(column, cells[column]):
-                for_data += 1.5
-            elif 2 * len(self.seen[column]) <= self.seen[column].total() + 2:  # a new word among a few levels
-                for_header += 1
-        width = sum(bool(cells[column]) for column in np.flatnonzero(self.core))
-        return Look(cells, for_header, for_data, width, 2 * width > self.core.sum())
+        for_header = 2.0 * (typed & (shapes != self.usual)).sum(axis=1) + labels.sum(axis=1)
+        for_data = 1.0 * (typed & (shapes == self.usual) & ~labels & ~far).sum(axis=1)
+        for row, column in np.argwhere((self.usual == Shape.WORD) & (shapes != Shape.GAP)).tolist():
+            if self.recurs(column, rows[row][column]):
+                for_data[row] += 1.5
+            elif self._few_levels[column]:
+                for_header[row] += 1
+        widths = self.grid.filled[:, positions][self.core].sum(axis=0)
+        overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
+        figures = (for_header, for_data, widths, 2 * widths > self.core.sum(), overlong)
+        return [Look(*row) for row in zip(rows, *(figure.tolist() for figure in figures), strict=True)]
+
+
+def _pattern(cell: str) -> str:
+    return _DIGIT_RUNS.sub("0", cell[:40])
 
 
 def _numbering(numbers: Floats, far: Bools) -> Bools:
     """Numbers that name columns: 2019, 2020, 2021, or 0, 1, 2, 3, or evenly rising wavelengths."""
     present = np.isfinite(numbers)
-    run = numbers[present].tolist()
-    steps = {round(second - first, 6) for first, second in pairwise(run)}
-    years = present & (numbers >= 1900) & (numbers <= 2100) & (numbers == np.floor(numbers))
-    if len(steps) == 1 and min(steps) > 0 and (len(run) >= 5 or (len(run) >= 3 and run[:2] == [0, 1])):
-        return present
-    return years & (far | (steps == {1}))
+    years = (numbers >= 1900) & (numbers <= 2100) & (numbers == np.floor(numbers))
+    labels = years & far
+    for row, values in enumerate(numbers):
+        run = values[present[row]].tolist()
+        steps = {round(second - first, 6) for first, second in pairwise(run[:20])}
+        if len(steps) == 1 and min(steps) > 0:
+            counting = len(run) >= 5 or (len(run) >= 3 and run[:2] == [0, 1])
+            labels[row] |= present[row] if counting else years[row] & (steps == {1})
+    return labels

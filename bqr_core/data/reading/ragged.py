@@ -20,7 +20,8 @@ def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> 
     if grid.lengths is None:
         return grid
     short = np.flatnonzero(keep & (grid.lengths < width))
-    long = np.flatnonzero(keep & grid.filled[width:].any(axis=0))
+    spills = grid.filled[width] if width < len(grid.columns) else np.zeros_like(keep)
+    long = np.flatnonzero(keep & (spills | (grid.lengths > max(width, profile.usual_length))))
     shifted = short[~_in_place(profile, short, width)].tolist()
     padded = np.setdiff1d(short, shifted)
     journal.note_rows(padded, "ends early, so its last cells are missing", "end early, so their last cells are missing")
@@ -35,7 +36,7 @@ def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> 
             rejoined[row] = mended
         elif not fits:
             shifted.append(row)
-    trailing = np.setdiff1d(long, [*rejoined, *shifted]).astype(int)
+    trailing = np.setdiff1d(long[spills[long]], [*rejoined, *shifted]).astype(int)
     keep[shifted] = False
     journal.note_rows(
         trailing, "has cells past the last column, which are ignored", "have extra cells, which are ignored"
@@ -77,7 +78,7 @@ def _in_place(profile: Profile, rows: Ints, width: int) -> Bools:
 def _rejoin(profile: Profile, row: int, cells: list[str], width: int) -> list[str] | None:
     """The row with neighbouring cells joined, if just one way of doing so fits the columns."""
     grid = profile.grid
-    extra = max(index for index, cell in enumerate(cells) if cell) + 1 - width
+    extra = max(1, max(index for index, cell in enumerate(cells) if cell) + 1 - width)
     given = [column[row].as_py() for column in grid.columns[: width + extra]]
     ways = {
         start: [*cells[:start], grid.separator.join(given[start : start + extra + 1]), *cells[start + extra + 1 :]][
@@ -89,14 +90,14 @@ def _rejoin(profile: Profile, row: int, cells: list[str], width: int) -> list[st
     if not ways:
         return None
     fitting = [start for start, fits in zip(ways, _fit(profile, [*ways.values()]), strict=True) if fits]
-    # A known level is whole as it stands.
-    fitting = [
-        start
-        for start in fitting
-        if profile.usual[start] != Shape.WORD
-        or not any(profile.recurs(start, cells[end]) for end in (start, start + extra))
-        or profile.recurs(start, ways[start][start])
-    ]
+    if len(fitting) > 1:  # a known level is whole as it stands
+        fitting = [
+            start
+            for start in fitting
+            if profile.usual[start] != Shape.WORD
+            or not any(profile.recurs(start, cells[end]) for end in (start, start + extra))
+            or profile.recurs(start, ways[start][start])
+        ]
     if len(fitting) == 1 and (fitting[0] < width - 1 or profile.usual[width - 1] == Shape.WORD):
         return ways[fitting[0]]
     return None

@@ -74,7 +74,7 @@ def _stop_at_next_table(profile: Profile, suspects: Ints, keep: Bools, journal: 
         if headed and keep[row + 1 : row + 2].any():
             journal.ask(
                 f"Another table, with other columns, starts at row {row + 1} ({quoted(', '.join(look.cells))}). "
-                f"It is left out ({counted(int(keep[row + 1 :].sum()), 'row')}). Set the header row to read it instead.",
+                f"It is left out ({counted(int(keep[row + 1 :].sum()), 'row')}). Set the header row to read it.",
                 "header_row", journal.detected["header_row"], row + 1,
             )  # fmt: skip
             keep[row:] = False
@@ -88,7 +88,7 @@ def _remarks(profile: Profile, columns: Ints, keep: Bools, widths: Ints, repeats
     marked = flags(pc.starts_with(leading, "# ")) | flags(pc.starts_with(leading, "```"))
     marked |= flags(pc.ends_with(leading, "---")) | flags(pc.ends_with(leading, "--:"))
     short = (widths == 1) & grid.filled[columns[0]] & (len(columns) > 1)
-    suspects = np.union1d(rows[(short | marked)[rows]][:_MOST_LOOKS], rows[-_FOOT_ROWS:])
+    suspects = np.union1d(rows[(short | marked)[rows]][:_MOST_LOOKS], np.r_[rows[:1], rows[-_FOOT_ROWS:]])
     looks = dict(zip(suspects.tolist(), profile.looks(suspects), strict=True))
     foot = max(
         (row for row, look in looks.items() if look.full and not look.is_header and look.for_data), default=rows[-1]

@@ -12,7 +12,14 @@ import sys
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 
 def _limit_memory(size: int) -> None:
@@ -56,11 +63,13 @@ def _print_sheet(book: CalamineWorkbook, wanted: str | None, size: int) -> None:
     if best is None or best.start is None:
         _say({"sheets": names, "name": None})
         return
-    about = {"name": best.name, "start": best.start, "shape": (best.height, best.width)}
+    margin = [""] * best.start[1]  # so that cells keep their column letters
+    width = len(margin) + best.width
+    about = {"name": best.name, "shape": (best.height, width)}
     _say({"sheets": names, "weights": weights, "merged": best.merged_cell_ranges or [], **about})
     sys.stdout.flush()
     rows = best.iter_rows()
-    while size >= 0 and (block := list(islice(rows, max(1, 100_000 // best.width)))):
+    while size >= 0 and (block := [margin + row for row in islice(rows, max(1, 100_000 // width))]):
         size -= _say(block)
 
 
@@ -72,6 +81,8 @@ def main() -> None:
         _print_sheet(book, request["sheet"], request["size"])
     except PasswordError:
         sys.exit(3)
+    except (CalamineError, MemoryError) as error:
+        sys.exit(4 if isinstance(error, MemoryError) or "limit" in str(error) else 1)
 
 
 if __name__ == "__main__":

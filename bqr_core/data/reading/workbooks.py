@@ -6,7 +6,6 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -39,7 +38,7 @@ def read_workbook(content: bytes, journal: Journal) -> Grid:
             raise
     if reader.returncode == _LOCKED:
         raise InputError("The workbook is locked with a password. Save a copy without one.")
-    if reader.returncode not in (0, 1):  # killed, for want of memory
+    if reader.returncode not in (0, 1):  # out of memory, or killed for it
         raise InputError(
             f"The workbook spans more than the limit of {limits.cells:,} cells, or unpacks to too much. "
             "Delete any stray cells far from the table, or save the table as CSV."
@@ -55,8 +54,7 @@ def _receive(lines: IO[bytes], journal: Journal) -> Grid | None:
     about = json.loads(line)
     _note_sheet(about, journal)
     journal.limits.check_grid(*about["shape"])
-    grid = replace(grid_from_rows(_rows(lines, journal), journal.limits), lengths=None)
-    return _fill_merged(grid, about, journal)
+    return _fill_merged(grid_from_rows(_rows(lines, journal), journal.limits), about, journal)
 
 
 def _rows(lines: Iterable[bytes], journal: Journal) -> Iterator[list[Any]]:
@@ -88,9 +86,8 @@ def _note_sheet(about: dict[str, Any], journal: Journal) -> None:
 def _fill_merged(grid: Grid, about: dict[str, Any], journal: Journal) -> Grid:
     """A cell merged down several rows stands for each of them."""
     sources: dict[int, np.ndarray] = {}
-    for (top, column), (bottom, right) in about["merged"]:
-        index = column - about["start"][1]
-        if bottom > top and right == column and 0 <= index < len(grid.columns) and top < len(grid.columns[0]):
+    for (top, index), (bottom, right) in about["merged"]:
+        if bottom > top and right == index and index < len(grid.columns) and top < len(grid.columns[0]):
             if index not in sources:
                 sources[index] = np.arange(len(grid.columns[0]))
             sources[index][top : bottom + 1] = top
