@@ -64,6 +64,7 @@ def try_out(draft: Draft) -> Outcome:
             draft = replace(draft, choice=carried_over(source, draft.choice))
             data.use(data.dataset_for(draft.choice, draft.upload), draft.upload)
             discard()
+            notices.dismiss()
             st.rerun()
     except InputError as problem:
         return Outcome(draft, source, problem)

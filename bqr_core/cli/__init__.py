@@ -21,6 +21,11 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**{**settings, "allow_abbrev": False})
         self._negative_number_matcher = re.compile(r"-\.?\d")  # Python 3.11 takes -1e3 and -1,5 for flags
 
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
+        if action.option_strings and arg_strings == ["--"]:  # Python 3.11 drops it, but --missing=-- is meant
+            return self._get_value(action, "--")
+        return super()._get_values(action, arg_strings)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message.rstrip('.')}. See {self.prog} --help.")
 
@@ -29,10 +34,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="bqr", description="A yes/no classifier that says how sure it is.")
     subparsers = parser.add_subparsers(dest="command", required=True)
     for command in COMMANDS:
-        try:
-            import_module(f"{__name__}.{command}").add_parser(subparsers)
-        except ModuleNotFoundError:  # TEMPORARY
-            continue
+        import_module(f"{__name__}.{command}").add_parser(subparsers)
     return parser
 
 

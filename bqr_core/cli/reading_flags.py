@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from bqr_core.data.reading import ReadOptions
 
 
-def add_reading_flags(parser: ArgumentParser) -> None:
+def add_reading_flags(parser: ArgumentParser, *, kinds: bool = True) -> None:
+    """Without ``kinds`` there is no --kind: a trained model has fixed them."""
     add = parser.add_argument_group("how to read the file (detected unless given)").add_argument
     add("--sheet", metavar="NAME", help="a workbook's sheet")
     add("--header-row", type=whole(0), metavar="N", help="the row of column names, from 1; 0 if there is none")
@@ -19,8 +20,10 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="the order of day, month and year")
     repeated: dict[str, Any] = {"action": "append", "default": []}
-    kinds = "numeric, categorical, date, text, identifier or constant"
-    add("--kind", dest="kinds", type=_pair, metavar="COLUMN=KIND", help=f"{kinds}; repeatable", **repeated)
+    parser.set_defaults(kinds=[])
+    if kinds:
+        known = "numeric, categorical, date, text, identifier or constant"
+        add("--kind", dest="kinds", type=_pair, metavar="COLUMN=KIND", help=f"{known}; repeatable", **repeated)
     add("--missing", metavar="VALUE", help="a value that marks a gap, in every column; repeatable", **repeated)
     add("--missing-in", type=_pair, metavar="COLUMN=VALUE", help="the same, in one column; repeatable", **repeated)
     add("--not-missing", metavar="WORD", help="a word such as NA that is a real category; repeatable", **repeated)

@@ -118,17 +118,14 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     if target == split_by:
         raise InputError(f"{quoted(target)} is the target, so rows cannot be split by it. Choose a date or a group.")
 
-    labels = make_labels(source.frame[target], source.columns[names.index(target)], choice.positives, choice.threshold)
-    choice = replace(choice, target=target, positives=labels.positives, drop=drop, split_by=split_by)
+    choice = replace(choice, target=target, drop=drop, split_by=split_by)
     left_out = _left_out([column for column in source.columns if column.name != target], choice)
     columns = tuple(column for column in source.columns if column.name != target and column.name not in left_out)
     if not columns:
-        reasons = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(left_out.items())[:4])
-        raise InputError(
-            f"No column is left to predict {quoted(target)} from{f' ({reasons})' if reasons else ''}. "
-            "Keep or add a column that describes each case."
-        )
+        raise _no_inputs(target, left_out)
 
+    labels = make_labels(source.frame[target], source.columns[names.index(target)], choice.positives, choice.threshold)
+    choice = replace(choice, positives=labels.positives)
     table = source.frame if labels.labelled.all() else source.frame[labels.labelled]
     table = table.reset_index(drop=True)
     notes = (*(question.text for question in source.questions), *source.notes, *_notes(labels, choice))
@@ -162,6 +159,19 @@ def _left_out(columns: Sequence[Column], choice: Choice) -> dict[str, str]:
         elif column.name == choice.split_by and column.kind != "date":
             reasons[column.name] = "the group that rows are split by"  # no held-out row has a group seen in training
     return reasons
+
+
+def _no_inputs(target: str, left_out: dict[str, str]) -> InputError:
+    if not left_out:
+        return InputError(
+            f"The table has only one column, {quoted(target)}, and a model needs a target and at least one other. "
+            "If the file has more, set its separator."
+        )
+    reasons = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(left_out.items())[:4])
+    return InputError(
+        f"No column is left to predict {quoted(target)} from ({reasons}). "
+        "Keep or add a column that describes each case, or change a column's kind."
+    )
 
 
 def _notes(labels: Labels, choice: Choice) -> list[str]:

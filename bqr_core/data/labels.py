@@ -46,6 +46,10 @@ def value_counts(target: pd.Series, most: int | None = None) -> dict[str, int]:
     return {str(value): int(rows) for value, rows in counts.items() if rows}
 
 
+def is_yes_or_no(value: str) -> bool:
+    return level_key(value) in YES_WORDS | NO_WORDS
+
+
 def default_positives(counts: dict[str, int]) -> tuple[str, ...]:
     """What most people would call positive among these values; empty where only the user can say."""
     yes = tuple(value for value in counts if level_key(value) in YES_WORDS)
@@ -118,7 +122,7 @@ def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequenc
         raise InputError(f"Every value of {name} is counted as positive. Leave at least one as the negative class.")
 
     notes: tuple[str, ...] = ()
-    if len(counts) > 2 or not (wanted or level_key(positives[0]) in YES_WORDS):
+    if len(counts) > 2 or level_key(positives[0]) not in YES_WORDS:
         notes = (
             f"In {name}, {listed(positives, joiner='or')} counts as positive, and {listed(negatives)} as negative.",
         )
@@ -131,7 +135,7 @@ def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequenc
 def _matches(text: str, counts: dict[str, int], column: Column, numeric: bool) -> list[str]:
     """The values that a user's text stands for, once cleaned as the column's cells were."""
     key = level_key(text)
-    if default_positives(counts) and all(level_key(value) in YES_WORDS | NO_WORDS for value in counts):
+    if default_positives(counts) and all(map(is_yes_or_no, counts)):
         for words in (YES_WORDS, NO_WORDS):
             if key in words and (same := [value for value in counts if level_key(value) in words]):
                 return same

@@ -107,12 +107,12 @@ def _bumps(x: Floats) -> Floats:
 
 _BUMPS = "2((1 − 3x + 18x²)·exp(−4.5x²) − 1.5)"
 CURVES = {
-    "d1": Curve("5 sin 8x + normal noise (sd 1)", lambda x: 5 * np.sin(8 * x), normal(1)),
-    "d2": Curve("8x² + normal noise (sd 0.5)", lambda x: 8 * x**2, normal(0.5)),
-    "d3": Curve("√(16x² + 5) − 2.5 + uniform noise (±0.3)", lambda x: np.sqrt(16 * x**2 + 5) - 2.5, uniform(0.3)),
-    "d4": Curve("2x·sin(1/2x) + normal noise (sd 0.5)", _ripple, normal(0.5)),
-    "d5": Curve(f"{_BUMPS} + normal noise (sd 0.25)", _bumps, normal(0.25)),
-    "d6": Curve(f"{_BUMPS} + skewed noise (χ² with 2 degrees of freedom, over 4)", _bumps, exponential(0.5)),
+    "d1": Curve("5 sin 8x plus normal noise (sd 1)", lambda x: 5 * np.sin(8 * x), normal(1)),
+    "d2": Curve("8x² plus normal noise (sd 0.5)", lambda x: 8 * x**2, normal(0.5)),
+    "d3": Curve("√(16x² + 5) − 2.5 plus uniform noise (±0.3)", lambda x: np.sqrt(16 * x**2 + 5) - 2.5, uniform(0.3)),
+    "d4": Curve("2x·sin(1/2x) plus normal noise (sd 0.5)", _ripple, normal(0.5)),
+    "d5": Curve(f"{_BUMPS} plus normal noise (sd 0.25)", _bumps, normal(0.25)),
+    "d6": Curve(f"{_BUMPS} plus skewed noise (χ² with 2 degrees of freedom, over 4)", _bumps, exponential(0.5)),
 }
 
 

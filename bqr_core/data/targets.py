@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 
 from bqr_core.data.dataset import Choice, Source
-from bqr_core.data.labels import default_positives, value_counts
+from bqr_core.data.labels import default_positives, is_yes_or_no, value_counts
 
 # A numeric target with more values than this is cut at a threshold; one with fewer reads as classes.
 MOST_CLASSES = 12
 
+_TARGET_KINDS = ("numeric", "categorical")
 _TARGET_NAME = re.compile(r"(y|target|label|class|classes|outcome|response)", re.IGNORECASE)
 _OUTCOME_WORD = re.compile(
     r"target|label|outcome|churn|attrition|exited|fail|fraud|default|surviv|diagnos|approv|cancel|loan", re.IGNORECASE
@@ -16,32 +17,51 @@ _OUTCOME_WORD = re.compile(
 
 
 def guess_target(source: Source) -> str:
-    """A column named like an outcome, else the last one, else the last with two values."""
-    names = [column.name for column in source.columns]
-    usable = [column.name for column in source.columns if column.kind in ("numeric", "categorical")]
+    """A column named like an outcome, else the last with two values, else the last.
+
+    A constant that looks like an outcome is guessed too: "only one class" helps more than a model of something else.
+    """
+    kinds = {column.name: column.kind for column in source.columns}
+    usable = [name for name, kind in kinds.items() if kind in _TARGET_KINDS]
+    constant = [name for name, kind in kinds.items() if kind == "constant"]
     two_valued = [name for name in usable if source.frame[name].nunique() == 2]
-    last = names[-1:] if names[-1] in two_valued else []
-    for candidates in (
-        [name for name in usable if _TARGET_NAME.fullmatch(name)],
-        [name for name in two_valued if _OUTCOME_WORD.search(name)],
-        last,
-        two_valued,
+    last = list(kinds)[-1]
+    one_answer = last in constant and any(map(is_yes_or_no, value_counts(source.frame[last])))
+    ranked = (
+        [name for name in constant + usable if _TARGET_NAME.fullmatch(name)],
+        [name for name in constant + two_valued if _OUTCOME_WORD.search(name)],
+        [last] if one_answer else two_valued,
         usable,
-    ):
-        if candidates:
-            return candidates[-1]
-    return names[-1]
+        [last],
+    )
+    return next(names for names in ranked if names)[-1]
 
 
 def with_defaults(source: Source, choice: Choice) -> Choice:
-    """Fill in what was not chosen: the target, and a threshold at the median where the target is a measurement."""
+    """Fill in what was not chosen: the target, its positive class, or a threshold where it is a measurement.
+
+    Of several classes, the user chooses the positive ones; only with no target either is it the commonest.
+    """
     target = choice.target or guess_target(source)
     if choice.positives or choice.threshold is not None or target not in source.frame:
         return replace(choice, target=target)
     values = source.frame[target]
     if values.dtype.kind in "iuf" and values.nunique() > MOST_CLASSES:
         return replace(choice, target=target, threshold=middle_threshold(source, target))
-    return replace(choice, target=target, positives=default_positives(value_counts(values)))
+    positives = default_positives(value_counts(values, most=MOST_CLASSES))
+    if not positives and not choice.target:
+        positives = tuple(value_counts(values, most=1))
+    return replace(choice, target=target, positives=positives)
+
+
+def needs_positives(source: Source, choice: Choice) -> bool:
+    """Whether the target has several values, and only the user can say which of them are positive."""
+    choice = with_defaults(source, choice)
+    kind = next(column.kind for column in source.columns if column.name == choice.target)
+    chosen = choice.positives or choice.threshold is not None
+    return (
+        not chosen and kind in _TARGET_KINDS and len(source.columns) > 1 and source.frame[choice.target].nunique() > 2
+    )
 
 
 def middle_threshold(source: Source, target: str) -> float:

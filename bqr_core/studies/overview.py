@@ -1,6 +1,7 @@
 """Before any model: how do the two classes fall along one column?"""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -108,7 +109,7 @@ def _stretches(values: pd.Series) -> tuple[Ints, tuple[str, ...], np.ndarray]:
         )
     else:
         texts = [f"{end:,.6g}" for end in ends]
-    return codes, tuple(f"{start} to {end}" for start, end in zip(texts, texts[1:], strict=False)), centres
+    return codes, tuple(f"{start} to {end}" for start, end in pairwise(texts)), centres
 
 
 def _text(value: object) -> str:

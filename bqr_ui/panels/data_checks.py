@@ -5,19 +5,18 @@ import streamlit as st
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.names import listed
 from bqr_core.data.split import split_rows
+from bqr_core.records import Recipe
 from bqr_core.studies.audit import Audit, audit
 from bqr_core.work import blocking
 from bqr_ui.drafts import Draft
-from bqr_ui.recipe import current_recipe
 from bqr_ui.text import sentence
 from bqr_ui.waiting import await_result
 
 MOST_LEAKS = 8
 
 
-def current_audit(dataset: Dataset) -> Audit:
+def current_audit(dataset: Dataset, recipe: Recipe) -> Audit:
     """Of the very split that training will make."""
-    recipe = current_recipe()
 
     def check() -> Audit:
         return audit(dataset, split_rows(dataset, seed=recipe.seed, by=recipe.split_by))

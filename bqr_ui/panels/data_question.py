@@ -2,16 +2,30 @@
 
 import streamlit as st
 
-from bqr_core.data.dataset import Source
+from bqr_core.data.dataset import Dataset, Source
 from bqr_core.data.labels import value_counts
-from bqr_core.data.targets import middle_threshold, with_defaults
-from bqr_ui.drafts import Draft, showing
+from bqr_core.data.names import quoted
+from bqr_core.data.targets import middle_threshold, needs_positives, with_defaults
+from bqr_core.errors import InputError
+from bqr_ui.drafts import Draft, discard, showing
+from bqr_ui.text import sentence
 
 MOST_VALUES = 200
 SPLIT_HELP = (
     "A quarter of the rows is kept from training, to test on. By a date, those are the latest rows. "
     "By any other column, they are whole groups, such as all the visits of one patient."
 )
+
+
+def show_problem(draft: Draft, source: Source | None, problem: InputError, in_use: Dataset) -> None:
+    if source and needs_positives(source, draft.choice):
+        question = f"{quoted(draft.choice.target)} has more than two values. Which of them count as positive?"
+        st.info(sentence(f"{question} Choose below, or pick another column to predict."), icon=":material/help:")
+    else:
+        st.error(sentence(f"{quoted(draft.name)} cannot be used as it stands. {problem}"), icon=":material/error:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(sentence(f"Still in use: {in_use.name}, where {in_use.summary}"), width="stretch")
+        st.button("Undo the change", on_click=discard)
 
 
 def show_target(draft: Draft, source: Source) -> None:
@@ -52,22 +66,21 @@ def _show_positives(draft: Draft, counts: dict[str, int], chosen: list[str]) -> 
 def show_use(draft: Draft, source: Source) -> None:
     choice = draft.choice
     kinds = {column.name: column.kind for column in source.columns if column.name != choice.target}
-    with st.container(horizontal=True):
-        st.multiselect(
-            "Columns to leave out",
-            [name for name, kind in kinds.items() if kind not in ("identifier", "constant") or name in choice.drop],
-            placeholder="None",
-            help="Leave out what you will not know when a new case arrives, and what must not sway the decision.",
-            **showing("drop", list(choice.drop), lambda names: draft.change(drop=tuple(names))),
-        )
-        ways = {"": "A random quarter"} | {
-            name: f"The latest by {name}" if kind == "date" else f"Whole groups of {name}"
-            for name, kind in sorted(kinds.items(), key=lambda item: item[1] != "date")
-        }
-        st.selectbox(
-            "Rows to test on",
-            list(ways),
-            format_func=ways.__getitem__,
-            help=SPLIT_HELP,
-            **showing("split_by", choice.split_by or "", lambda name: draft.change(split_by=name or None)),
-        )
+    st.multiselect(
+        "Columns to leave out",
+        [name for name, kind in kinds.items() if kind not in ("identifier", "constant") or name in choice.drop],
+        placeholder="None",
+        help="Leave out what you will not know when a new case arrives, and what must not sway the decision.",
+        **showing("drop", list(choice.drop), lambda names: draft.change(drop=tuple(names))),
+    )
+    ways = {"": "A random quarter"} | {
+        name: f"The latest by {name}" if kind == "date" else f"Whole groups of {name}"
+        for name, kind in sorted(kinds.items(), key=lambda item: item[1] != "date")
+    }
+    st.selectbox(
+        "Rows to test on",
+        list(ways),
+        format_func=ways.__getitem__,
+        help=SPLIT_HELP,
+        **showing("split_by", choice.split_by or "", lambda name: draft.change(split_by=name or None)),
+    )

@@ -10,6 +10,7 @@ from bqr_core.figures.overview import classes_along
 from bqr_core.studies.overview import column_roles, overview, telling_columns
 from bqr_core.work import blocking
 from bqr_ui.components import chart
+from bqr_ui.navigation import page_link
 from bqr_ui.text import sentence
 from bqr_ui.waiting import await_result, cached
 
@@ -21,8 +22,10 @@ def show_chart(dataset: Dataset) -> None:
     key = dataset.fingerprint
     names = await_result(("telling columns", key), lambda: blocking(telling_columns, dataset), "Ranking the columns")
     picture, column = st.container(), names[0]
-    if len(names) > 1:
-        column = st.selectbox("Column to draw, most telling first", names, key=f"data.along.{names[0]}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(names) > 1:
+            column = st.selectbox("Column to draw, most telling first", names, key=f"data.along.{names[0]}")
+        page_link("train", "Train a model on this")
     with picture:
         chart(classes_along(cached(("overview", key, column), lambda: overview(dataset, column))), "classes")
 
@@ -46,4 +49,5 @@ def show_rows(source: Source) -> None:
 
 
 def show_columns(source: Source, dataset: Dataset) -> None:
-    st.dataframe(cached(("roles", dataset.fingerprint), lambda: column_roles(source, dataset)), hide_index=True)
+    roles = await_result(("roles", dataset.fingerprint), lambda: blocking(column_roles, source, dataset), "Summing up")
+    st.dataframe(roles, hide_index=True)

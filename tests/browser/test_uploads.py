@@ -1,0 +1,102 @@
+"""An analyst's own file, from the upload to every page."""
+
+import numpy as np
+import pandas as pd
+
+from bqr_core import make_dataset
+
+QUICK = "members=2&epochs=6&layers=32"
+PAGES = ("Train", "Bands", "Confidence", "Noise", "Explain", "Learning rates", "What if", "Decide")
+
+# Markdown, HTML, Plotly's templates, Streamlit's own additions and dots.
+NUMBER, LEVELS, OTHER, TARGET = "**a** <b>b</b> %{x}", "[c](http://localhost/c)", "d.e :red[f] $g$", "_h_ <i>i</i>"
+NO, YES = "<u>no</u> %{y}", "![yes](yes.png)"
+FILE = "__j__ <s>k<s> `l`.csv"
+RENDERED = (
+    "strong:text-is('a'), b:text-is('b'), a:text-is('c'), em:text-is('h'), i:text-is('i'), u:text-is('no'), "
+    "strong:text-is('j'), code:text-is('l'), del, s, img[alt=yes], .katex, .stMarkdownColoredText:text-is('f'), "
+    "tspan:text-is('b'), tspan:text-is('i'), tspan:text-is('no'), strong:text-is('m'), tspan:text-is('n')"
+)
+
+
+def customers():
+    """Saved as the telecom table is: a key first, and a space where a total is missing."""
+    features, left = make_dataset("business", n_rows=600, random_state=1)
+    total = (features["Monthly bill"] * features["Months as customer"]).round(2).astype(str)
+    return features.assign(TotalCharges=total.mask(features.index < 11, " "), Churn=np.where(left, "Yes", "No"))
+
+
+def upload(app, name, content):
+    buffer = content.to_csv(index=False).encode() if isinstance(content, pd.DataFrame) else content
+    chooser = app.page.locator("input[type=file]")
+    before = chooser.element_handle()
+    chooser.set_input_files({"name": name, "mimeType": "text/csv", "buffer": buffer})
+    app.page.wait_for_function(
+        "chooser => !chooser.isConnected", arg=before
+    )  # the server took it, and offers a new one
+    return app.settle()
+
+
+def in_use(app):
+    return app.page.get_by_test_id("stSidebar").inner_text().partition("In use:")[2]
+
+
+def test_an_upload_reaches_every_page_and_survives_a_refresh(app):
+    table = customers()
+    upload(app.open(f"data?{QUICK}"), "customers.csv", table)
+    assert f'"Churn" is "Yes" in {(table["Churn"] == "Yes").sum()} of 600 rows' in app.text
+    assert "11 blank cells in TotalCharges" in app.text
+    assert sum(sum(bar["y"]) for bar in app.chart("classes")["data"]) > 500
+    for title in PAGES:
+        app.go(title)
+        assert app.charts, title
+        assert "customers.csv" in in_use(app), title
+    app.page.reload()
+    assert "customers.csv" in in_use(app.settle())
+    assert "of 600 rows" in app.open("data").text
+
+
+def test_bad_files_lose_nothing_and_visitors_stay_apart(app, new_visitor):
+    upload(app.open("data"), "private.csv", customers())
+    for content, cause in ((b"", "empty"), (customers().assign(Churn="No"), "only one class")):
+        upload(app, "bad.csv", content)
+        assert cause in app.text
+        assert "Still in use: private.csv" in " ".join(app.text.split())
+
+    other = new_visitor()
+    other.open(app.page.url.removeprefix(app.url))
+    assert "the file is needed" in other.text
+    assert not {"private.csv", "bad.csv", "Churn"} & set(other.page.inner_text("body").replace('"', " ").split())
+    upload(other, "theirs.csv", customers()[:400])
+    assert "of 400 rows" in other.text
+    app.page.reload()
+    assert "private.csv" in in_use(app.settle())
+
+
+def test_names_stay_literal_on_every_page(app):
+    rng = np.random.default_rng(0)
+    y, level = rng.random(400) < 0.4, rng.random(400) < 0.5
+    table = pd.DataFrame(
+        {
+            NUMBER: np.where(np.arange(400) < 3, np.nan, rng.normal(2 * y)),
+            LEVELS: np.where(level ^ (y & (rng.random(400) < 0.7)), "**m** ~~o~~", "<b>n</b> %{x}"),
+            OTHER: 1 * (y & (rng.random(400) < 0.25)),
+            TARGET: np.where(y, YES, NO),
+        }
+    )
+    upload(app.open(f"data?{QUICK}"), FILE, table)
+    shown = {}
+    for title in ("Data", *PAGES):
+        app.go(title)
+        assert not app.page.locator(RENDERED).evaluate_all("all => all.map(one => one.parentNode.outerHTML)"), title
+        assert FILE in in_use(app), title
+        drawn = " ".join(app.page.locator(".js-plotly-plot text").all_text_contents())
+        shown[title] = " ".join(f"{app.text} {drawn}".split())
+        assert not [code for code in ("&lt;", "&#37;", "&amp;") if code in shown[title]], title
+    for title in ("Data", "Train", "Bands", "Explain", "What if"):
+        assert NUMBER in shown[title], title
+    for name in (LEVELS, OTHER):
+        assert name in shown["Explain"]
+        assert name in shown["What if"]
+    assert YES in shown["Data"]
+    assert YES in shown["Decide"]
