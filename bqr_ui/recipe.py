@@ -82,7 +82,7 @@ SETTINGS: dict[str, Options | Span] = {
     "max_epochs": Span("Most epochs", "epochs", "epoch", 1, 500, 10),
     "learning_rate": Options("Learning rate", "rate", "learning_rate", _RATES),
     "crossing_weight": Span("Crossing weight", "crossing", "crossing", 0.0, 10.0, 0.5),
-    "alpha": Options("Tolerance of wrong labels (α)", "alpha", "alpha", _ALPHAS),
+    "alpha": Options("Label tolerance (α)", "alpha", "alpha", _ALPHAS),
     "seed": Span("Seed", "seed", "seed", 0, 999_999, 1),
     "device": Options("Device", "device", "device", _DEVICES),
 }
@@ -95,13 +95,14 @@ def current_recipe(dataset: Dataset | None = None) -> Recipe:
 
 
 def show_settings() -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         for field, setting in SETTINGS.items():
-            with st.container(width=220):
+            with st.container(width=190):
                 setting.show(getattr(DEFAULT, field))
+        st.button("Back to the defaults", on_click=_reset)
 
 
-def reset_settings() -> None:
+def _reset() -> None:
     link.write(**{setting.name: None for setting in SETTINGS.values()})
 
 

@@ -22,4 +22,4 @@ with st.container():
     player, status = st.container(), st.container()
     with player:
         watch_training(home_dataset(), DEFAULT, status)
-st.caption(f"A made-up set, {ui.literal(home_dataset().name)}, so the true turning points are known.")
+st.caption(f"Learning from generated rows ({ui.literal(home_dataset().name)}), so the true turning points are known.")

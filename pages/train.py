@@ -22,7 +22,6 @@ status, stage, result = st.container(key="status"), st.container(), st.container
 # Drawn before anything slow, so that a run that fails or drags can be changed.
 with st.expander("Settings", icon=":material/tune:"):
     settings.show_settings()
-    st.button("Back to the defaults", on_click=settings.reset_settings)
 device_line, comparison = st.empty(), st.container()
 device_line.caption(choose_device(recipe.device).description)
 

@@ -71,8 +71,9 @@ def loss_figure(kept_step: int | None = None, pinned: Pinned | None = None) -> g
     if pinned:
         line = {"color": theme.PEER, "dash": "dot"}
         traces.append(go.Scatter(x=pinned.steps, y=pinned.validation_losses, mode="lines", name="pinned", line=line))
+    label = {"text": "kept", "textposition": "start", "textangle": 0, "xanchor": "right", "yanchor": "bottom"}
     kept = {"type": "line", "x0": kept_step, "x1": kept_step, "yref": "paper", "y0": 0, "y1": 1}
-    kept |= {"line": {"color": theme.MUTED, "width": 1}, "label": {"text": "kept", "textposition": "end"}}
+    kept |= {"line": {"color": theme.MUTED, "width": 1}, "label": label}
     return theme.figure(
         traces,
         title="Loss: lower is better",
@@ -102,5 +103,5 @@ def _curves(frame: Frame, pooled: bool) -> Floats:
     return (frame.prediction.pooled if pooled else frame.prediction.quantiles).T
 
 
-def _axis_values(values: pd.Series) -> Any:
-    return [theme.literal(value) for value in values] if pd.api.types.is_string_dtype(values) else values
+def _axis_values(values: pd.Series) -> list[Any]:
+    return [theme.literal(value) for value in values] if pd.api.types.is_string_dtype(values) else values.tolist()

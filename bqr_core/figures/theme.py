@@ -30,7 +30,14 @@ LOW_TO_HIGH = ((0.0, "#4a5bd0"), (0.5, "#2aa7a0"), (1.0, "#d4b106"))
 MAX_POINTS = 2000
 
 _GRID = "rgba(134,139,148,0.18)"
-_AXIS = {"gridcolor": _GRID, "zerolinecolor": _GRID, "linecolor": _GRID, "automargin": True, "title": {"standoff": 8}}
+_AXIS: dict[str, Any] = {
+    "gridcolor": _GRID,
+    "zerolinecolor": _GRID,
+    "linecolor": _GRID,
+    "automargin": True,
+    "ticklabelstandoff": 3,
+}
+_AXIS["title"] = {"standoff": 8, "font": {"size": 13}}
 _TEMPLATE = {
     "layout": {
         "colorway": SERIES,

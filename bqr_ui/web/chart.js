@@ -1,4 +1,4 @@
-import { child, discard, draw, loadPlotly } from "./plot.js";
+import { child, discard, draw, loadPlotly, onceGone } from "./plot.js";
 
 export default function ({ parentElement, data }) {
   const element = child(parentElement, "bqr-chart");
@@ -7,11 +7,11 @@ export default function ({ parentElement, data }) {
   element.style.minHeight = `${(figure.layout.height ?? 360) - 24}px`;
   element.setAttribute("aria-busy", "true");
   loadPlotly(data.plotly)
-    .then(() => draw(element, figure))
+    .then(() => element.isConnected && draw(element, figure))
     .catch((error) => {
       element.textContent = error.message;
       console.error(error);
     })
     .finally(() => element.removeAttribute("aria-busy"));
-  return () => discard(element);
+  return onceGone(element, discard);
 }

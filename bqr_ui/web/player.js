@@ -1,5 +1,5 @@
 // Plays snapshots of training. It runs in the browser, so it is smooth however busy the server is.
-import { child, discard, draw, loadPlotly } from "./plot.js";
+import { child, discard, draw, loadPlotly, onceGone } from "./plot.js";
 
 const FRAME_MS = 110;
 const FEED = "bqr-frames";
@@ -10,12 +10,10 @@ function decode(base64, units) {
   return Array.from(new Int16Array(bytes.buffer), (value) => value / units);
 }
 
-// The figure with its first traces filled in, and an axis that leaves room for these values.
-function filled(figure, traces, axis, include) {
-  return {
-    data: figure.data.map((trace, k) => ({ ...trace, ...traces[k] })),
-    layout: { ...figure.layout, [axis]: { ...figure.layout[axis], autorangeoptions: { include } } },
-  };
+// The figure with its first traces filled in, and an unseen one that makes the axes leave room for these points.
+function filled({ data, layout }, traces, room) {
+  const unseen = { ...room, mode: "lines", opacity: 0, hoverinfo: "skip", showlegend: false };
+  return { data: [...data.map((trace, k) => ({ ...trace, ...traces[k] })), unseen], layout };
 }
 
 class Player {
@@ -98,9 +96,11 @@ class Player {
     const curves = frame.curves.map((curve) => ({ y: decode(curve, this.units) }));
     const losses = frame.losses.map((_, k) => ({ x: past.map((f) => f.step), y: past.map((f) => f.losses[k]) }));
     // Axes that span the whole run hold still, so that it is the curves that move.
-    const reach = 1.12 * Math.max(...this.frames.slice(0, (this.kept ?? Infinity) + 1).map((f) => f.reach));
-    draw(this.bands, filled(this.figures[0], curves, "yaxis", [-reach, reach]));
-    draw(this.loss, filled(this.figures[1], losses, "xaxis", [1, Math.max(10, this.frames.at(-1).step)]));
+    const reach = 1.05 * Math.max(...this.frames.slice(0, (this.kept ?? Infinity) + 1).map((f) => f.reach));
+    const [bands, loss] = this.figures;
+    const left = bands.data[0].x[0];
+    draw(this.bands, filled(bands, curves, { x: [left, left], y: [-reach, reach] }));
+    draw(this.loss, filled(loss, losses, { x: [1, Math.max(10, this.frames.at(-1).step)], y: [0, 0] }));
   }
 
   close() {
@@ -122,12 +122,8 @@ export default function ({ parentElement, data }) {
   root.style.minHeight = `${data.height}px`;
   root.setAttribute("aria-busy", "true");
   loadPlotly(data.plotly).then(() => {
-    root.player?.load(data);
+    if (root.isConnected) root.player.load(data);
     root.removeAttribute("aria-busy");
   });
-  return () => {
-    root.player?.close();
-    root.remove();
-    delete root.player;
-  };
+  return onceGone(root, () => root.player.close());
 }

@@ -70,6 +70,11 @@ export function draw(element, figure) {
   return window.Plotly.react(element, figure.data, layout, CONFIG);
 }
 
+// A component's clean-up. Streamlit also calls it when new data overtakes old, and the element then stays.
+export function onceGone(element, cleanUp) {
+  return () => setTimeout(() => element.isConnected || cleanUp(element), 100);
+}
+
 export function discard(element) {
   resizing.unobserve(element);
   window.Plotly?.purge(element);

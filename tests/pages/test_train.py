@@ -1,6 +1,73 @@
-def test_x(open_page):
-    page = open_page("train", data="d2", rows=500, epochs=3)
-    assert "Right on" in page.markdown[0].value + "".join(m.value for m in page.markdown)
-    page.number_input(key="seed").set_value(3).run()
-    assert page.query_params["seed"] in ("3", ["3"])
-    assert not page.error
+import json
+
+import numpy as np
+import pytest
+
+from bqr_core.data.samples import load_sample
+from bqr_core.records import Recipe
+from bqr_core.studies.training import train
+from bqr_core.work import drain
+
+SMALL = {"data": "d2", "rows": 400, "epochs": 3}
+
+
+def words(page):
+    return " ".join(element.value for element in [*page.markdown, *page.caption])
+
+
+def played(page):
+    mounted = (json.loads(element.proto.json) for element in page.get("bidi_component"))
+    return next(data for data in mounted if "figures" in data)
+
+
+def traces(page):
+    return [trace["name"] for figure in played(page)["figures"] for trace in json.loads(figure)["data"]]
+
+
+def test_the_page_reports_the_run_that_the_link_describes(open_page):
+    page = open_page("train", **SMALL, levels=3, layers=32, members=2, rate=0.03, crossing=2, alpha=2, seed=7)
+    recipe = Recipe((0.25, 0.5, 0.75), (32,), 2, 3, 0.03, 2.0, 2.0, seed=7)
+    run = drain(train(load_sample("d2", 400), recipe))
+    right = np.mean(run.held_out.positive == run.dataset.labels[run.split.held_out])
+    assert f"Right on {right:.1%} of 100 held-out rows" in words(page)
+    losses = [frame["losses"][1] for frame in played(page)["frames"]]
+    assert losses == pytest.approx([frame.validation_loss for frame in run.frames], abs=1e-5)
+    assert run.device.description in words(page)
+    assert not page.warning or "link" not in page.warning[0].value
+
+
+def test_a_pinned_run_is_overlaid_and_its_settings_compared(open_page):
+    page = open_page("train", **SMALL)
+    next(button for button in page.button if button.label == "Pin this run").click().run()
+    page.number_input(key="seed").set_value(5).run()
+    assert {"pinned", "pinned median"} <= set(traces(page))
+    assert page.table[0].value.iloc[0].tolist() == ["Seed", "0", "5"]
+    assert "other rows" in words(page)
+    next(button for button in page.button if button.label == "Unpin").click().run()
+    assert "pinned" not in traces(page)
+
+
+def test_back_to_the_defaults_clears_the_settings_but_not_the_data(open_page):
+    page = open_page("train", **SMALL, seed=4)
+    next(button for button in page.button if "defaults" in button.label).click().run()
+    assert set(page.query_params) == {"data", "rows"}
+    assert page.number_input(key="seed").value == 0
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        {"members": 10**6, "layers": "9999-9999", "levels": "", "crossing": "nan", "seed": -1},
+        {"rate": "1e9", "alpha": "![](x.png)", "device": "cuda:9", "members": "2.5", "seed": "9" * 5000},
+    ],
+)
+def test_nonsense_in_a_link_gives_the_default_run_and_a_notice(open_page, nonsense):
+    page = open_page("train", **SMALL, **nonsense)
+    assert all(f"{name}=" in page.warning[0].value for name in nonsense)
+    assert played(page)["frames"] == played(open_page("train", **SMALL))["frames"]
+    assert set(page.query_params) == set(SMALL)
+
+
+def test_a_missing_gpu_is_explained(open_page, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    assert "Running on the CPU: cuda was asked for" in words(open_page("train", **SMALL, device="cuda"))

@@ -1,0 +1,148 @@
+"""deploy/nginx.conf in a real nginx on loopback, and the app installed from its wheel."""
+
+import base64
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.serving import ROOT, free_port, serve, wait_until_listening
+from tests.browser.conftest import unavailable
+
+LOGIN = {"username": "class", "password": "only for this test"}
+BASIC = {"Authorization": "Basic " + base64.b64encode(":".join(LOGIN.values()).encode()).decode()}
+
+
+@pytest.fixture
+def nginx(tmp_path):
+    program = shutil.which("nginx", path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+    if not program:
+        unavailable("nginx is missing: on Debian, apt-get install nginx")
+
+    @contextmanager
+    def in_front_of(*replicas):
+        """The repository's configuration, with only its ports and its password file changed."""
+        port, site = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
+        digest = base64.b64encode(hashlib.sha1(LOGIN["password"].encode()).digest()).decode()
+        (tmp_path / "passwords").write_text(f"{LOGIN['username']}:{{SHA}}{digest}\n")
+        for old, new in {
+            "listen 80;": f"listen 127.0.0.1:{port};",
+            "server 127.0.0.1:8501;": " ".join(f"server 127.0.0.1:{replica};" for replica in replicas),
+            "/etc/nginx/bqr.htpasswd": str(tmp_path / "passwords"),
+        }.items():
+            assert site.count(old) == 1
+            site = site.replace(old, new)
+        folders = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; master_process off; error_log error.log warn; pid nginx.pid; events {{}} http {{ access_log off; {folders}\n{site} }}"
+        )
+        process = subprocess.Popen([program, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"])
+        try:
+            assert wait_until_listening(process, port)
+            yield port
+        finally:
+            process.terminate()
+            process.wait()
+
+    return in_front_of
+
+
+def ask(port, path="/bqr/", method="GET", **headers):
+    connection = HTTPConnection("127.0.0.1", port, timeout=60)
+    connection.request(method, path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.headers, response.read()
+
+
+class Replica(BaseHTTPRequestHandler):
+    """Stands in for the app, and says which one it is."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(str(self.server.server_port).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def test_nginx_wants_the_password_bounds_uploads_and_keeps_a_browser_on_one_replica(nginx):
+    with ExitStack() as stack:
+        replicas = [stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Replica)) for _ in range(2)]
+        for replica in replicas:
+            Thread(target=replica.serve_forever, args=(0.01,)).start()
+            stack.callback(replica.shutdown)
+        port = stack.enter_context(nginx(*(replica.server_port for replica in replicas)))
+        assert ask(port)[0] == 401
+        assert ask(port, "/bqr", **BASIC)[1]["Location"] == "/bqr/"
+        assert ask(port, method="PUT", **BASIC, **{"Content-Length": str(2**30)})[0] == 413
+        reached = set()
+        for _ in range(30):
+            _, headers, first = ask(port, **BASIC)
+            cookie = headers["Set-Cookie"].partition(";")[0]
+            assert {ask(port, **BASIC, Cookie=cookie)[2] for _ in range(3)} == {first}
+            reached.add(first)
+        assert len(reached) == 2
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """``bqr app`` from the wheel. The wheel alone is installed: its dependencies are this environment's."""
+    for arguments in (
+        ["build", "--wheel", "--no-isolation", "--outdir", tmp_path / "dist", ROOT],
+        ["pip", "install", "--no-deps", "--no-index", "-f", tmp_path / "dist", "-t", tmp_path / "site", "bqr-explorer"],
+    ):
+        subprocess.run([sys.executable, "-m", *arguments], check=True, capture_output=True)
+    (tmp_path / "elsewhere").mkdir()
+    return tmp_path / "site"
+
+
+def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart(installed, nginx, new_visitor):
+    folder, port = installed.parent, free_port()
+    rows = "".join(f"{n % 17},{'left' if n % 17 > 8 else 'stayed'},{'padding' * 1000}\n" for n in range(300))
+    (folder / "pupils.csv").write_text("absences,outcome,note\n" + rows)  # twice what nginx lets through by default
+    (folder / "samples").mkdir()
+    (folder / "samples" / "plants.csv").write_text(
+        "light,grew\n" + "".join(f"{n % 9},{n % 9 > 4}\n" for n in range(200))
+    )
+
+    def start():
+        command = [sys.executable, installed / "bin" / "bqr", "app", "--samples", "../samples"]
+        environment = {"PYTHONPATH": str(installed), "STREAMLIT_SERVER_BASE_URL_PATH": "bqr"}
+        return serve(command, port=port, cwd=folder / "elsewhere", env=environment)
+
+    with nginx(port) as front:
+        app = new_visitor(f"http://127.0.0.1:{front}/bqr/", http_credentials=LOGIN)
+        with start() as server:
+            app.open("train?data=plants&epochs=5")  # the server's very first page is a deep link
+            assert app.chart("learning")["layout"]["xaxis"]["title"]["text"] == "light"
+            assert str(installed) in " ".join(psutil.Process(server.process.pid).cmdline())
+            assert [link.laddr.ip for link in listening(server)] == ["127.0.0.1"]
+
+            app.go("Data").page.locator("input[type=file]").set_input_files(folder / "pupils.csv")
+            app.page.wait_for_url("**data=upload**")
+            app.settle().go("Train").page.reload()
+            assert app.settle().chart("learning")["layout"]["xaxis"]["title"]["text"] == "absences"
+            assert "temporary file" not in (folder / "error.log").read_text()
+
+            stranger = new_visitor(app.url, http_credentials=LOGIN).open(app.page.url.removeprefix(app.url))
+            assert "file is needed" in stranger.text
+            assert "absences" not in stranger.page.content()
+            stranger.page.close()
+
+        with start():
+            expect(app.page.get_by_text("file is needed")).to_be_visible()
+            assert app.settle().chart("learning")["layout"]["xaxis"]["title"]["text"] == "x"
+
+
+def listening(server):
+    return [link for link in psutil.Process(server.process.pid).net_connections() if link.status == "LISTEN"]

@@ -1,0 +1,121 @@
+"""The frame around small stand-in pages: errors, waiting and the link."""
+
+import threading
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+import bqr_ui as ui
+from app import MENU
+from bqr_core.cli.app import app_folder
+from bqr_core.errors import InputError
+from bqr_core.work import Progress, blocking
+from bqr_ui import frame, navigation
+from bqr_ui.room import ROOM
+
+
+@pytest.fixture
+def run_framed(monkeypatch):
+    def run_framed(body, **link):
+        def page():
+            ui.start_page("A question?")
+            body()
+
+        monkeypatch.setattr(frame, "find_page", lambda _: st.navigation([st.Page(page)]))
+        monkeypatch.setattr(frame, "show_menu", lambda _: None)
+        test = AppTest.from_string("from bqr_ui import frame; frame.run_page({})", default_timeout=60)
+        test.query_params.update(link)
+        return test.run()
+
+    return run_framed
+
+
+def raises(error):
+    yield Progress(0.0)
+    raise error
+
+
+@pytest.mark.parametrize("wait", [ui.await_result, ui.follow])
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        (InputError("Rename **this**."), "Rename ` **this** `."),
+        (KeyError("a private value"), frame.FAULT),
+        (MemoryError(), "The server ran out of memory. Try fewer rows, or a smaller model."),
+    ],
+)
+def test_a_failed_job_is_one_sentence(run_framed, wait, error, shown):
+    page = run_framed(lambda: wait(object(), lambda: raises(error), "Working"))
+    assert not page.exception
+    assert [error.value for error in page.error] == [shown]
+
+
+def test_a_fault_in_a_page_is_logged_and_not_shown(run_framed, caplog):
+    page = run_framed(lambda: {}["a private value"])
+    assert not page.exception
+    assert [error.value for error in page.error] == [frame.FAULT]
+    assert "a private value" in caplog.text
+
+
+def test_a_followed_job_shows_its_partial_answer_before_its_result(run_framed):
+    seen, shown, key = [], threading.Event(), object()
+
+    def work():
+        yield Progress(0.5, partial="rough")
+        yield from blocking(shown.wait, 60)
+        return "exact"
+
+    def body():
+        job = ui.follow(key, work, "Working")
+        seen.append(job.result or job.partial)
+        if seen[-1] == "rough":
+            shown.set()
+
+    run_framed(body)
+    assert seen[-2:] == ["rough", "exact"]
+
+
+def test_a_waiting_visitor_is_told_their_place_in_line(run_framed, monkeypatch):
+    gate, told = threading.Event(), []
+    monkeypatch.setattr(ROOM.scheduler, "max_running", 1)
+    for place in range(2):
+        ROOM.scheduler.submit((gate, place), lambda: blocking(gate.wait, 60), owner="others", slot=place)
+
+    def progress(_bar, _done, text):
+        told.append(text)
+        gate.set()
+
+    monkeypatch.setattr("streamlit.delta_generator.DeltaGenerator.progress", progress)
+    page = run_framed(lambda: st.text(ui.await_result(object(), lambda: blocking(str, "done"), "Working")))
+    assert told[0] == "Working: the server is busy, and you are number 2 in line"
+    assert page.text[0].value == "done"
+
+
+def test_controls_read_the_link_write_it_and_leave_defaults_out(run_framed):
+    def body():
+        share = ui.slider("Share", "share", 0.0, 0.5, 0.2, 0.01)
+        view = ui.choice("View", "view", {"a": "First", "b": "Second"}, widget="radio")
+        st.text(f"{share} {view} {ui.toggle('Raw', 'raw')} {ui.link.current()}")
+
+    page = run_framed(body, share="0.35", view="b")
+    assert page.text[0].value == "0.35 b False {'share': '0.35', 'view': 'b'}"
+    page.toggle(key="raw").set_value(True).run()
+    page.slider(key="share").set_value(0.2).run()
+    assert page.text[0].value == "0.2 b True {'view': 'b', 'raw': '1'}"
+
+
+def test_a_click_that_still_carries_the_old_address_does_not_undo_a_change(run_framed, monkeypatch):
+    monkeypatch.setattr(ui.link, "_ECHO_SECONDS", 1000)
+    page = run_framed(lambda: st.text(ui.number("Seed", "seed", 0, 9, 0)))
+    page.number_input(key="seed").set_value(4).run()
+    page.query_params.clear()
+    assert page.run().text[0].value == "4"
+    monkeypatch.setattr(ui.link, "_ECHO_SECONDS", 0)  # later, the same address is the Back button
+    page.query_params.clear()
+    assert page.run().text[0].value == "0"
+
+
+def test_the_menu_lists_exactly_the_pages():
+    listed = {navigation.page_file(path) for section in MENU.values() for path, _, _ in section}
+    assert listed == set((app_folder() / "pages").glob("*.py"))
