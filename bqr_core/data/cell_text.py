@@ -1,4 +1,4 @@
-"""Typed cells as short text for sentences, a whole column at a time."""
+"""Typed cells as short text for labels and sentences."""
 
 import numpy as np
 import pandas as pd
@@ -8,20 +8,24 @@ from bqr_core.data.names import quoted
 
 Texts = NDArray[np.object_]
 
-BLANK = "blank"
+
+def value_text(cell: object, digits: int = 6) -> str:
+    """A cell as a person would write it."""
+    if pd.isna(cell) or cell == "":
+        return "missing"
+    if isinstance(cell, pd.Timestamp):
+        return cell.isoformat(" ", "minutes").removesuffix(" 00:00")
+    if isinstance(cell, float):
+        whole = 10**digits <= abs(cell) < 1e15
+        return f"{cell:.0f}" if whole else f"{cell + 0.0:.{digits}g}"
+    return str(cell)
 
 
-def cell_text(value: object) -> str:
-    """A number to seven digits, a date without a needless time, or words in quotes."""
-    if pd.isna(value) or value == "":
-        return BLANK
-    if isinstance(value, pd.Timestamp):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value + 0.0:.7g}"
-    return quoted(str(value))
+def cell_text(cell: object) -> str:
+    """The same within a sentence, where words go in quotes."""
+    return quoted(cell) if isinstance(cell, str) and cell else value_text(cell, 7)
 
 
 def cell_texts(values: pd.Series) -> Texts:
     codes, distinct = pd.factorize(values)
-    return np.array([*map(cell_text, distinct.tolist()), BLANK], dtype=object)[codes]
+    return np.array([*map(cell_text, distinct.tolist()), cell_text(None)], dtype=object)[codes]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.cell_text import BLANK, Texts, cell_text, cell_texts
+from bqr_core.data.cell_text import Texts, cell_text, cell_texts
 from bqr_core.data.codes import CYCLES, Code, LevelCode, NumberCode, as_numbers
 from bqr_core.data.columns import level_key
 from bqr_core.models.model import Model
@@ -30,11 +30,11 @@ class Finding:
         if isinstance(code, LevelCode):
             why = ", a level not seen in training"
         elif code.missing_share == 1:
-            why = ", and was always blank in training"
+            why = ", and was always missing in training"
         else:
             low, high = map(cell_text, code.as_values(np.array([code.low, code.high])))
             why = f", far outside the training range of {low} to {high}"
-        gap = f"{BLANK} or unreadable, which it never was in training"
+        gap = "missing or unreadable, which it never was in training"
         return f"{code.column.name} is " + np.where(self.values.isna(), gap, texts + why)
 
 

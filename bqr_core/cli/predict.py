@@ -1,0 +1,45 @@
+"""``bqr predict``: a saved model's answer to every row of a file."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from bqr_core.cli.reading_flags import add_reading_flags, reading_options
+from bqr_core.cli.terminal import printable, with_progress
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "predict",
+        help="score a file with a saved model",
+        description="Write every row and column of FILE, then its probability, answer, decision and three reasons.",
+    )
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a model file, from bqr fit --out or the app")
+    parser.add_argument("file", type=Path, metavar="FILE", help="the rows to score; columns are matched by name")
+    parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="where to write the scored file")
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    add_reading_flags(parser, kinds=False)
+
+
+def run(args: argparse.Namespace) -> None:
+    from bqr_core.data.output import atomic_file
+    from bqr_core.data.reading import read_file
+    from bqr_core.models.model_file import read_model
+    from bqr_core.studies.scored_file import score_file
+    from bqr_core.studies.scoring import policy_in_brief
+
+    model, content = read_model(args.model), read_file(args.file)
+    with atomic_file(args.out, inputs=[args.model, args.file]) as stream:
+        scored = with_progress(score_file(model, content, reading_options(args), stream.write))
+    notes = [policy_in_brief(model), *scored.warnings, *scored.notes]
+    if args.json:
+        decisions = dict(zip(("no", "review", "yes"), scored.counts.tolist(), strict=True))
+        summary = {"rows": len(scored.probability), "decisions": decisions, "unfamiliar": scored.unfamiliar}
+        print(json.dumps(summary | {"notes": notes}))
+        return
+    # With --out /dev/stdout, the rows own the standard output.
+    report = sys.stdout if args.out.is_file() else sys.stderr
+    for line in (scored.verdict, *(f"- {note}" for note in notes), f"Wrote {args.out}."):
+        print(printable(line), file=report)

@@ -1,0 +1,128 @@
+"""A new file's every row and column as given, then the model's answer to each row, as CSV."""
+
+import codecs
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.codes import LevelCode
+from bqr_core.data.names import counted, listed, quoted
+from bqr_core.data.output import csv_header, csv_rows
+from bqr_core.data.reading import ReadOptions
+from bqr_core.models.familiarity import Finding, unfamiliar
+from bqr_core.models.model import Model
+from bqr_core.records import Floats, Ints
+from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.studies.drift import drift_notice, drifted_columns
+from bqr_core.studies.new_rows import NewRows, read_new_rows
+from bqr_core.studies.scoring import OUTPUT_COLUMNS, decision_names, score_rows
+from bqr_core.work import Progress, Work, blocking
+
+CELLS_PER_BATCH, LEAST_BATCH = 200_000, 1000
+PREVIEW_ROWS = 200
+MOST_COLUMNS_NOTED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredFile:
+    """``counts`` are of NO, REVIEW and YES. ``warnings`` bear on trust in the answers; ``notes`` tell of repairs."""
+
+    rows: NewRows
+    probability: Floats
+    counts: Ints
+    unfamiliar: int
+    verdict: str
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    preview: pd.DataFrame
+
+
+def score_file(
+    model: Model, content: bytes, options: ReadOptions, write: Callable[[bytes], object]
+) -> Work[ScoredFile]:
+    """Hands the CSV to ``write`` a batch of rows at a time."""
+    yield Progress(0.0, "Reading the file")
+    rows = yield from blocking(read_new_rows, model, content, options)
+    strange, warnings = yield from blocking(_doubts, model, rows.typed)
+    names, renamed = _free_names(list(rows.cells.columns))
+    plain = yield from blocking(_is_ascii, model, rows.cells)
+    write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *OUTPUT_COLUMNS]))
+
+    def score(batch: slice) -> tuple[pd.DataFrame, Ints]:
+        scores = score_rows(model, rows.typed.iloc[batch])
+        given = rows.cells.iloc[batch].set_axis(names, axis=1).reset_index(drop=True)
+        table = pd.concat([given, scores.as_columns()], axis=1)
+        write(csv_rows(table))
+        return table, scores.decisions
+
+    total, size = len(rows.cells), max(LEAST_BATCH, CELLS_PER_BATCH // rows.cells.shape[1])
+    probability, counts = np.empty(total), np.zeros(3, dtype=int)
+    for start in range(0, total, size):
+        yield Progress(start / total, f"{start:,} of {counted(total, 'row')}")
+        table, decisions = yield from blocking(score, slice(start, start + size))
+        probability[start : start + size] = table["bqr_probability"]
+        counts += np.bincount(decisions, minlength=3)
+        if not start:
+            preview = table.head(PREVIEW_ROWS).copy()
+    verdict = _verdict(model, counts, strange)
+    return ScoredFile(rows, probability, counts, strange, verdict, warnings, (*rows.notes, *renamed), preview)
+
+
+def score_in_memory(model: Model, content: bytes, options: ReadOptions) -> Work[tuple[ScoredFile, bytes]]:
+    output = BytesIO()
+    result = yield from score_file(model, content, options, output.write)
+    return result, output.getvalue()
+
+
+def _verdict(model: Model, counts: Ints, strange: int) -> str:
+    no, _, yes = decision_names(model)
+    why = f" ({strange:,} as unfamiliar)" if strange else ""
+    return (
+        f"Scored {counted(int(counts.sum()), 'row')}: {counts[YES]:,} {yes}, {counts[NO]:,} {no}, "
+        f"and {counts[REVIEW]:,} for review{why}."
+    )
+
+
+def _doubts(model: Model, typed: pd.DataFrame) -> tuple[int, tuple[str, ...]]:
+    """How many rows are unfamiliar, and what to tell of them and of the file as a whole."""
+    strange = unfamiliar(model, typed)
+    findings = sorted(strange.findings, key=lambda finding: -len(finding.values))
+    lines = [_finding_note(finding) for finding in findings[:MOST_COLUMNS_NOTED]]
+    if others := [finding.code.column.name for finding in findings[MOST_COLUMNS_NOTED:]]:
+        lines.append(f"Unfamiliar values are also in {listed(others)}; bqr_warning names them row by row.")
+    return int(strange.mask.sum()), tuple(filter(None, (drift_notice(drifted_columns(model, typed)), *lines)))
+
+
+def _finding_note(finding: Finding) -> str:
+    known, parts = finding.values.dropna(), []
+    if len(known) and isinstance(finding.code, LevelCode):
+        parts.append(f"a level not seen in training ({listed(known.unique(), most=4)}) in {counted(len(known), 'row')}")
+    elif len(known):
+        parts.append(f"a value far outside the training range in {counted(len(known), 'row')}")
+    if gaps := len(finding.values) - len(known):
+        parts.append(f"no value in {counted(gaps, 'row')}, though it always had one in training")
+    rest = "That row goes" if len(finding.values) == 1 else "Those rows go"
+    return f"{quoted(finding.code.column.name)} has {', and '.join(parts)}. {rest} to review."
+
+
+def _free_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A file that was scored before keeps its old answers under other names. Also gives the note that says so."""
+    taken, free = {*names, *OUTPUT_COLUMNS}, []
+    for name in names:
+        if name in OUTPUT_COLUMNS:
+            while name in taken:
+                name += "_old"
+            taken.add(name)
+        free.append(name)
+    clashes = [name for name in names if name in OUTPUT_COLUMNS]
+    return free, [f"The file already has {listed(clashes, most=2)}; those columns now end in _old."] * bool(clashes)
+
+
+def _is_ascii(model: Model, cells: pd.DataFrame) -> bool:
+    """Excel needs a byte-order mark to read anything else, and the mark has to come before the first batch."""
+    words = "".join([*cells.columns, *model.class_names, *model.encoder.names])
+    texts = (values.astype("str") for _, values in cells.items() if values.dtype.kind == "O")
+    return words.isascii() and all(values.dropna().str.isascii().all() for values in texts)

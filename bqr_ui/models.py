@@ -1,0 +1,60 @@
+"""The model that answers cases: the one trained here under the link's policy, or one that the visitor has opened."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from bqr_core.models.model import Model
+from bqr_core.models.model_file import MOST_MEGABYTES, parse_model
+from bqr_core.stats.policy import Policy
+from bqr_core.studies.training import Run
+from bqr_ui import link, notices
+from bqr_ui.data import Upload
+from bqr_ui.policy import current_policy
+from bqr_ui.runs import current_run
+from bqr_ui.uploads import file_box
+from bqr_ui.visitors import visitor
+from bqr_ui.waiting import cached
+
+TRAINED, UPLOAD = "trained", "upload"
+FILE_NEEDED = (
+    "This link is to a saved model, and its file is needed: a link holds settings, never a model. "
+    "Open the file with “Saved model”. Until then, a model trained here is shown."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class InUse:
+    """``key`` stands for the model with its policy. A saved model has no run."""
+
+    model: Model
+    key: Hashable
+    name: str
+    run: Run | None = None
+
+
+def current_model() -> InUse:
+    if link.slug("model", (TRAINED, UPLOAD), TRAINED) == UPLOAD:
+        if saved := saved_model():
+            return saved
+        notices.notify(FILE_NEEDED)
+    run = current_run()
+    return trained_model(run, current_policy(run))
+
+
+def trained_model(run: Run, policy: Policy) -> InUse:
+    model = cached(("model", run.key, policy), lambda: replace(run.model, policy=policy))
+    return InUse(model, (run.key, policy), run.dataset.name, run)
+
+
+def saved_model() -> InUse | None:
+    return visitor().get("models.saved")
+
+
+def model_box() -> None:
+    file_box("Open a saved model", "models.file", _open, max_upload_size=MOST_MEGABYTES, help="A .bqr file.")
+
+
+def _open(upload: Upload) -> None:
+    visitor().keep("models.saved", InUse(parse_model(upload.content), upload.digest, upload.name))
+    link.write(model=UPLOAD)
+    notices.dismiss()

@@ -1,0 +1,117 @@
+"""Score a file of new rows with the model in use, and download it."""
+
+import mimetypes
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.data.columns.column import DATE_ORDERS
+from bqr_core.data.reading import Limits, ReadOptions
+from bqr_core.errors import InputError
+from bqr_core.studies.cases import held_out_file
+from bqr_core.studies.scored_file import ScoredFile, score_in_memory
+from bqr_core.studies.scoring import OUTPUT_COLUMNS
+from bqr_ui.data import Upload
+from bqr_ui.drafts import showing
+from bqr_ui.models import InUse
+from bqr_ui.uploads import file_box
+
+_REQUEST, _RESULT = "score.request", "score.result"
+_FILE_HELP = (
+    "Any format that the Data page reads. Columns match by name, in any order. It is kept in memory, for you alone."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    upload: Upload
+    options: ReadOptions
+    model_key: Hashable
+    file: ScoredFile
+    csv: bytes
+
+
+def scored_by(in_use: InUse) -> Scored | None:
+    """This visitor's last scored file, if it was scored by this model under this policy."""
+    kept = ui.visitor().get(_RESULT)
+    return kept if kept and kept.model_key == in_use.key else None
+
+
+def show(in_use: InUse) -> None:
+    megabytes = Limits.from_environment().megabytes
+    file_box("Rows to score", "score.file", _ask, help=_FILE_HELP, max_upload_size=megabytes)
+    if request := ui.visitor().get(_REQUEST):
+        _score(in_use, *request)
+    if scored := scored_by(in_use):
+        _show_result(scored)
+        return
+    with st.container(horizontal=True):
+        if stale := ui.visitor().get(_RESULT):
+            label = f"Score {ui.literal(stale.upload.name)} again, with this model and policy"
+            st.button(label, on_click=_ask, args=(stale.upload, stale.options), wrap=True)
+        if run := in_use.run:
+            st.button(
+                "Try it on the held-out rows", on_click=lambda: _ask(Upload.of("held-out.csv", held_out_file(run)))
+            )
+
+
+def download(label: str, make: Callable[[], bytes | str], source: str, ending: str, **options: Any) -> None:
+    """A button whose file, named after its ``source``, is only made when it is clicked."""
+    stem = re.sub(r"\W+", "_", PurePath(source).stem).strip("_")[:60] or "bqr"
+    mime = mimetypes.guess_type(ending)[0] or "application/octet-stream"
+    st.download_button(label, make, f"{stem}_{ending}", mime, on_click="ignore", icon=":material/download:", **options)
+
+
+def _ask(upload: Upload, options: ReadOptions | None = None) -> None:
+    ui.visitor().keep(_REQUEST, (upload, options or ReadOptions()))
+
+
+def _score(in_use: InUse, upload: Upload, options: ReadOptions) -> None:
+    """A file that cannot be scored leaves the last result in place."""
+    key = ("scored", in_use.key, upload.digest, options)
+    try:
+        file, csv = ui.await_result(key, lambda: score_in_memory(in_use.model, upload.content, options), "Scoring")
+        ui.visitor().keep(_RESULT, Scored(upload, options, in_use.key, file, csv))
+    except InputError as error:
+        st.error(ui.sentence(f"{upload.name}: {error}"), icon=":material/error:")
+    ui.visitor().drop(_REQUEST)
+
+
+def _show_result(scored: Scored) -> None:
+    file = scored.file
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("Download the scored file", lambda: scored.csv, scored.upload.name, "scored.csv", type="primary")
+        st.markdown(f"{ui.literal(scored.upload.name)}. {ui.sentence(file.verdict)}")
+        with st.popover("How it is read"):
+            _reading_controls(scored)
+    if file.warnings:
+        st.warning("  \n".join(map(ui.sentence, file.warnings)), icon=":material/warning:")
+    if file.notes:
+        st.caption("  \n".join(map(ui.sentence, file.notes)))
+    first, *others = file.preview.columns[: -len(OUTPUT_COLUMNS)]
+    rounded = {name: st.column_config.NumberColumn(format="%.3f") for name in ("bqr_probability", "bqr_confidence")}
+    st.dataframe(file.preview[[first, *OUTPUT_COLUMNS, *others]], height=250, hide_index=True, column_config=rounded)
+    st.caption(f"The first {len(file.preview):,} rows, answers first. In the file they follow your own columns.")
+
+
+def _reading_controls(scored: Scored) -> None:
+    rows = scored.file.rows
+    settings: dict[str, tuple[str, object, dict[Any, str]]] = {
+        "sheet": ("Sheet", rows.sheet, {name: name for name in rows.sheets}),
+        "decimal": ("Decimal mark", scored.options.decimal or "", {"": "as in training", ".": "point", ",": "comma"}),
+        "date_order": ("Date order", scored.options.date_order or "", {"": "as in training"} | DATE_ORDERS),
+    }
+    for name, (label, value, labels) in settings.items():
+
+        def read_again(chosen: Any, name: str = name) -> None:
+            _ask(scored.upload, replace(scored.options, **{name: chosen or None}))
+
+        if len(labels) > 1:
+            st.selectbox(
+                label, list(labels), format_func=labels.__getitem__, **showing(f"score.{name}", value, read_again)
+            )

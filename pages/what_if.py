@@ -1,0 +1,73 @@
+"""What would the model say of a case, if the case were different?"""
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.studies.what_if import movable_columns, what_if
+from bqr_ui.models import current_model
+from bqr_ui.panels import (
+    score_file,
+    what_if_answer,
+    what_if_changes,
+    what_if_editor,
+    what_if_model,
+    what_if_shift,
+    what_if_sweeps,
+)  # fmt: skip
+from bqr_ui.panels.what_if_case import current_cases, pick_case
+from bqr_ui.panels.what_if_choices import Choices
+
+VIEWS = {
+    "answer": "One case",
+    "changes": "Smallest change",
+    "sweep": "Sweep",
+    "map": "Map",
+    "all_rows": "All rows",
+    "score": "Score a file",
+    "saved": "Saved model",
+}
+COLUMNS_NEEDED = {"changes": 1, "sweep": 1, "all_rows": 1, "map": 2}
+
+ui.start_page("What if a case were different?", terms=("policy", "confidence", "unfamiliar", "latent", "quantile"))
+view = ui.choice("View", "what_if", VIEWS, label_visibility="collapsed")
+in_use = current_model()
+model, choices = in_use.model, Choices(in_use)
+answer, body = st.empty(), st.container()
+what_if_model.show_policy(in_use)
+
+
+def say(verdict: str) -> None:
+    answer.markdown(f"##### {ui.sentence(verdict)}", anchors=False)
+
+
+def show_case() -> None:
+    editor, evidence = st.columns([1, 2], gap="medium")
+    with editor:
+        case = pick_case(in_use, current_cases(in_use)[1], choices)
+        result = what_if(model, case.row, choices.edits)
+        say(result.verdict)
+        what_if_editor.show(model, result, choices)
+    with evidence:
+        if warning := result.scores.unfamiliar.warnings[1]:
+            st.warning(ui.sentence(f"Unfamiliar, so a person reviews it: {warning}."), icon=":material/warning:")
+        if view == "answer":
+            what_if_answer.show(result)
+        elif view == "changes":
+            say(what_if_changes.show(in_use, result, choices))
+        else:
+            say((what_if_sweeps.show_sweep if view == "sweep" else what_if_sweeps.show_map)(model, result, choices))
+
+
+with body:
+    if len(movable_columns(model)) < COLUMNS_NEEDED.get(view, 0):
+        say(f"This view needs {'two columns' if view == 'map' else 'a column'} of numbers, dates or categories.")
+        what_if_model.offer_wider_sample()
+    elif view == "saved":
+        say(what_if_model.show(in_use))
+    elif view == "score":
+        say("Upload new rows, and get each one back with its answer and three reasons.")
+        score_file.show(in_use)
+    elif view == "all_rows":
+        say(what_if_shift.show(in_use, choices))
+    else:
+        show_case()
