@@ -34,7 +34,7 @@ class World:
     """
 
     centre: float = 0.0
-    spread: float = 2.43  # at which the ideal threshold for a 10% cap keeps 0.68
+    spread: float = 2.52  # at which the ideal threshold for a 10% cap keeps 0.68
     unfamiliar: float = 0.0
 
     def draw(self, rows: int, rng: np.random.Generator) -> tuple[Prediction, Bools, Bools]:
@@ -145,7 +145,7 @@ PROMISES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=2000)
+    parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--data", help="not used: the rows are simulated")
     samples = parser.parse_args().samples
     print(

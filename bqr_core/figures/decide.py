@@ -5,9 +5,15 @@ import plotly.graph_objects as go
 from bqr_core.figures import theme
 from bqr_core.stats.links import logit
 from bqr_core.studies.breakdown import MEASURES, Breakdown
+from bqr_core.studies.policy_words import percent
 from bqr_core.studies.tradeoff import Line, Tradeoff, Zones
 
-_TICKS = {0.001: "0.1%", 0.01: "1%", 0.1: "10%", 0.5: "50%", 0.9: "90%", 0.99: "99%", 0.999: "99.9%"}
+_NEAR_TICKS, _FAR_TICKS = (0.01, 0.1, 0.5, 0.9, 0.99), (0.001, 0.05, 0.5, 0.95, 0.999)
+_LINES = {
+    None: ("Uncertified curve", theme.ERROR, "solid"),
+    True: ("Missed", theme.YES, "solid"),
+    False: ("False alarms", theme.NO, "dot"),
+}
 _ERROR_TITLES = ("Error as more cases are decided", "Share of held-out cases decided", "Wrong, of those decided")
 _TITLES = {
     "classes": (
@@ -22,7 +28,7 @@ _TITLES = {
 
 def policy_zones(result: Zones) -> go.Figure:
     """Each class along the probability, over the three answers."""
-    names = [theme.shortened(name, 20) for name in result.class_names]
+    names = [theme.shortened(name, 24) for name in result.class_names]
     outlines = [
         go.Scatter(
             x=result.edges,
@@ -38,12 +44,13 @@ def policy_zones(result: Zones) -> go.Figure:
         for label, colour, dash in ((0, theme.NO, "dot"), (1, theme.YES, "solid"))
     ]
     start, end = result.edges[0], result.edges[-1]
+    ticks = _NEAR_TICKS if end - start < 13 else _FAR_TICKS
     spans = [
         (low, high, text, colour)
         for low, high, text, colour in (
-            (start, result.no_below, f"Answer {names[0]}", theme.NO),
+            (start, result.no_below, f"← {names[0]}", theme.NO),
             (result.no_below, result.yes_above, "Review", theme.REVIEW),
-            (result.yes_above, end, f"Answer {names[1]}", theme.YES),
+            (result.yes_above, end, f"{names[1]} →", theme.YES),
         )
         if low < high
     ]
@@ -53,10 +60,9 @@ def policy_zones(result: Zones) -> go.Figure:
         x=f"Probability of {names[1]}, held-out rows",
         y="Share of the class",
         height=320,
-        xaxis={"tickvals": logit(list(_TICKS)), "ticktext": list(_TICKS.values()), "range": (start, end)}
+        xaxis={"tickvals": logit(ticks), "ticktext": list(map(percent, ticks)), "range": (start, end)}
         | {"zeroline": False, "tickangle": 0},
         yaxis={"tickformat": ".0%", "rangemode": "tozero"},
-        margin={"t": 56},
         shapes=[
             {"type": "rect", "x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
             | {"fillcolor": theme.faded(colour, 0.12), "line": {"width": 1, "color": theme.faded(colour, 0.5)}}
@@ -78,14 +84,8 @@ def policy_zones(result: Zones) -> go.Figure:
 def tradeoff_curve(result: Tradeoff) -> go.Figure:
     """The uncertified curve, with the cap and the policy on it."""
     title, x, y = _TITLES.get(result.kind, _ERROR_TITLES)
-    no, yes = (theme.shortened(name, 20) for name in result.class_names)
-    styles = {
-        None: ("Uncertified curve", theme.ERROR, "solid"),
-        True: (f"{yes} answered {no}", theme.YES, "solid"),
-        False: (f"{no} answered {yes}", theme.NO, "dot"),
-    }
     number = ",.3~r" if result.kind == "costs" else ".1~%"
-    traces = [trace for line in result.lines for trace in _line_traces(line, *styles[line.label], number)]
+    traces = [trace for line in result.lines for trace in _line_traces(line, *_LINES[line.label], number)]
     if chosen := [line.chosen for line in result.lines if line.chosen]:
         traces.append(
             go.Scatter(
@@ -98,7 +98,9 @@ def tradeoff_curve(result: Tradeoff) -> go.Figure:
                 hovertemplate=f"%{{x:.1%}}: %{{y:{number}}}",
             )
         )
-    caps = sorted({line.cap for line in result.lines if line.cap})
+    caps = {line.cap: f"Cap on {_LINES[line.label][0].lower()}" for line in result.lines if line.cap}
+    if len(caps) == 1:
+        caps = dict.fromkeys(caps, "Cap")
     return theme.figure(
         traces,
         title=title,
@@ -107,11 +109,7 @@ def tradeoff_curve(result: Tradeoff) -> go.Figure:
         height=320,
         xaxis={"tickformat": ".0%", "range": (0, 1)},
         yaxis={"tickformat": number, "range": (0, result.ceiling)},
-        shapes=[_cap_line(y0=cap, y1=cap, x0=0, x1=1) for cap in caps],
-        annotations=[
-            {"text": "cap", "x": 0, "y": cap, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
-            for cap in caps
-        ],
+        shapes=[_cap_line(name, y0=cap, y1=cap, x0=0, x1=1) for cap, name in caps.items()],
         showlegend=True,
     )
 
@@ -144,12 +142,12 @@ def breakdown_bars(result: Breakdown) -> go.Figure:
         x=MEASURES["decided"],
         height=130 + 30 * len(places),
         showlegend=False,
-        xaxis={"domain": (0, 0.45), "tickformat": ".0%", "range": (0, 1)},
-        xaxis2={"domain": (0.55, 1), "tickformat": ".0%", "rangemode": "tozero", "anchor": "y"}
+        xaxis={"domain": (0, 0.43), "tickformat": ".0%", "range": (0, 1)},
+        xaxis2={"domain": (0.57, 1), "tickformat": ".0%", "rangemode": "tozero", "anchor": "y"}
         | {"title": {"text": MEASURES[result.measure]}},
         yaxis={"tickvals": places, "ticktext": [theme.shortened(name, 26) for name, _ in result.groups]}
         | {"autorange": "reversed", "zeroline": False},
-        shapes=[_cap_line(x0=result.cap, x1=result.cap, xref="x2", y0=0, y1=1, yref="paper")] if result.cap else [],
+        shapes=[_cap_line("", x0=result.cap, x1=result.cap, xref="x2", y0=0, y1=1, yref="paper")] if result.cap else [],
     )
 
 
@@ -177,5 +175,6 @@ def _line_traces(line: Line, name: str, colour: str, dash: str, number: str) -> 
     return [band, curve]
 
 
-def _cap_line(**place: object) -> dict[str, object]:
-    return {"type": "line", "line": {"color": theme.MUTED, "dash": "dash", "width": 1.5}} | place
+def _cap_line(name: str, **place: object) -> dict[str, object]:
+    label = {"text": name, "textposition": "middle", "yanchor": "bottom"}
+    return {"type": "line", "line": {"color": theme.MUTED, "dash": "dash", "width": 1.5}, "label": label} | place

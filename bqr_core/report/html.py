@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from bqr_core.data.names import counted, listed, quoted
+from bqr_core.data.names import listed, quoted
 from bqr_core.figures.confidence import calibration, roc_curves
 from bqr_core.figures.decide import breakdown_bars, policy_zones, tradeoff_curve
 from bqr_core.report import markup
 from bqr_core.report.command import repeat_command
-from bqr_core.stats.intervals import Rate
 from bqr_core.studies.breakdown import breakdown, telling_column
 from bqr_core.studies.confidence import confidence, separation
 from bqr_core.studies.decide import Decision
@@ -77,15 +76,11 @@ def _groups(run: Run, decision: Decision) -> list[str]:
 
 
 def _data(run: Run) -> list[str]:
-    dataset, positives = run.dataset, Rate.of(run.dataset.labels)
-    used = [column.name for column in dataset.columns]
+    dataset = run.dataset
     return [
         markup.heading("The data"),
-        markup.paragraph(
-            f"{counted(positives.total, 'labelled row')}, of which {positives.count:,} ({positives.value:.1%}) are "
-            f"{quoted(dataset.class_names[1])}. {run.split.description} "
-            f"The model uses {counted(len(used), 'column')}: {listed(used, most=40)}."
-        ),
+        markup.paragraph(f"{dataset.summary} {run.split.description}"),
+        markup.paragraph(f"Columns used: {listed(dataset.features, most=40)}."),
         markup.bullets(dict.fromkeys((*dataset.notes, *run.notes))),
     ]
 

@@ -29,7 +29,8 @@ def bullets(lines: Iterable[str]) -> str:
 
 
 def code(text: str) -> str:
-    return f"<pre><code>{escape(text)}</code></pre>"
+    words = (f"<span>{escape(word)}</span>" for word in text.split(" "))  # so that a line never breaks inside a flag
+    return f"<pre><code>{' '.join(words)}</code></pre>"
 
 
 def table(frame: pd.DataFrame) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.cell_text import cell_text
 from bqr_core.data.dataset import Dataset
-from bqr_core.data.labels import number_text
 from bqr_core.data.names import quoted
 from bqr_core.records import Ints
 from bqr_core.stats.intervals import Rate
@@ -102,13 +102,11 @@ def _groups(values: pd.Series) -> tuple[Ints, list[str]]:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, pd.Timestamp):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, float):
-        return number_text(round(value, 2) if abs(value) >= 10 else float(f"{value:.4g}"))
-    return str(value)
+    return value if isinstance(value, str) else cell_text(value)
 
 
 def _cell(rate: Rate) -> str:
     low, high = rate.interval
-    return f"{rate.count:,} of {rate.total:,}: {rate.value:.1%} ({low:.1%} to {high:.1%})" if rate.total else "no cases"
+    return (
+        f"{rate.count:,} of {rate.total:,}: {rate.value:.1%} \n({low:.1%} to {high:.1%})" if rate.total else "no cases"
+    )

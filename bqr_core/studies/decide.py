@@ -79,7 +79,7 @@ def default_goal(dataset: Dataset) -> Goal:
 def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None) -> Decision:
     """Set a policy for ``goal`` and score it on the held-out rows. ``evidence`` saves gathering it again."""
     goal, evidence = goal or default_goal(run.dataset), evidence or gather_evidence(run)
-    policy, names = choose_policy(goal, evidence, _STANDINGS[run.split.kind]), run.dataset.class_names
+    policy, names = choose_policy(goal, evidence, _STANDINGS[run.split.kind]), words.telling_names(run.dataset)
     decisions = policy.decide(evidence.probability, evidence.unfamiliar)
     seen, cost = Outcomes.of(evidence.labels, decisions), None
     verdict, promise = words.verdict(seen), words.promise(policy, seen, names)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from bqr_core.data.dataset import Dataset
 from bqr_core.data.names import counted, quoted
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.stats.outcomes import Outcomes
@@ -33,6 +34,13 @@ def percent(share: float) -> str:
     return "under 0.0001%" if 0 < share < 1e-6 else f"{100 * share:.{digits}g}%"
 
 
+def telling_names(dataset: Dataset) -> Names:
+    """The class names, with the target's name in front where they are only codes such as 0 and 1."""
+    no, yes = dataset.class_names
+    coded = all(name.lstrip("-").isdecimal() for name in (no, yes))
+    return (f"{dataset.target} = {no}", f"{dataset.target} = {yes}") if coded else (no, yes)
+
+
 def verdict(seen: Outcomes) -> str:
     if not seen.decided.count:
         return "Decides no case: all of them go to a person."
@@ -47,22 +55,24 @@ def verdict(seen: Outcomes) -> str:
 
 def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     goal, (no, yes) = policy.goal, map(quoted, names)
-    observed = f"{_counts(seen.error)} automatic answers were wrong" if seen.decided.count else "no case was decided"
+    observed = (
+        f"{_counts(seen.error, ' automatic answers')} were wrong" if seen.decided.count else "no case was decided"
+    )
     if goal.kind == "none":
         return f"No cap was set, so nothing is promised. On the held-out rows, {observed}."
     if goal.kind in ("costs", "capacity"):
         return f"An estimate, not a guarantee: on the held-out rows {_counts(seen.reviewed)} went to review, and {observed}."
     caps = (
         (goal.max_error, "automatic answers are wrong"),
-        (goal.max_missed, f"real {yes} cases are answered {no} without review"),
-        (goal.max_false_alarms, f"real {no} cases are answered {yes} without review"),
+        (goal.max_missed, f"real {yes} cases are missed"),
+        (goal.max_false_alarms, f"real {no} cases raise a false alarm"),
     )
     claim = " and ".join(f"at most {percent(cap)} of {what}" for cap, what in caps if cap)
     opening = {
         "guarantee": f"Guaranteed with probability {_SURE}: on future cases like these, {claim}.",
         "back-test": f"A back-test, not a guarantee: the latest period passed the test that {claim}.",
     }.get(policy.standing, f"An estimate, not a guarantee: the held-out groups passed the test that {claim}.")
-    return f"{opening} On the held-out rows, {observed}."
+    return opening if goal.kind == "classes" else f"{opening} On the held-out rows, {observed}."
 
 
 def cost(estimate: Estimate, uncut: float, flat: dict[int, float], names: Names) -> str:
@@ -104,7 +114,7 @@ def rule(policy: Policy, unfamiliar: int, names: Names) -> str:
     if policy.standing == "uncertified":
         return ""
     no, yes = map(quoted, names)
-    strange = f"any unfamiliar case ({counted(unfamiliar, 'held-out row')})"
+    strange = "any unfamiliar case" + (f" ({counted(unfamiliar, 'held-out row')})" if unfamiliar else "")
     if policy.no_below == policy.yes_above:
         return (
             f"Answer {yes} when its probability is above {percent(policy.yes_above)}, and {no} otherwise. "
@@ -177,7 +187,7 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
     by = quoted(run.split.by or "")
     sampling = {
         "random": "The guarantee assumes that rows are independent, and that future cases are drawn like the held-out "
-        f"ones. Its {_SURE} is the chance, over such samples, of not adopting a policy that breaks the cap.",
+        f"ones. A policy that breaks the cap then gets certified in at most {FAILURE_PROBABILITY:.0%} of samples.",
         "date": f"The held-out rows are the latest by {by}. Rows in time order are not drawn alike, so this says how "
         "the policy did in that period, and the next one can be worse.",
         "group": f"Rows that share a value of {by} are not independent, so the test is surer than it should be.",
@@ -197,8 +207,8 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
     return tuple(filter(None, (sampling, drift, reuse, average, recorded)))
 
 
-def _counts(rate: Rate) -> str:
-    return f"{rate.count:,} of {rate.total:,} ({percent(rate.value)})"
+def _counts(rate: Rate, what: str = "") -> str:
+    return f"{rate.count:,} of {rate.total:,}{what} ({percent(rate.value)})"
 
 
 def _amount(value: float) -> str:

@@ -36,7 +36,6 @@ class Tradeoff:
 
     kind: Kind
     lines: tuple[Line, ...]
-    class_names: tuple[str, str]
 
     @property
     def ceiling(self) -> float:
@@ -68,7 +67,7 @@ def tradeoff(decision: Decision) -> Tradeoff:
         lines = tuple(_class_line(decision, label, cap) for label, cap in caps if cap)
     else:
         lines = (_cost_line(decision) if goal.kind in ("costs", "capacity") else _error_line(decision),)
-    return Tradeoff(goal.kind, lines, decision.class_names)
+    return Tradeoff(goal.kind, lines)
 
 
 def zones(decision: Decision) -> Zones:

@@ -1,0 +1,84 @@
+import shlex
+import subprocess
+from dataclasses import fields
+
+import pytest
+
+from bqr_core.cli import build_parser
+from bqr_core.cli.fitting import dataset_of, goal_of, recipe_of
+from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.data.reading import ReadOptions
+from bqr_core.data.samples import load_sample
+from bqr_core.records import Recipe
+from bqr_core.report.command import repeat_command
+from bqr_core.stats.policy import Goal
+
+AWKWARD = ["it's $HOME", "--json", "a=b `c`; *", "größe"]
+READING = ReadOptions(
+    header_row=1,
+    separator="\t",
+    decimal=".",
+    date_order="dmy",
+    encoding="utf-8",
+    kinds=((AWKWARD[2], "categorical"),),
+    missing=("-999", "--"),
+    missing_in=((AWKWARD[3], "-1"),),
+    not_missing=("NA",),
+)
+RECIPE = Recipe((0.25, 0.5, 0.75), (8, 4), 2, 7, 0.003, 0.0, "auto", 5, "cpu", AWKWARD[2])
+
+
+def parsed_by_a_shell(command):
+    echo = f"bqr() {{ printf '%s\\0' \"$@\"; }}; {command}"
+    words = subprocess.run(["sh", "-c", echo], capture_output=True, check=True).stdout.decode().split("\0")
+    return build_parser().parse_args(words[:-1])
+
+
+def test_every_setting_is_covered_below():
+    assert all(getattr(RECIPE, field.name) != field.default for field in fields(Recipe))
+    assert [field.name for field in fields(ReadOptions) if getattr(READING, field.name) == field.default] == ["sheet"]
+
+
+@pytest.mark.parametrize("question", [{"positives": ("-1.5", "2")}, {"threshold": -1e-05}])
+def test_a_shell_gives_the_command_the_same_file_choices_and_recipe(tmp_path, monkeypatch, question):
+    rows = ([(-1.5, 0, 2)[row % 3], row % 7, row % 5, row % 11] for row in range(60))
+    content = "\n".join("\t".join(map(str, line)) for line in (AWKWARD, *rows)).encode()
+    name = "-my file's.tsv"
+    (tmp_path / name).write_bytes(content)
+    monkeypatch.chdir(tmp_path)
+    choice = Choice(
+        file_name=name, target=AWKWARD[0], drop=(AWKWARD[1],), split_by=AWKWARD[2], reading=READING, **question
+    )
+    dataset = build_dataset(Source.read(name, content, READING), choice)
+
+    args = parsed_by_a_shell(repeat_command(dataset.choice, RECIPE, Goal()))
+    assert dataset_of(args).fingerprint == dataset.fingerprint
+    assert recipe_of(args, dataset) == RECIPE
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        Goal(),
+        Goal(max_error=0.07),
+        Goal(max_missed=0.1, max_false_alarms=0.005),
+        Goal(capacity=0.0),
+        Goal(miss_cost=1e9, false_alarm_cost=0.5, review_cost=0.0, capacity=1.0),
+    ],
+)
+def test_every_goal_is_repeated(goal):
+    assert goal_of(parsed_by_a_shell(repeat_command(Choice(sample="d1"), Recipe(), goal))) == goal
+
+
+@pytest.mark.parametrize("slug", ["d2", "business", "diabetes"])
+def test_a_sample_is_repeated(slug):
+    dataset = load_sample(slug, rows=300, seed=4)
+    assert (
+        dataset_of(parsed_by_a_shell(repeat_command(dataset.choice, Recipe(), Goal()))).fingerprint
+        == dataset.fingerprint
+    )
+
+
+def test_defaults_are_left_out():
+    command = repeat_command(Choice(file_name="a.csv", target="y"), Recipe(), Goal(max_error=0.1))
+    assert shlex.split(command) == ["bqr", "fit", "a.csv", "--target", "y", "--max-error", "0.1"]

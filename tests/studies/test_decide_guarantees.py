@@ -1,0 +1,32 @@
+"""Every promise, on a miscalibrated model whose true rates are known."""
+
+import pytest
+from scipy.stats import binom
+
+from benchmarks.certification import METHODS, PROMISES, World, try_goal, try_method
+
+SAMPLES = 400
+# A method that fails in exactly 10% of samples stays under this 199 times in 200.
+MOST_FAILURES = binom.ppf(0.995, SAMPLES, 0.1) / SAMPLES
+
+
+def test_the_simulated_model_has_the_stated_ideal():
+    assert World().ideal_retention() == pytest.approx(0.68, abs=0.005)
+
+
+@pytest.mark.parametrize("method", ["certify, with a pilot", "certify, no pilot"])
+def test_certify_keeps_its_promise_and_is_not_timid(method):
+    kept, failed = try_method(METHODS[method], 250, SAMPLES)
+    assert failed <= 0.1
+    assert kept >= 0.42
+
+
+def test_the_simulation_catches_a_method_with_no_guarantee():
+    assert try_method(METHODS["read off the curve (no guarantee)"], 250, 100)[1] > 0.3
+
+
+@pytest.mark.parametrize("promise", PROMISES)
+def test_the_apps_policy_keeps_each_promise(promise):
+    kept, failed = try_goal(*PROMISES[promise], 500, SAMPLES)
+    assert failed <= MOST_FAILURES
+    assert kept >= 0.35
