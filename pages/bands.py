@@ -6,13 +6,8 @@ import bqr_ui as ui
 from bqr_core.figures.bands import bands_chart, coverage_chart
 from bqr_core.studies.bands import latent_bands, leading_column
 from bqr_ui.panels import bands_cut_points
+from bqr_ui.panels.bands_caption import caption
 from bqr_ui.panels.column_picker import ALL_ROWS, pick_column
-
-ASSUMPTIONS = {
-    "pooled": "Pooled bands come from the probability alone, and assume one logistic noise law for every row.",
-    "heads": "These are the network's own heads, sorted, as in the paper. Each implies its own amount of noise, so the "
-    "outer ones flare as training converges.",
-}
 
 ui.start_page(
     "What lies behind the yes or no?",
@@ -42,17 +37,4 @@ if bands.coverage:
     with side:
         ui.chart(coverage_chart(bands.coverage), "coverage")
 
-notes = [ASSUMPTIONS.get(reading, bands_cut_points.NOTE)]
-if column and len(run.dataset.columns) > 1:
-    notes.append("The other columns stay at a typical row, while the held-out rows drawn differ in all of them.")
-if bands.coverage and reading != "cuts":
-    notes.append(
-        "Yes/no labels fix neither the zero nor the units of the latent, so the bands are shifted and stretched to "
-        "the held-out rows' mean and spread. Where labels say little, their height is a guess."
-    )
-elif not bands.coverage:
-    notes.append(
-        "The true latent is unknown here, so only the crossings of zero can be checked; the height has no units. "
-        "Ticks along the top and bottom are held-out rows."
-    )
-st.caption(" ".join(notes))
+st.caption(caption(bands, reading))

@@ -14,36 +14,34 @@ ui.start_page(
 run = ui.current_run()
 answer = st.container()
 
-with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-    min_confidence = ui.slider(
-        "Answer only when confidence δ is at least", "delta", 0.0, 0.5, 0.2, 0.01, help=ui.term("confidence")
-    )
-    views = {"retention": "Retention", "calibration": "Calibration", "roc": "ROC", "rivals": "Trust Score"}
-    view = ui.choice("Evidence", "evidence", views)
-
+min_confidence = ui.slider(
+    "Answer only when confidence δ is at least", "delta", 0.0, 0.5, 0.2, 0.01, help=ui.term("confidence")
+)
 result = confidence(run, min_confidence=min_confidence)
 answer.markdown(f"##### {ui.sentence(result.verdict)}", anchors=False)
+
+left, right = st.columns(2)
+with left:
+    ui.chart(retention_curve(result), "retention")
+with right:
+    ui.chart(error_curve(result), "error")
+warning = st.empty()  # always there, so that the charts below keep their place and their zoom
 if result.class_warning:
-    st.warning(ui.sentence(result.class_warning), icon=":material/warning:")
-
-if view == "retention":
-    left, right = st.columns(2)
-    with left:
-        ui.chart(retention_curve(result), "retention")
-    with right:
-        ui.chart(error_curve(result), "error")
-    evidence.show_counts(f"At δ ≥ {min_confidence:g}, by true class", [result.chosen, *result.chosen_by_class])
-elif view == "calibration":
-    evidence.show_calibration(result)
-elif view == "roc":
-    evidence.show_roc(run, min_confidence)
-else:
-    evidence.show_rivals(run)
-
-crossed = result.crossed
+    warning.warning(ui.sentence(result.class_warning), icon=":material/warning:")
+evidence.show_counts(result)
 st.caption(
-    f"The heads crossed on {crossed.count:,} of {crossed.total:,} held-out rows ({crossed.value:.1%}); they are sorted "
-    "before δ is read. δ is the probability's distance from one half, so it does not notice rows unlike the training "
-    "rows. A cut read off these curves is no promise about new rows."
+    f"The heads crossed on {result.crossed.count:,} of {result.crossed.total:,} held-out rows "
+    f"({result.crossed.value:.1%}); they are sorted before δ is read. δ is the probability's distance from one half, "
+    "so it does not notice rows unlike the training rows. A cut read off these curves is no promise about new rows."
 )
-ui.page_link("decide", "Get a cut that comes with a guarantee")
+ui.page_link("decide", "Look for a cut that comes with a guarantee")
+
+st.subheader("Is it wrong as often as it expects?", anchor=False)
+evidence.show_calibration(result)
+
+st.subheader("How well does it rank rows at each δ?", anchor=False)
+evidence.show_roc(run, min_confidence)
+
+st.subheader("Is δ the best guide?", anchor=False)
+if ui.toggle("Compare it with the Trust Score and a cross-entropy network", "trust", help=ui.term("trust_score")):
+    evidence.show_rivals(run)

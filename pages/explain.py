@@ -21,7 +21,7 @@ if len(columns) == 1:
 overview = st.container()
 shown = MOST_COLUMNS
 if len(columns) > MOST_COLUMNS and ui.toggle(
-    f"Show more than the top {MOST_COLUMNS} of {len(columns)} columns", "more"
+    f"Show more than the top {MOST_COLUMNS} of {len(columns)} columns", "more_columns"
 ):
     shown = 6 * MOST_COLUMNS
 left, right = overview.columns([3, 2])
@@ -31,7 +31,7 @@ with right:
     ui.chart(importance_bars(result, shown), "importance")
 st.caption(
     f"SHAP values of the smoothed mean of the latent score, for {rows:,} of {len(run.split.held_out):,} held-out rows, "
-    "against made-up rows that follow each column's training values. "
+    "against made-up rows that follow each column's training values. Grey dots are categories, texts or gaps. "
     + ("" if result.exact else "They are estimated by sampling orders of the columns. ")
     + "They describe the model, not cause and effect, and columns that move together share their credit."
 )

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from bqr_core.data.cell_text import value_text
 from bqr_core.figures import theme
 from bqr_core.records import Bools
 from bqr_core.stats.coverage import Coverage, bands_of
 from bqr_core.stats.intervals import wilson
 from bqr_core.studies.bands import Bands, Rows
-from bqr_core.studies.sweep import NEARLY_CERTAIN, Sweep, value_text
+from bqr_core.studies.sweep import Sweep
 
 _MOST_ROWS = 800
 _BAR_WIDTH = 0.56
@@ -29,17 +30,18 @@ def sweep_chart(sweep: Sweep, height: int = 360) -> go.Figure:
     )
 
 
-def bands_chart(bands: Bands, height: int = 430) -> go.Figure:
+def bands_chart(bands: Bands, height: int = 440) -> go.Figure:
     sweep = bands.sweep
     x = np.arange(len(sweep.values)) if sweep.discrete else sweep.values.to_numpy()
     no, yes = (theme.shortened(name, 14) for name in sweep.class_names)
     traces = [*_bands(bands, x), _middle(bands, x), *_truth(bands, x), *_guides(bands, x)]
     if bands.rows:
         traces = [*_rows(bands, bands.rows), *traces]
-    y_axis: dict[str, Any] = {"zeroline": False}
+    y_axis: dict[str, Any] = {"zeroline": False, "overlaying": "y2"}  # so that the stripes lie behind
     if bands.target_values:
         names = [theme.shortened(value, 20) for value in bands.target_values]
         y_axis |= {"tickvals": list(range(len(names))), "ticktext": names}
+    y_axis["showgrid"] = bands.cuts is None
     return theme.figure(
         traces,
         title="Each held-out row's bands" if sweep.column is None else f"Bands along {theme.shortened(sweep.column)}",
@@ -47,10 +49,10 @@ def bands_chart(bands: Bands, height: int = 430) -> go.Figure:
         y=theme.shortened(bands.target, 40) if bands.target else f"← {no} · latent score · {yes} →",
         height=height,
         barmode="overlay",
-        legend_traceorder="normal",
+        legend={"traceorder": "normal", "itemsizing": "constant", "font_size": 12},
         xaxis=_x_axis(sweep, x),
         yaxis=y_axis,
-        yaxis2={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
+        yaxis2={"range": [0, 1], "visible": False, "fixedrange": True},
     )
 
 
@@ -89,7 +91,7 @@ def _middle(bands: Bands, x: np.ndarray) -> go.Scatter:
     return go.Scatter(
         x=x,
         y=bands.quantiles[:, middle],
-        text=[theme.shortened(value_text(value, 4), 100) for value in sweep.values],
+        text=[theme.shortened(value_text(value), 100) for value in sweep.rounded_values],
         customdata=np.column_stack([bands.quantiles[:, 0], bands.quantiles[:, -1], sweep.prediction.probability]),
         name=name,
         mode="markers" if sweep.discrete else "lines",
@@ -138,15 +140,16 @@ def _guides(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
 
     if bands.cuts is not None:
         return [across(bands.cuts, "Cut-points", color=theme.faded(theme.MUTED, 0.7), width=1)]
-    guides = [across([bands.boundary], "The model's no/yes line", color=theme.MUTED, width=1.5)]
+    guides = [across([bands.boundary], "Model's no/yes line", color=theme.MUTED, width=1.5)]
     if bands.threshold is not None:
-        guides.append(across([bands.threshold], "The labels' threshold", color=theme.TRUTH, width=1, dash="dot"))
+        guides.append(across([bands.threshold], "Labels' no/yes line", color=theme.TRUTH, width=1, dash="dot"))
     if sweep.uncertain.any():
         guides.append(stripes(sweep.uncertain, "Region of uncertainty", fillcolor=theme.faded(theme.REVIEW, 0.16)))
     if sweep.silent.any():
-        hatch = {"shape": "/", "fgcolor": theme.faded(theme.MUTED, 0.5), "size": 9, "solidity": 0.12}
-        name = f"Labels say little (over {NEARLY_CERTAIN:.0%} sure)"
-        guides.append(stripes(sweep.silent, name, fillcolor=theme.faded(theme.MUTED, 0), fillpattern=hatch))
+        hatch = {"shape": "/", "fgcolor": theme.faded(theme.MUTED, 0.35), "size": 9, "solidity": 0.1}
+        guides.append(
+            stripes(sweep.silent, "Labels say little", fillcolor=theme.faded(theme.MUTED, 0), fillpattern=hatch)
+        )
     return guides
 
 
@@ -184,7 +187,7 @@ def _places(sweep: Sweep, cells: pd.Series) -> np.ndarray:
     return np.array([places.get(cell, np.nan) for cell in cells], dtype=float)
 
 
-def coverage_chart(coverage: Coverage, height: int = 430) -> go.Figure:
+def coverage_chart(coverage: Coverage, height: int = 440) -> go.Figure:
     """Observed coverage against nominal, with 95% intervals."""
     low, high = wilson(coverage.below, coverage.rows)
     ideal = go.Scatter(
@@ -198,7 +201,7 @@ def coverage_chart(coverage: Coverage, height: int = 430) -> go.Figure:
         name="Observed",
         mode="lines+markers",
         line={"color": theme.MODEL},
-        hovertemplate=f"%{{customdata:,}} of {coverage.rows:,} rows (%{{y:.1%}}) lie below quantile %{{x}}<extra></extra>",
+        hovertemplate=f"%{{customdata:,}} of {coverage.rows:,} rows lie below quantile %{{x}}<extra></extra>",
     )
     return theme.figure(
         [ideal, observed],

@@ -54,7 +54,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
             name=name,
             mode="markers",
             marker={"size": 5, "opacity": 0.8} | marker,
-            showlegend=group is unordered,
+            showlegend=False,
             hovertemplate="%{text}<br>effect %{x:+.3f}<extra></extra>",
         )
         for group, name, marker in (
@@ -65,7 +65,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
     ]
     return theme.figure(
         traces,
-        title="Every row's pushes",
+        title="Each held-out row's pushes",
         x=_effect_axis(result.class_names),
         height=_height(len(columns)),
         xaxis_zerolinecolor=theme.MUTED,
@@ -106,6 +106,8 @@ def importance_bars(result: Explanation, most_columns: int = MOST_COLUMNS) -> go
         width=0.6,
         text=[f"{share:.0%}" for share in result.shares[:most_columns]],
         customdata=[theme.literal(name) for name in columns],
+        textposition="outside",
+        cliponaxis=False,
         marker_color=theme.faded(theme.MODEL, 0.75),
         hovertemplate="%{customdata}<br>mean size %{x:.3f}, %{text} of all<extra></extra>",
     )
@@ -113,6 +115,7 @@ def importance_bars(result: Explanation, most_columns: int = MOST_COLUMNS) -> go
         [bars],
         title="Mean importance",
         x="Mean size of the push",
+        margin_r=36,
         height=_height(len(columns)),
         yaxis=_named_rows([theme.shortened(name, 24) for name in columns]),
     )

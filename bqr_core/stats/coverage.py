@@ -52,6 +52,19 @@ def coverage(quantiles: Floats, latent: Floats, levels: Floats) -> Coverage:
     return Coverage(levels, (latent[:, None] < quantiles).sum(axis=0), len(latent))
 
 
+def untied(values: Floats) -> Floats:
+    """A value that rows share, such as a grade, stands for a stretch of the latent: spread them evenly over it.
+
+    No quantile could otherwise cover a share between two grades. A stretch reaches halfway to the next value.
+    """
+    distinct, places, rows = np.unique(values, return_inverse=True, return_counts=True)
+    if len(distinct) == 1:
+        return values
+    padded = np.pad(distinct, 1, mode="reflect", reflect_type="odd")
+    edges = (padded[:-1] + padded[1:]) / 2
+    return np.where(rows[places] > 1, np.random.default_rng(0).uniform(edges[places], edges[places + 1]), values)
+
+
 def bands_of(prediction: Prediction, *, pooled: bool) -> Floats:
     return prediction.pooled if pooled else prediction.quantiles
 

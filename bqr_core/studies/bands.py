@@ -1,6 +1,6 @@
 """Where does the latent score lie along a column, and do the bands hold the truth where it is known?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from bqr_core.data.names import counted
 from bqr_core.models.model import Model
 from bqr_core.records import Bools, Floats, Ints
-from bqr_core.stats.coverage import Coverage, Scale, band_scale, bands_of, coverage
+from bqr_core.stats.coverage import Coverage, Scale, band_scale, bands_of, coverage, in_latent_units, untied
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate
 from bqr_core.studies.sweep import MOST_CATEGORIES, POINTS, Sweep, sweep
@@ -31,7 +31,7 @@ class Bands:
     """A sweep's quantiles (values, levels), in the units of ``target`` if the truth is known.
 
     ``boundary`` is where the model turns from no to yes, and ``threshold`` where the labels do. Bands learnt from
-    ``cuts`` are about the target itself, and have no boundary.
+    ``cuts`` are about the target itself, and have no boundary. ``tied`` rows were spread out (see ``untied``).
     """
 
     sweep: Sweep
@@ -44,11 +44,16 @@ class Bands:
     coverage: Coverage | None = None
     cuts: Floats | None = None
     target_values: tuple[str, ...] = ()
+    tied: bool = False
+    others_held: bool = False
 
     @property
     def verdict(self) -> str:
         if self.cuts is None or self.coverage is None:
-            return f"{self.sweep.verdict} {self._band_holds()}".strip()
+            about = self.sweep.verdict
+            if self.others_held:
+                about = f"For a typical row, {about[0].lower()}{about[1:]}"
+            return f"{about} {self._band_holds()}".strip()
         return (
             f"With {counted(len(self.cuts), 'cut-point')} and no rescaling, coverage is off by "
             f"{self.coverage.error:.3f} on average. {self._band_holds()}"
@@ -64,31 +69,30 @@ class Bands:
 
 def latent_bands(run: Run, *, column: str | None, pooled: bool = True) -> Bands:
     """Bands along a column, the others held at a typical row; or, with no column, each held-out row's own."""
-    dataset = run.dataset
-    latent = known_latent(run)
+    dataset, held_out = run.dataset, run.split.held_out
+    recorded = None if dataset.latent is None else dataset.latent[held_out] + (dataset.threshold or 0)
+    latent = None if recorded is None else untied(recorded)
     swept, rows = sweep_held_out(run, run.model, run.held_out, column, latent)
-    quantiles = bands_of(swept.prediction, pooled=pooled)
-    if latent is None:
-        return Bands(swept, quantiles, rows=rows)
+    others_held = column is not None and len(dataset.columns) > 1
+    bands = Bands(swept, bands_of(swept.prediction, pooled=pooled), rows=rows, others_held=others_held)
+    if recorded is None or latent is None:
+        return bands
 
     own, true = band_scale(run.held_out, pooled=pooled), Scale.of(latent)
-    held_out = true.restore(own.standardise(bands_of(run.held_out, pooled=pooled)))
-    return Bands(
-        swept,
-        true.restore(own.standardise(quantiles)),
+    return replace(
+        bands,
+        quantiles=true.restore(own.standardise(bands.quantiles)),
         boundary=float(true.restore(own.standardise(0.0))),
-        rows=rows,
         target=target_name(run),
-        threshold=dataset.threshold,
+        threshold=float(recorded[~dataset.labels[held_out]].max() + recorded[dataset.labels[held_out]].min()) / 2,
         true_quantiles=true_quantiles(run, swept),
-        coverage=coverage(held_out, latent, swept.prediction.levels),
+        coverage=coverage(in_latent_units(run.held_out, latent, pooled=pooled), latent, swept.prediction.levels),
+        tied=has_ties(recorded),
     )
 
 
-def known_latent(run: Run) -> Floats | None:
-    """The held-out rows' true latent, in the target's own units."""
-    latent, threshold = run.dataset.latent, run.dataset.threshold
-    return None if latent is None or threshold is None else latent[run.split.held_out] + threshold
+def has_ties(values: Floats) -> bool:
+    return len(pd.unique(values)) < len(values)
 
 
 def target_name(run: Run) -> str:
@@ -125,12 +129,12 @@ def sweep_held_out(
 
 
 def leading_column(run: Run) -> str | None:
-    """The column to show first: the number that follows the prediction most closely, else the first that is no text."""
+    """The column to start with: the many-valued number that best follows the prediction, else the first but text."""
     dataset, places = run.dataset, _evenly(len(run.split.train), _MOST_ROWS)
     numbers = dataset.features.iloc[run.split.train[places]].select_dtypes("number").reset_index(drop=True)
     scores = pd.Series(run.out_of_fold.log_odds[places])
     with np.errstate(invalid="ignore", divide="ignore"):
-        closeness = numbers.loc[:, numbers.nunique() > 2].rank().corrwith(scores.rank()).abs().dropna()
+        closeness = numbers.loc[:, numbers.nunique() > MOST_CATEGORIES].rank().corrwith(scores.rank()).abs().dropna()
     if len(closeness):
         return str(closeness.idxmax())
     return next((column.name for column in dataset.columns if column.kind != "text"), None)

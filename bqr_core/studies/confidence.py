@@ -85,16 +85,14 @@ class Confidence:
         filled = [group for group in self.bins if group.kept.count]
         surprises = [
             f"{'more' if group.wrong.value > group.expected_error else 'less'} often than it expects at {group.name} "
-            f"({group.wrong.value:.1%} against {group.expected_error:.1%})"
+            f"({group.wrong.value:.1%} of {counted(group.wrong.total, 'row')}, against {group.expected_error:.1%})"
             for group in filled
             if group.surprising
         ]
         if surprises:
             return f"The model is wrong {', and '.join(surprises)}."
-        return (
-            f"The model is wrong about as often as it expects to be, in {len(filled)} of {counted(len(filled), 'bin')} "
-            f"with rows. The smallest has {counted(min(group.kept.count for group in filled), 'row')}."
-        )
+        fewest = counted(min(group.kept.count for group in filled), "row")
+        return f"The model is wrong about as often as it expects, in every bin with rows. The smallest has {fewest}."
 
 
 def confidence(run: Run, *, min_confidence: float) -> Confidence:

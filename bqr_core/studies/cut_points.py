@@ -13,39 +13,23 @@ from bqr_core.models.variants import Variant, fit_variants
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.objectives import Intervals
 from bqr_core.records import Floats
-from bqr_core.stats.coverage import Coverage, Scale, coverage
+from bqr_core.stats.coverage import Coverage, coverage, untied
+from bqr_core.stats.cuts import MOST_CUTS, CutScale, place_cuts
 from bqr_core.stats.heads import Prediction
-from bqr_core.studies.bands import Bands, sweep_held_out, target_name, true_quantiles
+from bqr_core.studies.bands import Bands, has_ties, sweep_held_out, target_name, true_quantiles
 from bqr_core.studies.training import Run
 from bqr_core.work import Work, blocking, stage
 
-MOST_CUTS = 31
 _MOST_ROWS = 40_000  # to train on: plenty for a picture, and quick enough for a slider
-_SHARPNESS = 0.25  # the link's scale at one cut-point, in sds of the target
+_LINK_SCALE = 1.0  # divided by the number of cuts; a sharper link piles the heads up on the cuts
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A number for each row of a dataset. An ordinal one has few distinct values, which may have ``names``."""
+    """A number for each row of a dataset. If the target is words in an order, these are places in ``names``."""
 
     values: Floats
     names: tuple[str, ...] = ()
-
-    @property
-    def grades(self) -> Floats | None:
-        """The distinct values, if there are so few that cut-points can tell them all apart."""
-        distinct = pd.unique(self.values)
-        return np.sort(distinct) if len(distinct) <= MOST_CUTS + 1 else None
-
-    def untied(self) -> Floats:
-        """A grade stands for a stretch of the latent, so its rows are spread evenly over that stretch."""
-        grades = self.grades
-        if grades is None:
-            return self.values
-        between = (grades[:-1] + grades[1:]) / 2
-        edges = np.concatenate([[2 * grades[0] - between[0]], between, [2 * grades[-1] - between[-1]]])
-        places = np.searchsorted(grades, self.values)
-        return np.random.default_rng(0).uniform(edges[places], edges[places + 1])
 
 
 def numeric_target(dataset: Dataset) -> Target | None:
@@ -71,58 +55,41 @@ def ordinal_target(dataset: Dataset, order: Sequence[str]) -> Target:
     return Target(places.astype(np.float64), tuple(order))
 
 
-def place_cuts(values: Floats, count: int, threshold: float | None = None) -> Floats:
-    """Up to ``count`` cuts between values, into groups as equal as ties allow. One is the labels' threshold, if any."""
-    distinct, rows = np.unique(values, return_counts=True)
-    between, share_below = (distinct[:-1] + distinct[1:]) / 2, np.cumsum(rows)[:-1] / len(values)
-    if len(between) <= count:
-        return between
-    wanted = np.arange(1, count + 1) / (count + 1)
-    if threshold is not None:
-        own = np.mean(values <= threshold)
-        wanted[np.abs(wanted - own).argmin()] = own
-    free = np.ones(len(between), dtype=bool)
-    for share in wanted:
-        free[np.where(free, np.abs(share_below - share), np.inf).argmin()] = False
-    return between[~free]
-
-
 @dataclass(frozen=True, eq=False)
 class CutFit:
-    """A model of the standardised target, and its quantiles for the held-out rows."""
+    """A model of the target's score on ``scale``, and what it says of the held-out rows."""
 
     model: Model
-    scale: Scale
-    cuts: Floats
+    scale: CutScale
     held_out: Prediction
     truth: Floats
     coverage: Coverage
-    target_values: tuple[str, ...]
+    target: Target
 
 
 def fit_cut_points(run: Run, target: Target, count: int) -> Work[CutFit]:
     """Train on the run's rows, which tell only between which two of ``count`` cut-points their target lies."""
     train, held_out = run.split.train[:: len(run.split.train) // _MOST_ROWS + 1], run.split.held_out
-    recipe = replace(run.recipe, alpha=1.0)
+    recipe = replace(run.recipe, alpha=1.0, learning_rate="auto")
     values = target.values[train]
     if np.ptp(values) == 0:
         raise InputError("The target has one value in all training rows, so there is nothing to cut. Add more rows.")
-    cuts, scale = place_cuts(values, count, run.dataset.threshold), Scale.of(values)
-    objective = Intervals(
-        recipe.levels, scale.standardise(cuts).tolist(), _SHARPNESS / len(cuts), recipe.crossing_weight
-    )
+    spread = yield from blocking(untied, target.values)
+    cuts = place_cuts(values, spread[train], count, run.dataset.threshold)
+    scale = CutScale.of(spread[train], cuts)
+    objective = Intervals(recipe.levels, scale.scores.tolist(), _LINK_SCALE / len(scale.cuts), recipe.crossing_weight)
 
     encoded = yield from blocking(run.model.encoder.encode, run.dataset.features.iloc[train])
-    variant = Variant(np.searchsorted(cuts, values))
+    variant = Variant(np.searchsorted(scale.cuts, spread[train]))
     fitting = on_device(
         recipe.device, lambda device: fit_variants(encoded, [variant], recipe, objective=objective, device=device)
     )
     (ensemble,), _ = yield from stage(fitting, 0, 1)
     model = replace(run.model, weights=ensemble.weights, recipe=recipe, tilt=1.0)
     prediction = yield from blocking(model.predict, run.dataset.features.iloc[held_out])
-    truth = target.untied()[held_out]
+    truth = spread[held_out]
     covered = coverage(scale.restore(prediction.quantiles), truth, prediction.levels)
-    return CutFit(model, scale, cuts, prediction, truth, covered, target.names)
+    return CutFit(model, scale, prediction, truth, covered, target)
 
 
 def cut_point_bands(run: Run, fit: CutFit, *, column: str | None) -> Bands:
@@ -137,6 +104,8 @@ def cut_point_bands(run: Run, fit: CutFit, *, column: str | None) -> Bands:
         target=target_name(run),
         true_quantiles=true_quantiles(run, swept),
         coverage=fit.coverage,
-        cuts=fit.cuts,
-        target_values=fit.target_values,
+        cuts=fit.scale.cuts,
+        others_held=column is not None and len(run.dataset.columns) > 1,
+        target_values=fit.target.names,
+        tied=has_ties(fit.target.values[run.split.held_out]),
     )

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.cell_text import cell_text, value_text
 from bqr_core.data.names import counted, quoted
 from bqr_core.models.attribution import attribute
 from bqr_core.records import Bools, Floats, Ints
-from bqr_core.studies.sweep import MOST_CATEGORIES, chance, value_text
+from bqr_core.studies.sweep import MOST_CATEGORIES, chance
 from bqr_core.studies.training import Run
 from bqr_core.work import Work
 
@@ -138,7 +139,8 @@ def waterfall(explanation: Explanation, row: int, *, most_steps: int = 10) -> Wa
         f"and it is really {quoted(names[int(explanation.labels[row])])}."
     )
     if largest := values[order[0]]:
-        verdict += f" The largest push is {quoted(columns[0])} at {quoted(cells[0])}, towards {quoted(names[int(largest > 0)])}."
+        cell, side = cell_text(explanation.cells[columns[0]].iloc[row]), names[int(largest > 0)]
+        verdict += f" The largest push, towards {quoted(side)}, comes from {quoted(columns[0])} being {cell}."
     return Waterfall(
         class_names=names,
         columns=columns,

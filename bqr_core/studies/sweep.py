@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.cell_text import cell_text
 from bqr_core.data.codes import CYCLES, Code, LevelCode, NumberCode, as_numbers
 from bqr_core.data.names import counted, quoted
 from bqr_core.models.model import Model
@@ -50,11 +51,11 @@ class Sweep:
             reach = f"The chance of {yes} stays at {chance(p[low])} whatever {quoted(self.column)} is."
         elif self.discrete:
             reach = (
-                f"The chance of {yes} runs from {chance(p[low])} when {quoted(self.column)} is "
-                f"{quoted(self._text(low))} to {chance(p[high])} when it is {quoted(self._text(high))}."
+                f"The chance of {yes} runs from {chance(p[low])} when {quoted(self.column)} is {self._text(low)} "
+                f"to {chance(p[high])} when it is {self._text(high)}."
             )
         else:
-            reach = f"Along {quoted(self.column)}, the chance of {yes} runs from {chance(p[low])} to {chance(p[high])}."
+            reach = f"The chance of {yes} runs from {chance(p[low])} to {chance(p[high])} along {quoted(self.column)}."
         return f"{reach} {self._where_unsure()}" if len(self.prediction.levels) > 1 else reach
 
     def _where_unsure(self) -> str:
@@ -67,14 +68,20 @@ class Sweep:
             return f"The model is unsure at {unsure.sum()} of {counted(len(unsure), 'value')}."
         starts, ends = np.flatnonzero(np.diff(unsure, prepend=False, append=False)).reshape(-1, 2).T
         if len(starts) == 1:
-            return f"The model is unsure from {self._text(starts[0], 3)} to {self._text(ends[0] - 1, 3)}."
+            return f"The model is unsure from {self._text(starts[0])} to {self._text(ends[0] - 1)}."
         return f"The model is unsure on {len(starts)} stretches, together {unsure.mean():.0%} of the range."
 
-    def _text(self, place: int, digits: int = 6) -> str:
-        value = self.values.iloc[place]
-        if isinstance(value, float) and not self.discrete:  # as many decimals as the range calls for
-            value = round(value, digits - 1 - int(np.floor(np.log10(np.ptp(self.values.to_numpy())))))
-        return value_text(value, 12)
+    @property
+    def rounded_values(self) -> pd.Series:
+        """A grid's values with only the digits that its range calls for."""
+        if self.discrete:
+            return self.values
+        if self.values.dtype.kind == "M":
+            return self.values.dt.round("s")
+        return self.values.round(2 - int(np.floor(np.log10(np.ptp(self.values.to_numpy())))))
+
+    def _text(self, place: int) -> str:
+        return cell_text(self.rounded_values.iloc[place])
 
 
 def sweep(model: Model, base_row: pd.DataFrame, column: str, values: pd.Series | None = None) -> Sweep:
@@ -107,18 +114,6 @@ def sweep_values(code: Code, own_value: object = None, points: int = POINTS) -> 
     if code.column.kind == "date" and not np.ptp(np.mod(code.quantiles, CYCLES["day"])):
         numbers = np.round((numbers - code.low) / CYCLES["day"]) * CYCLES["day"] + code.low  # no made-up times of day
     return code.as_values(np.unique(numbers))
-
-
-def value_text(cell: object, digits: int = 6) -> str:
-    """A cell as a person would write it."""
-    if pd.isna(cell):
-        return "missing"
-    if isinstance(cell, pd.Timestamp):
-        return f"{cell:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    if isinstance(cell, float):
-        whole = 10**digits <= abs(cell) < 1e15
-        return f"{cell:.0f}" if whole else f"{cell + 0.0:.{digits}g}"
-    return str(cell)
 
 
 def chance(probability: float) -> str:

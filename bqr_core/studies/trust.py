@@ -7,6 +7,7 @@ import numpy as np
 
 from bqr_core.models.variants import Variant, fit_variants
 from bqr_core.nn.devices import on_device
+from bqr_core.nn.network import mean_heads, select
 from bqr_core.nn.objectives import CrossEntropy
 from bqr_core.records import Bools, Encoded, Floats, Ints
 from bqr_core.stats.retention import Retention, retain, risk_areas
@@ -45,11 +46,11 @@ class Rivals:
             for rival in self.rankings[1:]
             for low, high in [rival.gap]
         ]
-        return f"On {self.rows:,} held-out rows, δ keeps mistakes out {', and '.join(findings)}."
+        return f"On {self.rows:,} held-out rows, δ sets mistakes aside {', and '.join(findings)}."
 
 
 def compare_rivals(run: Run) -> Work[Rivals]:
-    """The Trust Score ranks this model's answers. The network has the same layers, rows and folds, and its own answers."""
+    """The Trust Score ranks this model's answers. The network, of the same layers, rows and folds, ranks its own."""
     dataset, encoder, recipe = run.dataset, run.model.encoder, replace(run.recipe, alpha=1.0)
     scored = _sample(np.arange(len(run.split.held_out)), _MOST_SCORED)
     rows, prediction = run.split.held_out[scored], run.held_out[scored]
@@ -64,6 +65,7 @@ def compare_rivals(run: Run) -> Work[Rivals]:
         lambda device: fit_variants(known, [Variant(known_labels)], recipe, objective=CrossEntropy(), device=device),
     )
     (network,), _ = yield from stage(fitting, 0, 0.8, "training a cross-entropy network")
+    weights = select(network.weights, slice(recipe.n_members))
     yield Progress(0.8, "finding nearest neighbours")
 
     def rank() -> Rivals:
@@ -71,7 +73,7 @@ def compare_rivals(run: Run) -> Work[Rivals]:
             [_sample(np.flatnonzero(known_labels == label), _MOST_NEIGHBOURS // 2) for label in (0, 1)]
         )
         trust = trust_score(_points(known[near]), known_labels[near], _points(unseen), prediction.positive)
-        wrong, logits = prediction.positive != labels, network.heads(unseen)[:, 0]
+        wrong, logits = prediction.positive != labels, mean_heads(weights, unseen)[:, 0]
         own = wrong, prediction.confidence
         rankings = (
             _ranking("confidence δ", own, own),

@@ -4,9 +4,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import bqr_ui as ui
+from bqr_core.stats.cuts import MOST_CUTS
 from bqr_core.studies.bands import Bands
 from bqr_core.studies.cut_points import (
-    MOST_CUTS,
     Target,
     cut_point_bands,
     fit_cut_points,
@@ -16,11 +16,6 @@ from bqr_core.studies.cut_points import (
 )
 from bqr_core.studies.training import Run
 from bqr_ui.data import QUESTION_PARAMETERS
-
-NOTE = (
-    "A new model learns only between which two cut-points each training row's target lies. Nothing is rescaled to "
-    "the held-out rows. Rows that share a grade are spread evenly over it."
-)
 
 
 def show(run: Run, column: str | None, controls: DeltaGenerator) -> Bands:

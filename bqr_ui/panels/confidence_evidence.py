@@ -1,6 +1,4 @@
-"""The confidence page's tables, and its views beyond retention."""
-
-from collections.abc import Sequence
+"""The confidence page's tables, and its sections below the retention curves."""
 
 import pandas as pd
 import streamlit as st
@@ -9,21 +7,21 @@ import bqr_ui as ui
 from bqr_core.figures.confidence import calibration, precision_recall_curves, roc_curves
 from bqr_core.figures.trust import rival_curves, trust_against_confidence
 from bqr_core.stats.intervals import Rate
-from bqr_core.studies.confidence import Confidence, Separation, Subset, separation
+from bqr_core.studies.confidence import Confidence, Separation, separation
 from bqr_core.studies.training import Run
 from bqr_core.studies.trust import compare_rivals
 
 
-def show_counts(heading: str, groups: Sequence[Subset], kept: str = "Answered") -> None:
+def show_counts(result: Confidence) -> None:
     _table(
         [
             {
-                heading: ui.literal(group.name),
-                kept: _rate(group.kept),
+                f"At δ ≥ {result.min_confidence:g}, by true class": ui.literal(group.name),
+                "Answered": _rate(group.kept),
                 "Wrong": _rate(group.wrong),
                 "95% interval": "{:.1%} to {:.1%}".format(*group.wrong.interval) if group.wrong.total else "",
             }
-            for group in groups
+            for group in (result.chosen, *result.chosen_by_class)
         ]
     )
 
@@ -50,18 +48,17 @@ def show_calibration(result: Confidence) -> None:
 
 
 def show_roc(run: Run, min_confidence: float) -> None:
-    charts = st.container()
-    kinds = {"above": "Rows with δ at least…", "bins": "Rows in each δ bin"}
+    kinds = {"above": "δ at least some value", "bins": "Each δ bin"}
     cumulative = ui.choice("One curve for", "roc", kinds, label_visibility="collapsed") == "above"
     groups = separation(run, min_confidence=min_confidence, cumulative=cumulative)
     if any(group.curve for group in groups):
-        left, right = charts.columns(2)
+        left, right = st.columns(2)
         with left:
             ui.chart(roc_curves(groups, run.dataset.class_names), "roc")
         with right:
             ui.chart(precision_recall_curves(groups, run.dataset.class_names), "precision")
     else:
-        charts.info("No range of δ holds rows of both classes, so none has a curve.", icon=":material/info:")
+        st.info("No range of δ holds rows of both classes, so none has a curve.", icon=":material/info:")
     _table([_separation_row(group, run.dataset.class_names[1]) for group in groups])
     st.caption("The slider's range is drawn bold. AUC can fall as δ rises, since each curve is about other rows.")
 
