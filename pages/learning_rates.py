@@ -37,6 +37,8 @@ if so_far is not None:
         ui.chart(accuracy_curves(result), "accuracy")
     with right:
         ui.chart(arrival_bars(result), "arrivals")
+    if result.overfitting:
+        st.markdown(result.overfitting)
     st.caption(
         f"Four copies of one network start alike, and see the same {so_far.training_rows:,} training rows in the same "
         f"order, {BATCH_SIZE} at a time, by plain gradient descent. This is one start: in a close race, another seed "

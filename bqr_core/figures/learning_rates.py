@@ -63,24 +63,26 @@ def arrival_bars(result: Standings) -> go.Figure:
         x=lengths,
         y=[runner.name for runner in runners],
         orientation="h",
-        text=[_outcome(runner, result.finished) for runner in runners],
-        textposition=["inside" if length > max(lengths) / 2 else "outside" for length in lengths],
-        constraintext="none",
-        textangle=0,
-        insidetextanchor="end",
         marker={
             "color": [
-                theme.faded(c, 0.55 if runner.arrival else 0.08) for c, runner in zip(colours, runners, strict=True)
+                theme.faded(c, 0.4 if runner.arrival else 0.08) for c, runner in zip(colours, runners, strict=True)
             ],
             "line": {"color": colours, "width": 1.5},
         },
-        hovertemplate="%{y}: %{text}<extra></extra>",
+        hoverinfo="skip",
     )
+    # Plotly colours a bar's own text against the bar, which fails on a dark page; annotations follow the page.
+    labels = [
+        {"x": length, "y": runner.name, "text": _outcome(runner, result.finished), "showarrow": False}
+        | ({"xanchor": "right", "xshift": -4} if length > max(lengths) / 2 else {"xanchor": "left", "xshift": 4})
+        for runner, length in zip(runners, lengths, strict=True)
+    ]
     return theme.figure(
         [bars],
         title=f"Epochs to {result.target:.1%}",
         x="Epochs (fewer is better)",
         height=380,
+        annotations=labels,
         xaxis={"rangemode": "tozero"},
         yaxis={"autorange": "reversed", "ticksuffix": " "},
     )

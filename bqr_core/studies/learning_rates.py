@@ -15,7 +15,7 @@ from bqr_core.nn.optimisers import Sgd
 from bqr_core.nn.trainer import Member, Schedule, train
 from bqr_core.records import Bools, Encoded, Floats, Ints
 from bqr_core.stats.heads import Prediction
-from bqr_core.stats.intervals import Rate
+from bqr_core.stats.intervals import Rate, wilson
 from bqr_core.studies.training import Run
 from bqr_core.work import Progress, Work, blocking
 
@@ -179,6 +179,22 @@ class Standings:
                 "takes no learning. Raise it."
             )
         return tuple(lines)
+
+    @property
+    def overfitting(self) -> str:
+        """Arriving first is not staying there: name the rates that lost held-out accuracy while gaining on training."""
+        race, rows, fallen = self.race, self.race.held_out_majority.total, []
+        for runner, training, held_out in zip(self.runners, race.training.T, race.held_out.T, strict=True):
+            peak = int(np.nan_to_num(held_out).argmax())
+            lowest_likely, _ = wilson(held_out[peak] * rows, rows)
+            if held_out[-1] < lowest_likely and training[-1] > training[peak]:
+                fallen.append(f"{runner.name} from {held_out[peak]:.1%} to {held_out[-1]:.1%}")
+        if not fallen:
+            return ""
+        return (
+            f"Running on learns the training rows by heart, and held-out accuracy falls: {', '.join(fallen)}. "
+            "The Train page stops before that."
+        )
 
     @property
     def rate_verdict(self) -> str:

@@ -14,7 +14,7 @@ def test_race_is_drawn_while_it_runs_and_stop_keeps_it(app):
     drawn = "document.querySelector('.js-plotly-plot[data-chart=accuracy]')?._fullData?.[0].x.length"
     first = app.page.wait_for_function(drawn).json_value()
     app.page.wait_for_function(f"{drawn} > {first}")
-    app.page.get_by_role("button", name="Stop").click()
+    app.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     app.settle()
     assert "Racing: stopped" in app.text
     assert first < len(curves(app, "accuracy")["Adaptive"]["y"]) < 1000

@@ -116,6 +116,16 @@ def test_warns_of_divergence_and_of_a_target_that_guessing_meets():
     assert not standings(made_up(SOON, NEVER, NEVER, LATE), target=0.61).warnings
 
 
+def test_overfitting_is_named_only_where_held_out_falls_beyond_chance_as_training_rises():
+    falling = made_up((0.9, 0.8, 0.5), (0.9, 0.8, 0.85), BROKEN, (0.9, 0.8, 0.5))
+    training = np.array([(0.8, 0.9, 1.0), (0.8, 0.9, 1.0), BROKEN, (0.9, 0.8, 0.5)]).T
+    assert (
+        "falls: Adaptive from 90.0% to 50.0%. "
+        in standings(replace(falling, training=training), target=0.9).overfitting
+    )
+    assert not standings(falling, target=0.9).overfitting
+
+
 def test_says_when_the_cap_and_not_the_formula_sets_the_rate():
     assert "acts as a fixed rate" in standings(made_up(*[SOON] * 4, rates=(2.0,) * 3), target=0.9).rate_verdict
     assert "is 0.5 after 3 epochs" in standings(made_up(*[SOON] * 4), target=0.9).rate_verdict
@@ -126,8 +136,14 @@ def test_pictures_show_the_numbers(raced):
     for place in range(4):
         np.testing.assert_array_equal(accuracy_curves(result).data[place].y, raced.held_out[:, place])
         np.testing.assert_array_equal(rate_curves(result).data[place].y, raced.rates[:, place])
-    bars = arrival_bars(standings(made_up(SOON, NEVER, LATE, BROKEN), target=0.9)).data[0]
-    assert bars.text == ("1 epoch", "not reached (best 70.0%)", "3 epochs", "diverged")
+    bars = arrival_bars(standings(made_up(SOON, NEVER, LATE, BROKEN), target=0.9))
+    assert list(bars.data[0].x) == [1, 3, 3, 3]
+    assert tuple(label.text for label in bars.layout.annotations) == (
+        "1 epoch",
+        "not reached (best 70.0%)",
+        "3 epochs",
+        "diverged",
+    )
 
 
 def test_stacked_trainer_and_scheduler_set_the_same_rates():
