@@ -10,6 +10,12 @@ from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats
 
 TwistKind = Literal["symmetric", "by_class", "features", "insider"]
+TWIST_NAMES: dict[TwistKind, str] = {
+    "symmetric": "Flipped labels",
+    "by_class": "Flips by class",
+    "features": "Scrambled cells",
+    "insider": "An insider",
+}
 
 INSIDER_COLUMNS = 3
 INSIDER_SPREAD = 2.0  # the sd of the insider's noise, in sds of the column
@@ -46,6 +52,18 @@ class Twist:
     @property
     def harmless(self) -> bool:
         return not self.spoils_features and not any(self.flip_rates)
+
+    @property
+    def description(self) -> str:
+        """A clause that follows "with"."""
+        if self.harmless:
+            return "nothing twisted"
+        return {
+            "symmetric": f"{self.rate:.0%} of the training labels flipped",
+            "by_class": f"{self.rate:.0%} of the yes labels and {self.no_rate:.0%} of the no labels flipped",
+            "features": f"cells scrambled in {self.rate:.0%} of the training rows",
+            "insider": f"the most telling columns spoilt in {self.rate:.0%} of the training rows",
+        }[self.kind]
 
     def apply(self, features: pd.DataFrame, labels: Bools, *, seed: int) -> tuple[pd.DataFrame, Bools]:
         """Spoilt copies of a typed table and its labels."""

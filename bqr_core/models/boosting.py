@@ -15,7 +15,8 @@ from bqr_core.records import Bools, Floats
 STEPS = (6.0, 2.0, 0.5)  # in units of α, since the link's slope at 0 is about 1/(2α)
 FOLDS = 5
 PATIENCE = 30
-MANY_ROWS = 20_000  # from here one validation fold is steady enough
+PRIOR_ROWS = 30
+VALIDATION_ROWS = 2000  # a large table has this many in fewer folds
 
 
 def pseudo_inverse_link(margin: Floats, alpha: float) -> Floats:
@@ -48,14 +49,17 @@ class Boosted:
 def boost(
     bins: Bins, labels: Bools, held: Bools | None = None, *, alpha: float, step: float, rounds: int, depth: int
 ) -> Boosted:
-    """Boost on all rows; or a member for each mask in ``held``, stopping where those held rows are predicted best."""
+    """Boost on all rows; or a member for each mask in ``held``, stopping where those held rows are predicted best.
+
+    The first is the algorithm as published. The members' trees are also smoothed, which helps under noise.
+    """
     training = np.ones((1, len(labels)), dtype=bool) if held is None else ~held
     signs, margins, sizes = 2.0 * labels - 1, np.zeros(training.shape), training.sum(axis=1)
-    weights = training / 2
+    weights, prior_rows = training / 2, 0 if held is None else min(PRIOR_ROWS, len(labels) / 20)
     grown: list[Trees] = []
     kept, least = 0, np.inf
     while len(grown) < min(rounds, kept + PATIENCE) and weights.any():
-        trees, values = grow(bins, labels, weights, depth)
+        trees, values = grow(bins, labels, weights, depth, prior_rows)
         scale = step * ((weights * values) @ signs / sizes)[:, None]
         margins += scale * values
         grown.append(Trees(trees.splits, (scale * trees.values.reshape(len(scale), -1)).ravel()))
@@ -74,7 +78,7 @@ def boost_validated(
     """Choose the step and the rounds on validation folds. The folds' members are kept: their mean beats a refit."""
     order = np.lexsort((random.random(len(labels)), labels))
     folds = np.argsort(order) % FOLDS
-    held = folds == np.arange(min(FOLDS, len(labels)) if len(labels) < MANY_ROWS else 1)[:, None]
+    held = folds == np.arange(min(FOLDS, len(labels), max(FOLDS * VALIDATION_ROWS // len(labels), 1)))[:, None]
     tried: list[Boosted] = []
     for step in STEPS:
         tried.append(boost(bins, labels, held, alpha=alpha, step=step * alpha, rounds=rounds, depth=depth))

@@ -34,8 +34,12 @@ class Trees:
         return self.values[nodes]
 
 
-def grow(bins: Bins, labels: Bools, weights: Floats, depth: int) -> tuple[Trees, Floats]:
-    """Least-squares trees for labels of ±1 under weights (members, rows), and their values on those rows."""
+def grow(bins: Bins, labels: Bools, weights: Floats, depth: int, prior_rows: float = 0) -> tuple[Trees, Floats]:
+    """Least-squares trees for labels of ±1 under weights (members, rows), and their values on those rows.
+
+    Each node is drawn towards its parent as if by ``prior_rows`` more rows, so a few odd labels earn no leaf.
+    """
+    prior = _EMPTY + prior_rows * weights.mean()
     n_bins = int(bins.codes.max()) + 1
     nodes = np.arange(len(weights))[:, None]
     values, splits = weights @ (2.0 * labels - 1) / (weights.sum(axis=1) + _EMPTY), []
@@ -47,10 +51,10 @@ def grow(bins: Bins, labels: Bools, weights: Floats, depth: int) -> tuple[Trees,
         running = each.cumsum(axis=3)
         left = running if bins.ordered.all() else np.where(bins.ordered[:, None], running, each)
         sides = np.stack([left, running[..., -1:] - left], axis=1).reshape(2, 2, len(values), -1)
-        gain = sides[1] ** 2 / (sides[0] + _EMPTY)
+        gain = sides[1] ** 2 / (sides[0] + prior)
         best = (gain[0] + gain[1]).argmax(axis=1)
         weight, total = sides[:, :, np.arange(len(values)), best]
-        values = ((total + _EMPTY * values) / (weight + _EMPTY)).T.ravel()  # an empty child keeps its parent's value
+        values = ((total + prior * values) / (weight + prior)).T.ravel()
         splits.append(np.divmod(best, n_bins))
         nodes = _descend(bins, nodes, *splits[-1])
     return Trees(tuple(splits), values), values[nodes]

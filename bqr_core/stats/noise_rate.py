@@ -1,21 +1,119 @@
-"""How noisy do labels look, and which tilt undoes that, judged from the noisy labels alone."""
+"""How noisy do labels look, and which tilt undoes that, judged from the noisy labels alone.
+
+Flipping a share ρ of the labels puts a floor of ρ under the error of even the surest rows. Hard rows can do the same,
+so the error of those rows is only an upper bound on ρ. But flips leave a signature: predictions pile up against the
+floor, where on a merely hard table they thin out into a tail whose error keeps falling. α leaves 1 only on that sign.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bqr_core.stats.links import sigmoid
+from bqr_core.records import Bools, Floats
+from bqr_core.stats.intervals import Rate
+from bqr_core.stats.links import logit, sigmoid
+from bqr_core.stats.tilt import ALPHAS
+
+SUREST_SHARE = 0.4  # of the rows predicted as one class
+FEWEST_ROWS = 100
+SLIGHT_RATE = 0.02
+# The median |log-odds| over their 95th percentile. A Gaussian score gives 0.34, and a perfect floor 1.
+PILED, CLEARLY_PILED = 0.48, 0.65
+LARGEST_RISE = 1.5  # of the error, from the surest rows to the next surest
+LONE_FLOOR = 0.15  # a floor in one class only is common in clean tables, but seldom one this high
+SUREST_LOG_ODDS = 5.0  # the floor is never tilted past 99.3%
+MOST_ROWS = 20_000  # enough to fit one number
+
+
+@dataclass(frozen=True)
+class NoiseEstimate:
+    """``bound`` counts the labels that contradict the surest predictions. ``doubt`` says why α stays 1, if it does."""
+
+    bound: Rate
+    alpha: float = 1.0
+    doubt: str = ""
+
+    @property
+    def rate(self) -> float:
+        return min(self.bound.value, 0.5)
+
+    @property
+    def verdict(self) -> str:
+        low, high = self.bound.interval
+        choice = f"α stays at 1: {self.doubt}" if self.doubt else f"The labels alone suggest α = {self.alpha:g}"
+        return (
+            f"At most about {self.rate:.0%} of the labels look flipped at random: {self.bound.count:,} of the "
+            f"{self.bound.total:,} surest predictions are contradicted (95% interval {low:.0%} to {high:.0%}). {choice}."
+        )
+
+
+@dataclass(frozen=True)
+class _End:
+    """The error of the rows predicted as one class, in stretches from the surest down."""
+
+    tip: Rate
+    surest: Rate
+    next_surest: Rate
+    pile_up: float
+
+    @classmethod
+    def of(cls, sureness: Floats, wrong: Bools) -> "_End":
+        rows, ranked = len(wrong), wrong[np.argsort(-sureness, kind="stable")]
+        edge = int(np.ceil(SUREST_SHARE * rows))
+        middle, outer = np.quantile(sureness, [0.5, 0.95]) if rows else (0, 0)
+        stretches = ranked[: max(rows // 6, FEWEST_ROWS // 2)], ranked[:edge], ranked[edge : 2 * rows // 3]
+        tip, surest, next_surest = map(Rate.of, stretches)
+        return cls(tip, surest, next_surest, float(middle / outer) if outer else 0.0)
 
 
 def choose_tilt(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
     """(α, noise rate). The rate is an upper bound; α is 1 unless the labels show noise clearly."""
+    estimate = estimate_noise(out_of_fold_log_odds, labels)
+    return estimate.alpha, estimate.rate
+
+
+def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseEstimate:
     z, y = np.asarray(out_of_fold_log_odds, dtype=np.float64), np.asarray(labels, dtype=bool)
-    ranked = y[np.argsort(z, kind="stable")]
-    size = max(len(y) // 7, 1)
-    low, high = ranked[:size].mean(), 1 - ranked[-size:].mean()
-    rate = float(min((low + high) / 2, 0.5))
-    error = np.sqrt(rate * (1 - rate) / size)
-    if size < 50 or not 0.03 < rate < 0.5 - 3 * error or abs(low - high) > 4 * error:
-        return 1.0, float(min(low, high, 0.5))
-    alphas = np.geomspace(1, 12, 40)
-    noisy = rate + (1 - 2 * rate) * sigmoid(alphas[:, None] * np.where(y, z, -z))
-    return float(alphas[np.log(noisy).sum(axis=1).argmax()]), rate
+    # Tables often come sorted by label, and tied predictions must not inherit that order.
+    shuffled = np.random.default_rng(0).permutation(len(y))
+    z, y = z[shuffled], y[shuffled]
+    ends = [_End.of(np.abs(z[side]), y[side] != (z[side] > 0)) for side in (z <= 0, z > 0)]
+    purer, other = sorted(ends, key=lambda end: end.surest.interval[1])
+    level = _level(purer.surest, other.surest)
+    floor = _pooled([end.surest for end in ends]) if level else purer.surest
+    beyond = _pooled([end.next_surest for end in ends]) if level else purer.next_surest
+    lopsided = not level and (floor.interval[0] < LONE_FLOOR or purer.pile_up < CLEARLY_PILED)
+    doubts = {
+        "there are too few rows to tell wrong labels from chance": floor.total < FEWEST_ROWS,
+        "the surest rows are almost never contradicted": floor.interval[0] < SLIGHT_RATE,
+        "the model is not sure enough of both classes to judge": other.surest.interval[1] >= 0.5,
+        "the error keeps falling as rows get surer, which points to hard rows rather than wrong labels": (
+            purer.pile_up < PILED or beyond.value > LARGEST_RISE * floor.value
+        ),
+        "one class is much harder than the other, which points to hard rows or to one-sided mistakes": lopsided,
+    }
+    if doubt := next((reason for reason, holds in doubts.items() if holds), ""):
+        stretches = [rate for end in ends for rate in (end.tip, end.surest) if rate.total]
+        return NoiseEstimate(min(stretches, key=lambda rate: rate.interval[1]), doubt=doubt)
+    return NoiseEstimate(floor, _likeliest_tilt(np.where(y, z, -z)[:MOST_ROWS], floor.value))
+
+
+def _likeliest_tilt(margins: Floats, rate: float) -> float:
+    """The α under which tilted predictions, flipped again at this rate, best explain the labels."""
+    alphas = ALPHAS[(ALPHAS >= 1) & (ALPHAS <= max(SUREST_LOG_ODDS / logit(1 - rate), 1))]
+    likelihood = [np.log(rate + (1 - 2 * rate) * sigmoid(alpha * margins)).sum() for alpha in alphas]
+    return float(alphas[np.argmax(likelihood)])
+
+
+def _level(first: Rate, second: Rate) -> bool:
+    """Whether two rates are within three standard errors, or a tenth, of each other."""
+    if not first.total or not second.total:
+        return False
+    both = _pooled([first, second]).value
+    error = np.sqrt(both * (1 - both) * (1 / first.total + 1 / second.total))
+    return bool(abs(first.value - second.value) <= max(3 * error, both / 10))
+
+
+def _pooled(rates: list[Rate]) -> Rate:
+    return Rate(sum(rate.count for rate in rates), sum(rate.total for rate in rates))

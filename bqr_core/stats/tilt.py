@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.links import log_loss, logit, sigmoid
 
+ALPHAS = np.round(np.arange(0.5, 12.05, 0.1), 1)  # every α that is offered or searched
+
 _TINY = 1e-12
 
 
@@ -62,6 +64,11 @@ def divergence(clean: ArrayLike, log_odds: ArrayLike) -> float:
     p = np.asarray(clean, dtype=np.float64)
     entropy = p * alpha_cost(p, 1) + (1 - p) * alpha_cost(1 - p, 1)
     return max(float((log_loss(log_odds, p) - entropy).mean()), 0.0)
+
+
+def divergence_by_tilt(clean: Floats, log_odds: Floats) -> Floats:
+    """The divergence after each tilt in ``ALPHAS``."""
+    return np.array([divergence(clean, alpha * log_odds) for alpha in ALPHAS])
 
 
 def corrected(loss_if_no: Floats, loss_if_yes: Floats, labels: Bools, flip_rates: tuple[float, float]) -> Floats:

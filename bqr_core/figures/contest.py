@@ -1,0 +1,36 @@
+"""Each method's accuracy under each condition, with its spread over splits."""
+
+import plotly.graph_objects as go
+
+from bqr_core.figures import theme
+from bqr_core.studies.contest import Contest
+
+_SYMBOLS = ("circle", "square", "triangle-up", "diamond")
+
+
+def contest_chart(result: Contest, *, x: str = "", joined: bool = False) -> go.Figure:
+    """``joined`` draws lines, for conditions that are steps along one scale."""
+    below, above = result.reach
+    traces = [
+        go.Scatter(
+            x=result.conditions,
+            y=result.mean[:, index],
+            error_y={"array": above[:, index], "arrayminus": below[:, index], "thickness": 1.3, "width": 3},
+            name=method,
+            offsetgroup=method,
+            mode="lines+markers" if joined else "markers",
+            marker={"color": theme.SERIES[index], "symbol": _SYMBOLS[index], "size": 10},
+            line={"dash": theme.DASHES[index]},
+        )
+        for index, method in enumerate(result.methods)
+    ]
+    return theme.figure(
+        traces,
+        title="Accuracy on clean held-out rows",
+        x=x,
+        scattermode="group",
+        scattergap=0.8 if joined else 0.5,
+        hovermode="x unified",
+        xaxis_type="category",
+        yaxis={"tickformat": ".1~%"},
+    )

@@ -1,0 +1,92 @@
+"""How noisy do these labels look, and which rows should a person check first?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.dataset import Dataset
+from bqr_core.data.twists import flip_labels
+from bqr_core.models.fitting import fit_encoder
+from bqr_core.models.variants import Variant
+from bqr_core.records import Bools, Floats, Ints, Recipe
+from bqr_core.stats.intervals import Rate
+from bqr_core.stats.links import sigmoid
+from bqr_core.stats.noise_rate import NoiseEstimate, estimate_noise
+from bqr_core.studies.twisted import fit_stack, log_odds_of
+from bqr_core.work import Work, blocking, stage
+
+REPEATS, FEW_ROWS = 3, 10_000  # one network sees each row out of fold, so a small table is dealt more than once
+GROUPS, ROWS_PER_GROUP = 20, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """Every labelled row, judged by networks that never saw it. ``ranked`` lists those that contradict them.
+
+    ``group_yes`` counts the yes labels in groups of rows, from the least to the most likely. ``planted`` marks the
+    labels that were flipped on purpose, as a test.
+    """
+
+    dataset: Dataset
+    labels: Bools
+    log_odds: Floats
+    ranked: Ints
+    noise: NoiseEstimate
+    group_yes: tuple[Rate, ...]
+    planted: Bools
+
+    @property
+    def precision(self) -> Rate:
+        """The planted flips among as many of the first rows as there are flips."""
+        return Rate.of(self.planted[self.ranked[: self.planted.sum()]])
+
+    @property
+    def summary(self) -> str:
+        found = (
+            f" We flipped {self.planted.sum():,} as a test, and {self.precision.count:,} of the first "
+            f"{self.precision.total:,} on the list are among those."
+            if self.planted.any()
+            else ""
+        )
+        return f"The model disagrees with {len(self.ranked):,} of {len(self.labels):,} labels, the surest first.{found}"
+
+    def table(self, most: int | None = None) -> pd.DataFrame:
+        """The list, then every column of those rows as read. ``bqr_row`` counts the file's data rows from 1."""
+        rows, names = self.ranked[:most], np.array(self.dataset.class_names)
+        found = {
+            "bqr_rank": np.arange(1, len(rows) + 1),
+            "bqr_row": self.dataset.source_rows[rows] + 1,
+            "bqr_label": names[self.labels[rows].astype(int)],
+            "bqr_prediction": names[1 - self.labels[rows].astype(int)],
+            "bqr_probability": sigmoid(self.log_odds[rows]).round(6),
+        }
+        if self.planted.any():
+            found["bqr_planted"] = self.planted[rows]
+        own = self.dataset.table.iloc[rows].reset_index(drop=True)
+        return pd.DataFrame(found).join(own, rsuffix=" (in the file)")
+
+
+def find_suspects(dataset: Dataset, recipe: Recipe, *, planted_share: float = 0.0) -> Work[Suspects]:
+    """An audit of labels and not a test of a model, so it takes all rows, the held-out ones too."""
+    labels = yield from blocking(flip_labels, dataset.labels, planted_share, seed=recipe.seed)
+    _, encoded = yield from fit_encoder(dataset.features, dataset.columns)
+    seeds = range(recipe.seed, recipe.seed + (REPEATS if len(dataset) <= FEW_ROWS else 1))
+    ensembles = yield from stage(fit_stack(encoded, [Variant(labels, seed=seed) for seed in seeds], recipe), 0, 1)
+
+    def rank() -> Suspects:
+        log_odds = log_odds_of(np.mean([ensemble.out_of_fold for ensemble in ensembles], axis=0), recipe)
+        margins = np.where(labels, log_odds, -log_odds)
+        n_groups = int(np.clip(len(labels) // ROWS_PER_GROUP, 2, GROUPS))
+        groups = np.array_split(np.argsort(log_odds, kind="stable"), n_groups)
+        return Suspects(
+            dataset=dataset,
+            labels=labels,
+            log_odds=log_odds,
+            ranked=np.argsort(margins, kind="stable")[: (margins < 0).sum()],
+            noise=estimate_noise(log_odds, labels),
+            group_yes=tuple(Rate.of(labels[rows]) for rows in groups),
+            planted=labels != dataset.labels,
+        )
+
+    return (yield from blocking(rank))
