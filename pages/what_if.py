@@ -32,8 +32,8 @@ ui.start_page("What if a case were different?", terms=("policy", "confidence", "
 view = ui.choice("View", "what_if", VIEWS, label_visibility="collapsed")
 in_use = current_model()
 model, choices = in_use.model, Choices(in_use)
-answer, body = st.empty(), st.container()
-what_if_model.show_policy(in_use)
+answer, notice, body = st.empty(), st.empty(), st.container()
+what_if_model.show_policy(in_use, notice)
 
 
 def say(verdict: str) -> None:

@@ -27,6 +27,6 @@ def shift_bars(result: Shift, height: int = 300) -> go.Figure:
         y=f"Rows, of {result.moves.sum():,}",
         height=height,
         showlegend=False,
-        margin={"t": 64},
+        yaxis_range=[0, 1.2 * max(*result.before, *result.after)],  # room for the labels
         xaxis={"tickvals": [0, 1, 2], "ticktext": decision_labels(result.class_names)},
     )

@@ -19,8 +19,8 @@ def probability_strip(result: WhatIf) -> go.Figure:
     zones = list(zip(labels, DECISION_COLOURS, edges[:-1], edges[1:], strict=True))
     traces = [
         go.Bar(
-            x=[high - low], base=[low], y=[0], orientation="h", width=1, name=label, marker_color=theme.faded(colour, 0.3),
-            hovertemplate=f"{label}: {low:.1%} to {high:.1%}<extra></extra>",
+            x=[high - low], base=[low], y=[0], orientation="h", width=1, name=label,
+            marker_color=theme.faded(colour, 0.3), hovertemplate=f"{label}: {low:.1%} to {high:.1%}<extra></extra>",
         )
         for label, colour, low, high in zones
     ]  # fmt: skip
@@ -41,12 +41,12 @@ def probability_strip(result: WhatIf) -> go.Figure:
     ]
     return theme.figure(
         traces,
-        x=f"Chance of {labels[2]}, and what the policy answers",
-        height=130,
+        title=f"Chance of {labels[2]}, and what the policy answers",
+        height=110,
         barmode="overlay",
         showlegend=False,
         annotations=names,
-        margin={"t": 22, "l": 14, "r": 20},
+        margin={"t": 24, "l": 14, "r": 20, "b": 26},
         xaxis={"range": [0, 1], "tickformat": ".0%", "fixedrange": True, "showgrid": False},
         yaxis={"range": [-0.5, 0.5], "visible": False, "fixedrange": True},
     )

@@ -15,7 +15,6 @@ from bqr_core.data.names import counted, find_column, listed, quoted
 from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.data.reading.formats import read_cells
 from bqr_core.data.reading.journal import Journal
-from bqr_core.data.reading.layout import NO_ROWS
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
 
@@ -100,11 +99,7 @@ def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> t
 
 def _read(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Journal]:
     journal = Journal(options, Limits.from_environment())
-    cells = read_cells(content, journal)
-    if cells.empty:
-        raise InputError(NO_ROWS)
-    journal.limits.check_shape(*cells.shape)
-    return cells, journal
+    return read_cells(content, journal), journal
 
 
 def _has_all(model: Model, cells: pd.DataFrame) -> bool:

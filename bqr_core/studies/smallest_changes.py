@@ -154,7 +154,7 @@ class _Search:
         )
 
     def _strongest(self, picks: list[Pick], gains: Floats, start: Pick) -> list[tuple[str, int]]:
-        """The moves worth combining: the columns that help most alone, each at its best value and a spread of others."""
+        """Moves worth combining: the columns that help most alone, each at its best value and some others."""
         best: dict[str, int] = {}
         for index in np.argsort(-gains, kind="stable"):
             for name, place in set(picks[index]) - set(start):

@@ -32,7 +32,7 @@ def show(in_use: InUse, result: WhatIf, choices: Choices) -> str:
             st.button("Try it", key=f"try {place}", on_click=_apply, args=(choices, suggestion.edits), size="small")
     st.caption(
         f"Each change uses values seen in training and was checked against the model; the percentage is the chance of "
-        f"{ui.sentence(names[2])}. This describes the model, not causes: making the change in real life need not change "
+        f"{ui.sentence(names[2])}. This describes the model, not causes: the same change in real life need not alter "
         "the outcome, and columns that belong together are changed apart."
     )
     return found.verdict

@@ -1,4 +1,4 @@
-"""The what-if page's choices that name columns or values: in the link for a sample, private to the visitor otherwise."""
+"""What-if choices that name columns or values: in the link for a sample, private to the visitor otherwise."""
 
 import json
 import math

@@ -15,7 +15,7 @@ from bqr_ui.drafts import showing
 from bqr_ui.panels.what_if_choices import Choices
 
 MOST_CONTROLS, MOST_OPTIONS = 24, 2000
-_SCROLL_FROM, _HEIGHT = 5, 345
+_SCROLL_FROM, _HEIGHT = 5, 380
 _ANY_DATE: dict[str, Any] = {"min_value": dt.datetime.min, "max_value": dt.datetime.max, "format": "YYYY-MM-DD"}
 
 

@@ -1,9 +1,10 @@
 """Which model answers, and opening a saved one."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import bqr_ui as ui
-from bqr_core.studies.scoring import model_in_brief, policy_in_brief
+from bqr_core.studies.scoring import model_in_brief, policy_in_brief, policy_of
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.models import TRAINED, UPLOAD, InUse, model_box, saved_model
 
@@ -25,7 +26,9 @@ def show(in_use: InUse) -> str:
     return model_in_brief(in_use.model, in_use.name)
 
 
-def show_policy(in_use: InUse) -> None:
+def show_policy(in_use: InUse, notice: DeltaGenerator) -> None:
+    if policy_of(in_use.model).standing == "uncertified":  # it explains every answer, so it must not be missed
+        notice.info(ui.sentence(policy_in_brief(in_use.model)), icon=":material/info:")
     source = "" if in_use.run else f"Saved model {ui.literal(in_use.name)}. "
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(source + ui.sentence(policy_in_brief(in_use.model)), width="stretch")

@@ -1,0 +1,73 @@
+"""Scoring a file: time beside plain CSV reading and writing, peak memory, and how close the reasons are to full SHAP.
+
+python -m benchmarks.scoring --data DIR [--rows 100000 1000000]
+"""
+
+import argparse
+import io
+import resource
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+
+from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.data.reading import ReadOptions
+from bqr_core.models.attribution import attribute
+from bqr_core.models.model import Model
+from bqr_core.models.reasons import N_REASONS
+from bqr_core.records import Recipe
+from bqr_core.studies.scored_file import score_file
+from bqr_core.studies.scoring import score_rows
+from bqr_core.studies.training import Run, train
+from bqr_core.work import drain
+
+TABLES = {
+    "bank-additional.csv": Choice(target="y", positives=("yes",), drop=("duration",)),
+    "telco_churn.csv": Choice(target="Churn", positives=("Yes",)),
+}
+EXPLAINED_ROWS = 300
+
+
+def agreement(run: Run) -> str:
+    rows = run.dataset.features.iloc[run.split.held_out[:EXPLAINED_ROWS]]
+    quick, full = score_rows(run.model, rows).effects, drain(attribute(run.model, rows)).values
+    named, true = (np.argsort(-np.abs(values), axis=1)[:, :N_REASONS] for values in (quick, full))
+    among = (named[:, :, None] == true[:, None]).any(axis=2)
+    same_way = np.take_along_axis(quick * full, named, axis=1) > 0
+    same_first = named[:, 0] == true[:, 0]
+    return f"| {run.dataset.name} | {same_first.mean():.0%} | {among.mean():.0%} | {same_way.mean():.1%} |"
+
+
+def timing(model: Model, content: bytes, rows: int) -> str:
+    header, *lines = content.splitlines()
+    content = b"\n".join([header, *(lines[row % len(lines)] for row in range(rows))])
+    start = time.process_time()
+    drain(score_file(model, content, ReadOptions(), len))
+    ours, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    start = time.process_time()
+    pd.read_csv(io.BytesIO(content)).to_csv(io.BytesIO(), index=False)
+    return f"| {rows:,} | {ours:.1f} | {ours / (time.process_time() - start):.1f} | {peak:.2f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+
+    print("| Reasons against default SHAP | same first | among its three | same direction |\n|---|---|---|---|")
+    for name, choice in TABLES.items():
+        content = (args.data / "messy" / name).read_bytes()
+        run = drain(train(build_dataset(Source.read(name, content, ReadOptions()), choice), Recipe(device="cpu")))
+        print(agreement(run), flush=True)
+    print(f"\n| Rows of {name} | CPU seconds | over pandas reading and writing it | peak GB |\n|---|---|---|---|")
+    for rows in args.rows:
+        print(timing(run.model, content, rows), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+from bqr_ui.frame import FAULT
+
+SMALL = {"data": "business", "rows": 600, "epochs": 10, "goal": "capacity"}
+
+
+def verdict(page):
+    assert FAULT not in [error.value for error in page.error]
+    return next(text.value for text in page.markdown if text.value.startswith("#####"))
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+@pytest.mark.parametrize(
+    ("view", "drawn", "words"),
+    [
+        ("answer", {"probability", "distribution"}, "This case goes to review"),
+        ("changes", set(), "takes this case out of review"),
+        ("sweep", {"sweep"}, "chance of"),
+        ("map", {"map"}, "this map"),
+        ("all_rows", {"shift"}, "held-out rows"),
+        ("score", set(), "Upload new rows"),
+        ("saved", set(), "Open a saved model"),
+    ],
+)
+def test_each_view_answers_from_a_cold_link(open_page, charts, view, drawn, words):
+    page = open_page("what_if", what_if=view, **SMALL)
+    assert words in verdict(page)
+    assert set(charts(page)) == drawn
+
+
+def test_an_edit_goes_into_the_link_and_gives_another_visitor_the_same_answer(open_page, charts):
+    page = open_page("what_if", case="wrong", case_rank=2, **SMALL)
+    labelled(page.number_input, "Support calls").set_value(7.5).run()
+    link = {name: value if isinstance(value, str) else value[0] for name, value in page.query_params.items()}
+    assert json.loads(link["edits"]) == {"Support calls": 7.5}
+    other = open_page("what_if", **link)
+    assert "With 1 change" in verdict(page) == verdict(other)
+    assert charts(page) == charts(other)
+    page.number_input(key="case_rank").set_value(3).run()
+    assert "This case" in verdict(page)
+
+
+def test_a_suggested_change_can_be_tried_and_respects_locks(open_page):
+    page = open_page("what_if", what_if="changes", locked='["Support calls","Contract"]', **SMALL)
+    offered = [text.value for text in page.markdown if text.value.startswith("**Gives")]
+    assert offered
+    assert not [text for text in offered if "Support calls" in text or "Contract" in text]
+    page.button(key="try 0").click().run()
+    assert "the answer goes from review to" in verdict(page)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"edits": "[" * 5000},
+        {"edits": '{"Support calls": [1]}'},
+        {"edits": '{"Support calls": NaN}'},
+        {"edits": '{"Contract": "\\ud800"}'},
+        {"what_if": "changes", "locked": "3"},
+        {"case_rank": "0"},
+        {"model": "upload"},
+        {"what_if": "all_rows", "shift": "double", "shift_column": "nothing", "shift_value": "many"},
+    ],
+)
+def test_nonsense_in_a_link_gives_the_default_and_a_notice(open_page, link):
+    page = open_page("what_if", **link, **SMALL)
+    assert "link" in page.warning[0].value
+    assert "With 1 change" not in verdict(page)
+
+
+def test_an_unknown_row_is_said_to_be_so(open_page):
+    page = open_page("what_if", case="row", case_id="nobody", **SMALL)
+    assert 'No row answers to "nobody"' in page.error[0].value
+
+
+def test_one_column_gives_no_map_but_says_why(open_page):
+    assert "needs two columns" in verdict(open_page("what_if", what_if="map", data="d1", rows=300, epochs=3))
+
+
+def test_a_scored_file_is_withdrawn_when_the_policy_changes(open_page):
+    page = open_page("decide", **SMALL)
+    labelled(page.button, "Try it on the held-out rows").click().run()
+    assert any("for review" in text.value for text in page.markdown)
+    page.slider(key="capacity").set_value(0.5).run()
+    assert not any("for review" in text.value for text in page.markdown)
+    labelled(page.button, "Score ").click().run()
+    assert any("for review" in text.value for text in page.markdown)
