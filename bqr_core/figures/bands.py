@@ -37,10 +37,10 @@ def bands_chart(bands: Bands, height: int = 440) -> go.Figure:
     traces = [*_bands(bands, x), _middle(bands, x), *_truth(bands, x), *_guides(bands, x)]
     if bands.rows:
         traces = [*_rows(bands, bands.rows), *traces]
-    y_axis: dict[str, Any] = {"zeroline": False, "overlaying": "y2"}  # so that the stripes lie behind
+    y_axis: dict[str, Any] = {"zeroline": False, "overlaying": "y2", "tickmode": "auto"}  # the stripes lie behind
     if bands.target_values:
         names = [theme.shortened(value, 20) for value in bands.target_values]
-        y_axis |= {"tickvals": list(range(len(names))), "ticktext": names}
+        y_axis |= {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": names}
     y_axis["showgrid"] = bands.cuts is None
     return theme.figure(
         traces,
@@ -49,7 +49,7 @@ def bands_chart(bands: Bands, height: int = 440) -> go.Figure:
         y=theme.shortened(bands.target, 40) if bands.target else f"← {no} · latent score · {yes} →",
         height=height,
         barmode="overlay",
-        legend={"traceorder": "normal", "itemsizing": "constant", "font_size": 12},
+        legend={"traceorder": "normal", "font_size": 12},
         xaxis=_x_axis(sweep, x),
         yaxis=y_axis,
         yaxis2={"range": [0, 1], "visible": False, "fixedrange": True},
@@ -161,10 +161,10 @@ def _rows(bands: Bands, rows: Rows) -> list[go.Scatter]:
     if sweep.discrete:
         x = x + np.random.default_rng(0).uniform(-0.4, 0.4, len(x))
     y = np.where(labels, 0.98, 0.02) if rows.latent is None else rows.latent[drawn]
-    traces = []
+    traces, size = [], 5 if len(x) > _MOST_ROWS / 2 else 7
     for label, colour, symbol in ((False, theme.NO, "circle"), (True, theme.YES, "triangle-up")):
         shown = placed & (labels == label)
-        marker = {"symbol": "line-ns-open", "size": 8} if rows.latent is None else {"symbol": symbol, "size": 4.5}
+        marker = {"symbol": "line-ns-open", "size": 8} if rows.latent is None else {"symbol": symbol, "size": size}
         traces.append(
             go.Scatter(
                 x=x[shown],
@@ -172,7 +172,7 @@ def _rows(bands: Bands, rows: Rows) -> list[go.Scatter]:
                 yaxis="y2" if rows.latent is None else "y",
                 name=f"Really {theme.shortened(sweep.class_names[label], 18)}",
                 mode="markers",
-                marker=marker | {"color": colour, "opacity": 0.55},
+                marker=marker | {"color": colour, "opacity": 0.65},
                 hoverinfo="skip",
             )
         )

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
 from bqr_core.figures import theme
 from bqr_core.studies.confidence import Confidence, Separation
@@ -94,7 +95,7 @@ def calibration(result: Confidence) -> go.Figure:
     return theme.figure(
         [observed, expected],
         title="Mistakes in each δ bin",
-        y="Share of held-out rows that are wrong",
+        y="Held-out rows that are wrong",
         height=340,
         xaxis={"type": "category", "tickangle": 0, "tickfont_size": 11},
         yaxis={"tickformat": ".1~%", "rangemode": "tozero"},
@@ -104,7 +105,7 @@ def calibration(result: Confidence) -> go.Figure:
 def roc_curves(groups: Sequence[Separation], class_names: tuple[str, str]) -> go.Figure:
     no, yes = (theme.shortened(name, 18) for name in class_names)
     chart = _rank_curves(
-        groups, "false_alarm_rate", "recall", "ROC", f"Share of {no} called {yes}", f"Share of {yes} found"
+        groups, "false_alarm_rate", "recall", "ROC", f'Of "{no}" rows, called "{yes}"', f'Of "{yes}" rows, found'
     )
     return chart.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": theme.MUTED, "width": 1}, layer="below")
 
@@ -112,17 +113,19 @@ def roc_curves(groups: Sequence[Separation], class_names: tuple[str, str]) -> go
 def precision_recall_curves(groups: Sequence[Separation], class_names: tuple[str, str]) -> go.Figure:
     yes = theme.shortened(class_names[1], 18)
     return _rank_curves(
-        groups, "recall", "precision", "Precision and recall", f"Share of {yes} found", f"Right when calling {yes}"
+        groups, "recall", "precision", "Precision and recall", f'Of "{yes}" rows, found', f'Of "{yes}" answers, right'
     )
 
 
 def _rank_curves(groups: Sequence[Separation], x: str, y: str, title: str, x_name: str, y_name: str) -> go.Figure:
-    traces = []
+    traces, colours = [], sample_colorscale([colour for _, colour in theme.LOW_TO_HIGH], len(groups))
     for place, group in enumerate(groups):
         if group.curve:
             last = len(group.curve.recall) - 1
             points = np.unique(np.linspace(0, last, _CURVE_POINTS).round().astype(int))
-            line = {"color": theme.SERIES[place], "dash": theme.DASHES[place], "width": 3.5 if group.chosen else 1.5}
+            line = {"color": colours[place], "dash": theme.DASHES[1 + place % 3], "width": 1.6}
+            if group.chosen:
+                line = {"color": theme.MODEL, "width": 3.5}
             traces.append(
                 go.Scatter(
                     x=getattr(group.curve, x)[points],

@@ -186,7 +186,7 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
         x=[result.base, *steps, result.score],
         y=list(range(len(steps) + 2)),
         measure=["absolute", *["relative"] * len(steps), "total"],
-        text=[f"{result.base:.2f}", *(f"{step:+.2f}" for step in steps), f"{result.score:.2f}"],
+        text=[f"{result.base:.3g}", *(f"{step:+.3g}" for step in steps), f"{result.score:.3g}"],
         orientation="h",
         textposition="auto",
         constraintext="none",

@@ -6,14 +6,15 @@ import streamlit as st
 
 from bqr_core.data.dataset import Dataset
 from bqr_ui import link
+from bqr_ui.visitors import visitor
 
 ALL_ROWS = "*"
 
 
 def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: str) -> str:
-    """A sample's column goes into the link. An upload's stays in this tab, as a link would give its name away."""
+    """A sample's column goes into the link. An upload's stays with its visitor, as a link would give its name away."""
     linked = dataset.choice.sample is not None
-    remembered = link.get("column") if linked else st.session_state.get("column.of_upload")
+    remembered = link.get("column") if linked else visitor().get("column.of_upload")
     # A name from another table is no nonsense: it stays in the link when the data changes.
     column = remembered if remembered in options else default
     st.session_state["column.picker"] = column
@@ -22,7 +23,7 @@ def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: s
         if linked:
             link.write(column=st.session_state["column.picker"])
         else:
-            st.session_state["column.of_upload"] = st.session_state["column.picker"]
+            visitor().keep("column.of_upload", st.session_state["column.picker"])
 
     st.selectbox(
         label,

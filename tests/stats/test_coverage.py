@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bqr_core.records import DECILES
-from bqr_core.stats.coverage import Scale, coverage, in_latent_units, quantile_distance
+from bqr_core.stats.coverage import Scale, coverage, in_latent_units, quantile_distance, untied
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.links import logit
 
@@ -40,3 +40,11 @@ def test_coverage_counts_latents_below_each_quantile():
 
 def test_a_constant_has_a_usable_scale():
     assert Scale.of(np.full(3, 5.0)).standardise([5, 6]).tolist() == [0, 1]
+
+
+def test_shared_values_are_spread_over_their_own_stretch_and_others_stay():
+    values = np.array([1.0] * 2000 + [2.0] * 2000 + [6.0, 7.5])
+    spread = untied(values)
+    np.testing.assert_allclose(np.quantile(spread[:2000], [0, 0.5, 1]), [0.5, 1, 1.5], atol=0.05)
+    np.testing.assert_allclose(np.quantile(spread[2000:4000], [0, 0.5, 1]), [1.5, 2.75, 4], atol=0.1)
+    assert spread[-2:].tolist() == [6, 7.5]

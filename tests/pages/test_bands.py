@@ -1,0 +1,52 @@
+import pytest
+
+QUICK = {"rows": 400, "epochs": 3}
+
+
+def names(chart):
+    return {trace["name"] for trace in chart["data"]}
+
+
+@pytest.mark.parametrize(
+    ("reading", "assumption"), [("pooled", "logistic noise"), ("heads", "own heads"), ("cuts", "Nothing is rescaled")]
+)
+def test_a_known_latent_is_overlaid_and_the_assumption_named(open_page, charts, reading, assumption):
+    page = open_page("bands", data="d2", bands=reading, **QUICK)
+    assert set(charts(page)) == {"bands", "coverage"}
+    assert {"Median", "True 0.1 and 0.9", "Really yes"} <= names(charts(page)["bands"])
+    assert assumption in page.main.caption[-1].value
+
+
+def test_every_column_draws_and_a_samples_goes_into_the_link(open_page, charts):
+    page = open_page("bands", data="business", **QUICK)
+    *columns, _ = page.selectbox[0].options
+    for column in columns:
+        page.selectbox[0].set_value(column).run()
+        assert charts(page)["bands"]["layout"]["xaxis"]["title"]["text"] == column
+    assert columns[-1] in page.query_params["column"]
+    assert set(charts(page)) == {"bands"}
+
+
+@pytest.mark.parametrize(
+    ("column", "title"), [("*", "Each held-out row's bands"), ("of another table", "Bands along x")]
+)
+def test_the_linked_column(open_page, charts, column, title):
+    assert charts(open_page("bands", data="d2", column=column, **QUICK))["bands"]["layout"]["title"]["text"] == title
+
+
+def test_cut_points_on_a_plain_yes_or_no_say_what_they_need(open_page):
+    assert "says only yes or no" in open_page("bands", data="business", bands="cuts", **QUICK).info[0].value
+
+
+def test_grades_in_words_are_put_in_order_first(open_page, charts):
+    page = open_page("bands", data="business", target="Plan", positive="Premium", bands="cuts", **QUICK)
+    assert not charts(page)
+    order = page.multiselect[0].options[::-1]
+    page.multiselect[0].set_value(order).run()
+    assert charts(page)["bands"]["layout"]["yaxis"]["ticktext"] == order
+
+
+def test_a_link_cannot_ask_for_more_cut_points_than_the_slider(open_page):
+    page = open_page("bands", data="d2", bands="cuts", cuts=5000, **QUICK)
+    assert "from 1 to 31" in page.warning[0].value
+    assert page.slider("cuts").value == 7
