@@ -4,8 +4,9 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.decide import policy_zones, tradeoff_curve
+from bqr_core.studies.policy_words import leak_warning
 from bqr_core.studies.tradeoff import tradeoff, zones
-from bqr_ui.panels import decide_breakdown, take_away
+from bqr_ui.panels import decide_breakdown, take_away, train_result
 from bqr_ui.policy import current_decision, show_goal
 
 ui.start_page("Which cases need a person?", terms=("policy", "certified", "missed", "false_alarm", "held_out"))
@@ -14,12 +15,15 @@ run = ui.current_run()
 show_goal(run)
 decision = current_decision(run)
 
-st.markdown(f"##### {ui.sentence(decision.verdict)}", anchors=False)
-st.markdown(ui.sentence(decision.promise))
-for warning in decision.warnings:
-    st.warning(ui.sentence(warning), icon=":material/warning:")
-if decision.rule:
-    st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (decision.rule, *decision.by_class)))
+with st.container():  # one element, so that the charts below keep their place as warnings come and go
+    st.markdown(f"##### {ui.sentence(decision.verdict)}", anchors=False)
+    st.markdown(ui.sentence(decision.promise))
+    if decision.looser_caps:
+        st.button("Use the lowest cap that can be certified", on_click=ui.link.write, kwargs=decision.looser_caps)
+    for warning in (*decision.warnings, *leak_warning(train_result.score(run).leaks)):
+        st.warning(ui.sentence(warning), icon=":material/warning:")
+    if decision.rule:
+        st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (decision.rule, *decision.by_class)))
 
 left, right = st.columns(2)
 with left:

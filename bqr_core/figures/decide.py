@@ -1,5 +1,7 @@
 """Pictures of a policy: where its thresholds fall, what other ones would do, and who is treated how."""
 
+import math
+
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
@@ -8,7 +10,8 @@ from bqr_core.studies.breakdown import MEASURES, Breakdown
 from bqr_core.studies.policy_words import percent
 from bqr_core.studies.tradeoff import Line, Tradeoff, Zones
 
-_NEAR_TICKS, _FAR_TICKS = (0.01, 0.1, 0.5, 0.9, 0.99), (0.001, 0.05, 0.5, 0.95, 0.999)
+# By the widest stretch of log-odds that each suits.
+_TICKS = {7: (0.05, 0.2, 0.5, 0.8, 0.95), 13: (0.01, 0.1, 0.5, 0.9, 0.99), math.inf: (0.001, 0.05, 0.5, 0.95, 0.999)}
 _LINES = {
     None: ("Uncertified curve", theme.ERROR, "solid"),
     True: ("Missed", theme.YES, "solid"),
@@ -44,7 +47,7 @@ def policy_zones(result: Zones) -> go.Figure:
         for label, colour, dash in ((0, theme.NO, "dot"), (1, theme.YES, "solid"))
     ]
     start, end = result.edges[0], result.edges[-1]
-    ticks = _NEAR_TICKS if end - start < 13 else _FAR_TICKS
+    ticks = next(ticks for widest, ticks in _TICKS.items() if end - start < widest)
     spans = [
         (low, high, text, colour)
         for low, high, text, colour in (

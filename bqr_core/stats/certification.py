@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bqr_core.errors import InputError
-from bqr_core.records import Bools, Floats, Ints
+from bqr_core.records import Floats, Ints
 from bqr_core.stats.policy import FAILURE_PROBABILITY, checked_share
 from bqr_core.stats.retention import Retention, checked_outcomes, retain
 
@@ -112,7 +112,7 @@ def lowest_certifiable(curve: Retention, above: float, pilot: Retention | None =
 
 
 def more_rows_needed(curve: Retention, cap: float, level: float = FAILURE_PROBABILITY) -> int | None:
-    """About how many more rows would certify ``cap`` if the error rates seen held. None if no rate is below it."""
+    """About how many more rows would certify ``cap`` if the best rate seen held. None if no rate is below it."""
     usable = (curve.kept >= curve.rows / 10) & (curve.error < cap)
     if not usable.any():
         return None

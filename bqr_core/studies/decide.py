@@ -37,6 +37,7 @@ class Decision:
     """A policy, what it did with the held-out rows, and the plain sentences that say so.
 
     ``promise`` follows the ``verdict``: what holds for future cases, or what it would take to certify.
+    ``looser_caps`` then holds the changes to the goal that can be certified now, if there are any.
     """
 
     policy: Policy
@@ -44,6 +45,7 @@ class Decision:
     outcomes: Outcomes
     class_names: tuple[str, str]
     cost: Estimate | None
+    looser_caps: dict[str, float]
     verdict: str
     promise: str
     rule: str
@@ -83,9 +85,10 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
     decisions = policy.decide(evidence.probability, evidence.unfamiliar)
     seen, cost = Outcomes.of(evidence.labels, decisions), None
     verdict, promise = words.verdict(seen), words.promise(policy, seen, names)
-    if policy.standing == "uncertified":
+    shortfalls = _shortfalls(goal, evidence) if policy.standing == "uncertified" else []
+    if shortfalls:
         verdict = words.refusal(goal, names)
-        promise = " ".join(words.remedy(short, len(run.dataset), names) for short in _shortfalls(goal, evidence))
+        promise = " ".join(words.remedy(short, len(run.dataset), names) for short in shortfalls)
     elif goal.kind == "costs":
         costs = cost_table(goal)[evidence.labels.astype(int)]
         rows = np.arange(len(costs))
@@ -98,6 +101,7 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
         outcomes=seen,
         class_names=names,
         cost=cost,
+        looser_caps=_looser_caps(shortfalls),
         verdict=verdict,
         promise=promise,
         rule=words.rule(policy, int(evidence.unfamiliar.sum()), names),
@@ -147,6 +151,12 @@ def _class_thresholds(goal: Goal, evidence: Evidence) -> tuple[float, float] | N
         return no_below, yes_above
     cut = min(max(0.5, yes_above), no_below)
     return cut, cut
+
+
+def _looser_caps(shortfalls: list[words.Shortfall]) -> dict[str, float]:
+    names = {None: "max_error", True: "max_missed", False: "max_false_alarms"}
+    caps = {names[short.label]: short.lowest_cap for short in shortfalls if short.lowest_cap}
+    return caps if len(caps) == len(shortfalls) else {}
 
 
 def _shortfalls(goal: Goal, evidence: Evidence) -> list[words.Shortfall]:

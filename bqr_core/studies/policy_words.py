@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.data.names import counted, quoted
+from bqr_core.data.names import counted, listed, quoted
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy
@@ -72,7 +72,10 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
         "guarantee": f"Guaranteed with probability {_SURE}: on future cases like these, {claim}.",
         "back-test": f"A back-test, not a guarantee: the latest period passed the test that {claim}.",
     }.get(policy.standing, f"An estimate, not a guarantee: the held-out groups passed the test that {claim}.")
-    return opening if goal.kind == "classes" else f"{opening} On the held-out rows, {observed}."
+    if goal.kind == "classes":
+        return opening
+    spare = " The cap is met with no review; lower it to trade cases for accuracy." * (policy.no_below == 0.5)
+    return f"{opening} On the held-out rows, {observed}.{spare}"
 
 
 def cost(estimate: Estimate, uncut: float, flat: dict[int, float], names: Names) -> str:
@@ -99,7 +102,7 @@ def remedy(short: Shortfall, labelled_rows: int, names: Names) -> str:
         in_file = counted(_roughly(labelled_rows * short.more_rows / short.rows), "more row")
         need = (
             f"It would take about {counted(_roughly(short.more_rows), 'more held-out row')} ({in_file} in the file), "
-            "if the error rates seen so far hold."
+            "if the best error rate seen so far holds, and more if that was luck."
             if short.label is None
             else f"It takes {short.rows + short.more_rows:,} held-out {quoted(names[short.label])} cases and there "
             f"{'is' if short.rows == 1 else 'are'} {short.rows:,}: that is about {in_file} in the file."
@@ -173,6 +176,16 @@ def warnings(policy: Policy, seen: Outcomes, names: Names) -> tuple[str, ...]:
     return tuple(found)
 
 
+def leak_warning(columns: tuple[str, ...]) -> tuple[str, ...]:
+    """A leak passes every test on held-out rows, since they leak too."""
+    if not columns:
+        return ()
+    return (
+        f"Possible leak in {listed(columns)}. These figures only hold if such values are known when a new case "
+        "arrives. If not, leave them out on the Data page.",
+    )
+
+
 def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
     if policy.goal.kind == "none":
         return ()
@@ -186,7 +199,7 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
         )
     by = quoted(run.split.by or "")
     sampling = {
-        "random": "The guarantee assumes that rows are independent, and that future cases are drawn like the held-out "
+        "random": "A guarantee assumes that rows are independent, and that future cases are drawn like the held-out "
         f"ones. A policy that breaks the cap then gets certified in at most {FAILURE_PROBABILITY:.0%} of samples.",
         "date": f"The held-out rows are the latest by {by}. Rows in time order are not drawn alike, so this says how "
         "the policy did in that period, and the next one can be worse.",

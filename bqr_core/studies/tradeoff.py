@@ -1,5 +1,6 @@
 """What would other thresholds have done on the held-out rows? Nothing here is certified."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from bqr_core.stats.retention import share
 from bqr_core.studies.decide import Decision
 
 POINTS = 150
-BINS = 40
+FEWEST_BINS, MOST_BINS = 10, 40
 EXTREME = 1e-4  # probabilities nearer than this to 0 or 1 share the outer bins
 
 
@@ -73,7 +74,8 @@ def tradeoff(decision: Decision) -> Tradeoff:
 def zones(decision: Decision) -> Zones:
     evidence, policy = decision.evidence, decision.policy
     log_odds = logit(evidence.probability.clip(EXTREME, 1 - EXTREME))
-    edges = np.linspace(min(log_odds.min(), -1.0), max(log_odds.max(), 1.0), BINS + 1)
+    bins = min(max(math.isqrt(len(log_odds)), FEWEST_BINS), MOST_BINS)
+    edges = np.linspace(min(log_odds.min(), -1.0), max(log_odds.max(), 1.0), bins + 1)
     counts = np.array([np.histogram(log_odds[evidence.labels == label], edges)[0] for label in (False, True)])
     no_below, yes_above = logit([policy.no_below, policy.yes_above]).clip(edges[0], edges[-1]).tolist()
     shares = share(counts, counts.sum(axis=1, keepdims=True))

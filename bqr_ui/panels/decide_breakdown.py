@@ -7,19 +7,12 @@ from bqr_core.figures.decide import breakdown_bars
 from bqr_core.studies.breakdown import breakdown, telling_column
 from bqr_core.studies.decide import Decision
 from bqr_core.studies.training import Run
+from bqr_ui.panels.column_picker import pick_column
 
 
 def show(run: Run, decision: Decision) -> None:
     st.subheader("Does it treat every group alike?", anchor=False)
-    columns = list(run.dataset.table.columns)
-    column = st.selectbox(
-        "Break down by",
-        columns,
-        columns.index(telling_column(run.dataset)),
-        key=f"breakdown {run.dataset.fingerprint}",
-        persist_state="session",
-        width=360,
-    )
+    column = pick_column("Break down by", run.dataset, list(run.dataset.table), telling_column(run.dataset))
     result = ui.cached(("breakdown", run.key, decision.policy, column), lambda: breakdown(run, decision, column))
     st.markdown(ui.sentence(result.verdict))
     ui.chart(breakdown_bars(result), "breakdown")

@@ -48,3 +48,9 @@ def test_the_controls_change_the_policy_the_link_and_the_breakdown(open_page, ch
     [picker] = (box for box in page.selectbox if box.label == "Break down by")
     picker.set_value(run.dataset.target).run()
     assert set(charts(page)["breakdown"]["layout"]["yaxis"]["ticktext"]) == set(run.dataset.class_names)
+
+
+def test_one_click_goes_from_cannot_certify_to_a_guarantee(open_page):
+    page = open_page("decide", **LINK, max_error=0.005)
+    [offer] = (button for button in page.button if "can be certified" in button.label)
+    assert "Guaranteed" in shown(offer.click().run())

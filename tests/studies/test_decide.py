@@ -106,13 +106,15 @@ def test_cannot_certify_reviews_everything_and_offers_a_cap_that_works(run):
     decision = decide(run, Goal(max_error=0.005))
     assert decision.verdict.startswith("Cannot certify at most 0.5% error")
     assert decision.outcomes.reviewed.value == 1
-    offered = float(decision.promise.split("certified now is ")[1].split("%")[0]) / 100
-    assert decide(run, Goal(max_error=offered)).policy.standing == "guarantee"
+    assert f"certified now is {percent(decision.looser_caps['max_error'])}" in decision.promise
+    assert decide(run, Goal(**decision.looser_caps)).policy.standing == "guarantee"
 
 
 def test_a_class_cap_says_exactly_how_many_rows_of_the_class_it_takes(run):
     have = run.dataset.labels[run.split.held_out].sum()
     assert f'It takes 460 held-out "fail" cases and there are {have}' in decide(run, Goal(max_missed=0.005)).promise
+    both = decide(run, Goal(max_missed=0.005, max_false_alarms=0.005))
+    assert decide(run, Goal(**both.looser_caps)).policy.standing == "guarantee"
 
 
 def test_unfamiliar_rows_are_reviewed_and_do_not_help_to_certify(run):
