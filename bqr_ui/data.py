@@ -57,7 +57,7 @@ def current_dataset() -> Dataset:
         if kept:
             return kept.dataset
         notify(FILE_NEEDED)
-        return dataset_for(known[DEFAULT_SAMPLE].choice())
+        return dataset_for(starting_choice(known[DEFAULT_SAMPLE]))
     start = starting_choice(known[slug])
     if any(link.get(name) is not None for name in QUESTION_PARAMETERS):
         try:

@@ -84,9 +84,11 @@ def _sample(args: Namespace) -> Dataset:
 
 
 def _with_question(choice: Choice, args: Namespace) -> Choice:
-    if args.target is not None or args.positive or args.threshold is not None:
-        target = choice.target if args.target is None else args.target
-        choice = replace(choice, target=target, positives=tuple(args.positive), threshold=args.threshold)
+    """A sample's own question holds only until --target asks another."""
+    if args.target is not None:
+        choice = replace(choice, target=args.target, positives=(), threshold=None, drop=(), split_by=None)
+    if args.positive or args.threshold is not None:
+        choice = replace(choice, positives=tuple(args.positive), threshold=args.threshold)
     return replace(choice, drop=tuple(args.drop) or choice.drop, split_by=args.split_by or choice.split_by)
 
 

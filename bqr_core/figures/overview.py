@@ -2,6 +2,7 @@
 
 import plotly.graph_objects as go
 
+from bqr_core.data.names import quoted
 from bqr_core.figures import theme
 from bqr_core.studies.overview import Overview
 
@@ -9,8 +10,9 @@ from bqr_core.studies.overview import Overview
 def classes_along(result: Overview) -> go.Figure:
     """Stacked bars, the positive class hatched and at the bottom, where its heights can be compared."""
     places = list(range(len(result.bins))) if result.centres is None else result.centres
+    yes = theme.shortened(quoted(result.class_names[1]))
     details = [
-        f"{theme.literal(name)}<br>{100 * share:.0f}&#37; {theme.shortened(result.class_names[1])}"
+        f"{theme.literal(name)}<br>{100 * share:.0f}&#37; {yes}"
         for name, share in zip(result.bins, result.positive_share, strict=True)
     ]
     bars = [
@@ -30,4 +32,8 @@ def classes_along(result: Overview) -> go.Figure:
     figure = theme.figure(bars, title="Labelled rows of each class", x=axis, y="rows", height=330, barmode="stack")
     if result.centres is None:
         figure.update_xaxes(tickvals=places, ticktext=[theme.shortened(name, 24) for name in result.bins])
-    return figure.update_layout(bargap=0.25 if result.centres is None else 0.08, legend_traceorder="normal")
+        top = {"text": [f"{100 * share:.0f}&#37;" for share in result.positive_share], "textposition": "outside"}
+        figure.data[1].update(top, cliponaxis=False)
+        figure.update_layout(title_text=f"Labelled rows of each class, and the share that is {yes}")
+    legend = {"traceorder": "normal", "title": {"text": theme.shortened(result.target)}}
+    return figure.update_layout(bargap=0.25 if result.centres is None else 0.08, legend=legend)

@@ -23,6 +23,7 @@ class Overview:
     """
 
     column: str
+    target: str
     class_names: tuple[str, str]
     bins: tuple[str, ...]
     centres: np.ndarray | None
@@ -45,7 +46,7 @@ def overview(dataset: Dataset, column: str, rows: slice = slice(None)) -> Overvi
     on_a_scale = values.dtype.kind in "fM" and values.nunique() > MOST_LEVELS
     codes, bins, centres = _stretches(values) if on_a_scale else _levels(values)
     counts = np.bincount(2 * (codes + 1) + dataset.labels[rows], minlength=2 * len(bins) + 2).reshape(-1, 2)
-    return Overview(name, dataset.class_names, bins, centres, counts[1:], counts[0])
+    return Overview(name, dataset.target, dataset.class_names, bins, centres, counts[1:], counts[0])
 
 
 def telling_columns(dataset: Dataset) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from bqr_ui.drafts import Draft, showing
 from bqr_ui.text import literal, sentence
 
 MOST_QUESTIONS = 3
+WIDTH = 205
 DETECT = "(detect)"
 CHOICES: dict[str, Mapping[str, str]] = {
     "separator": {mark: name.capitalize() for name, mark in SEPARATORS.items()},
@@ -54,7 +55,8 @@ def show_overrides(draft: Draft, source: Source | None) -> None:
             0,
             1_000_000,
             value=None,
-            placeholder="Detect" if found.header_row is None else f"Detect ({found.header_row or 'none'})",
+            placeholder="Detect" if found.header_row is None else f"Detected: {found.header_row or 'none'}",
+            width=WIDTH,
             help="The row with the columns' names, counting from 1. Enter 0 if there is none.",
             **showing("header_row", asked.header_row, lambda row: _set(draft, "header_row", row)),
         )
@@ -63,8 +65,8 @@ def show_overrides(draft: Draft, source: Source | None) -> None:
         _override(draft, found, "Decimal mark", "decimal", CHOICES["decimal"])
         _override(draft, found, "Date order", "date_order", CHOICES["date_order"])
     with st.container(horizontal=True):
-        _words(draft, "Values that mean missing, in any column", "missing", "Type one, such as 999")
-        _words(draft, "Words that are real categories", "not_missing", "Type one, such as NA")
+        _words(draft, "Values that mean missing, in any column", "missing", "Type 999, say")
+        _words(draft, "Words that are real categories", "not_missing", "Type NA, say")
     if source:
         _show_one_column(draft, source)
     if asked != ReadOptions():
@@ -91,10 +93,10 @@ def _show_one_column(draft: Draft, source: Source) -> None:
 
 def _override(draft: Draft, found: ReadOptions, label: str, option: str, choices: Mapping[str, str]) -> None:
     asked, detected = getattr(draft.choice.reading, option), getattr(found, option)
-    guess = "" if asked is not None or detected is None else f" ({choices.get(detected, detected)})"
-    labels = {DETECT: f"Detect{guess}", **choices} | ({} if asked is None else {asked: choices.get(asked, asked)})
+    guess = "Detect" if asked is not None or detected is None else f"Detected: {choices.get(detected, detected)}"
+    labels = {DETECT: guess, **choices} | ({} if asked is None else {asked: choices.get(asked, asked)})
     shown = showing(option, DETECT if asked is None else asked, lambda value: _set(draft, option, value))
-    st.selectbox(label, list(labels), format_func=labels.__getitem__, **shown)
+    st.selectbox(label, list(labels), format_func=labels.__getitem__, width=WIDTH, **shown)
 
 
 def _words(draft: Draft, label: str, option: str, placeholder: str) -> None:

@@ -1,13 +1,13 @@
 """Where the table comes from: a sample, or a file."""
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bqr_core.data.dataset import Choice
 from bqr_core.data.samples import UPLOAD_SLUG, samples
 from bqr_ui import controls, data
 from bqr_ui.drafts import Draft, showing
 from bqr_ui.text import sentence
+from bqr_ui.uploads import file_box
 
 FORMATS = (
     "CSV or other delimited text, Excel, ODS, Parquet, JSON or ARFF. It is kept in the server's memory, for you alone."
@@ -30,8 +30,9 @@ def show(draft: Draft) -> None:
     sample = known.get(draft.choice.sample or "")
     shown = showing("table", sample.slug if sample else UPLOAD_SLUG, pick)
     st.selectbox("Table", list(titles), format_func=titles.__getitem__, **shown)
-    key = f"data.file.{st.session_state.get('data.uploads', 0)}"
-    st.file_uploader("Or upload your own", key=key, on_change=_take_file, args=(draft, key), help=FORMATS)
+    file_box(
+        "Or upload your own", "data.file", lambda file: draft.propose(Choice(file_name=file.name), file), help=FORMATS
+    )
 
 
 def show_sample(draft: Draft) -> None:
@@ -43,13 +44,3 @@ def show_sample(draft: Draft) -> None:
             controls.number("Seed", "data_seed", *data.SEEDS, help="Another seed draws other rows in the same way.")
     if sample:
         st.caption(sentence(sample.about))
-
-
-def _take_file(draft: Draft, key: str) -> None:
-    """Move the file to the visitor's bounded store. Streamlit would hold each upload until the tab closes."""
-    if (file := st.session_state.get(key)) is None:
-        return
-    draft.propose(Choice(file_name=file.name), data.Upload.of(file.name, file.getvalue()))
-    st.session_state["data.uploads"] = st.session_state.get("data.uploads", 0) + 1
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]

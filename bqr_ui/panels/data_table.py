@@ -42,7 +42,9 @@ def show_notes(dataset: Dataset, questions: Sequence[Question]) -> None:
 
 def show_rows(source: Source) -> None:
     rows, columns = source.frame.shape
-    st.caption(f"{rows:,} rows and {columns:,} columns, as read. The first {min(rows, PREVIEW_ROWS)} are shown.")
+    st.caption(
+        f"{rows:,} rows and {columns:,} columns, as read. {f'The first {PREVIEW_ROWS} are shown.' * (rows > PREVIEW_ROWS)}"
+    )
     first = source.frame.head(PREVIEW_ROWS)
     # A category would carry every one of its levels to the browser.
     st.dataframe(first.astype(dict.fromkeys(first.select_dtypes("category"), "str")), hide_index=True, placeholder="")

@@ -1,7 +1,9 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from bqr_core import load_model, make_dataset, read_table
 from bqr_core.cli import build_parser, main
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.split import split_rows
+from bqr_core.studies.scoring import OUTPUT_COLUMNS
 
 QUICK = ("--members", "2", "--epochs", "8", "--layers", "16")
 
@@ -173,3 +176,13 @@ def test_a_mistyped_column_is_refused_without_loading_torch_on_any_console(table
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert done.stdout.split() == ["2", "False"]
     assert done.stderr.startswith("bqr: There is no column")
+
+
+def test_the_manual_names_every_flag_key_and_output_column(fit, table):
+    manual = (Path(__file__).parents[2] / "docs/command.md").read_text(encoding="utf-8")
+    commands = build_parser()._subparsers._group_actions[0].choices.values()
+    flags = {flag for command in commands for flag in command._option_string_actions} - {"-h", "--help"}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", manual)) == flags
+    result = fit(table, "--target", "Left", "--max-error", "0.3")
+    keys = [*result, *result["split"], *result["held_out"], *result["policy"], *result["policy"]["held_out"]]
+    assert not [name for name in (*keys, *OUTPUT_COLUMNS) if f"`{name}`" not in manual]
