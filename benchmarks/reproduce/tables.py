@@ -152,7 +152,7 @@ def _cell(figure: Figure, seeds: Floats, is_printed: bool) -> str:
     if len(seeds) == 1 or (seeds == seeds[0]).all():
         return text(seeds[0])
     if figure.skewed:
-        return f"{text(np.median(seeds))} ({text(seeds.min())} to {text(seeds.max())})"
+        return f"{text(float(np.median(seeds)))} ({text(seeds.min())} to {text(seeds.max())})"
     return f"{text(seeds.mean())} ± {text(seeds.std(ddof=1))}"
 
 

@@ -69,9 +69,10 @@ class LipschitzLR(LRScheduler):
             raise InputError(f"last_layer must be the torch module that gives the quantiles; got {type(last_layer)}.")
         if not isinstance(max_lr, Real) or math.isnan(max_lr) or max_lr <= 0:
             raise InputError(f"max_lr must be a number above 0, such as {MAX_RATE}; got {max_lr!r}.")
-        self.levels = checked_levels(levels.tolist() if isinstance(levels, Tensor) else levels).tolist()
-        self.max_lr = float(max_lr)
-        self._watcher = _InputWatcher()
+        taus = checked_levels(levels.tolist() if isinstance(levels, Tensor) else levels)
+        self.levels: list[float] = taus.tolist()
+        self.max_lr: float = float(max_lr)
+        self._watcher: _InputWatcher = _InputWatcher()
         super().__init__(optimizer)
         hook = last_layer.register_forward_pre_hook(self._watcher, with_kwargs=True)
         weakref.finalize(self, hook.remove)

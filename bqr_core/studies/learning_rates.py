@@ -84,7 +84,7 @@ def _race(
             accuracies.append([_accuracy(own, recipe.levels, labels[rows]) for own in heads])
             yield pause
         history.append([*accuracies, snapshot.rates])
-        trained, held_out, rates = np.swapaxes(history, 0, 1)
+        trained, held_out, rates = np.array(history).swapaxes(0, 1)
         so_far = Race(trained, held_out, rates, max_epochs, training_rows, *majorities)
         pause = Progress(snapshot.done, f"epoch {snapshot.epoch:.0f} of {max_epochs}")
         yield Progress(pause.done, pause.text, so_far)

@@ -1,6 +1,7 @@
 """The reproduction, on a generated folder laid out like the real one."""
 
 import json
+import socket
 from pathlib import Path
 
 import numpy as np
@@ -106,6 +107,16 @@ def test_two_dask_workers_give_the_serial_results(reproduce, tmp_path, monkeypat
     assert "Running on 2 Dask workers" in capsys.readouterr().err
     assert kept(tmp_path / "dask") == kept(tmp_path / "serial")
     assert len(kept(tmp_path / "dask")) == 4
+
+
+def test_scheduler_that_does_not_answer_is_named(reproduce, monkeypatch, capsys):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(sweep, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as own:  # bound, so nobody else has the port, but not listening
+        own.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{own.getsockname()[1]}"
+        assert reproduce("--only", "table4", "--dask", address) == 2
+    assert f"No Dask workers answer at {address}" in capsys.readouterr().err
 
 
 def test_scoring_all_rows_flatters_a_network_that_learnt_nothing(data):
