@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 from bqr_core.figures import theme
 from bqr_core.studies.contest import Contest
 
-_SYMBOLS = ("circle", "square", "triangle-up", "diamond")
+_COLOURS = (*theme.SERIES[:4], theme.MUTED)
+_SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 
 
 def contest_chart(result: Contest, *, x: str = "", joined: bool = False) -> go.Figure:
@@ -19,7 +20,7 @@ def contest_chart(result: Contest, *, x: str = "", joined: bool = False) -> go.F
             name=method,
             offsetgroup=method,
             mode="lines+markers" if joined else "markers",
-            marker={"color": theme.SERIES[index], "symbol": _SYMBOLS[index], "size": 10},
+            marker={"color": _COLOURS[index], "symbol": _SYMBOLS[index], "size": 10},
             line={"dash": theme.DASHES[index]},
         )
         for index, method in enumerate(result.methods)
@@ -32,5 +33,5 @@ def contest_chart(result: Contest, *, x: str = "", joined: bool = False) -> go.F
         scattergap=0.8 if joined else 0.5,
         hovermode="x unified",
         xaxis_type="category",
-        yaxis={"tickformat": ".1~%"},
+        yaxis={"tickformat": ".1~%", "range": [result.accuracy.min() - 0.015, result.accuracy.max() + 0.015]},
     )

@@ -8,7 +8,7 @@ from bqr_core.figures import theme
 from bqr_core.figures.noise_theory import CLEAN, TWISTED, UNTWISTED, line
 from bqr_core.studies.noise import Untwisting
 
-ALPHA_AXIS = {"type": "log", "tickvals": [0.5, 1, 2, 3, 4, 6, 8, 12], "hoverformat": ".1f"}
+ALPHA_AXIS = {"type": "log", "tickvals": [0.5, 1, 2, 3, 4, 6, 8, 12], "tickformat": "~g"}
 _TRAINED = {"color": theme.PEER, "dash": "dot", "width": 2.5}
 
 

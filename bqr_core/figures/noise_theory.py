@@ -57,7 +57,7 @@ def repair_curve(result: Repair) -> go.Figure:
         line([-1, 1], [result.best_alpha] * 2, f"Best fixed α = {result.best_alpha:.1f}", UNTWISTED),
         line([-1, 1], [1, 1], "No repair", TWISTED),
     ]
-    return _figure(traces, "Each point needs its own α", "x", "α", {}, [-1, 4 * max(result.best_alpha, 1)])
+    return _figure(traces, "The α that repairs each point exactly", "x", "α", {}, [-1, 4 * max(result.best_alpha, 1)])
 
 
 def focal_curve(result: Focal) -> go.Figure:
@@ -71,7 +71,7 @@ def focal_curve(result: Focal) -> go.Figure:
     ]
     return _figure(
         traces,
-        "Focal loss goes the wrong way",
+        "What each loss answers for twisted labels",
         "Twisted chance of yes",
         "Best answer",
         {"tickformat": ".0%"},

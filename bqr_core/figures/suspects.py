@@ -32,7 +32,7 @@ def floor_chart(result: Suspects) -> go.Figure:
     )
     return theme.figure(
         [observed, floors],
-        title="Wrong labels keep both ends off 0% and 100%",
+        title="Wrong labels would keep both ends off 0% and 100%",
         x="Groups of rows, from least to most likely",
         y=f"Labelled {theme.shortened(result.dataset.class_names[1], 24)}",
         yaxis={"tickformat": ".0%", "range": [-0.03, 1.03]},

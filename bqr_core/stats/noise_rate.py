@@ -20,9 +20,9 @@ FEWEST_ROWS = 100
 SLIGHT_RATE = 0.02
 # The median |log-odds| over their 95th percentile. A Gaussian score gives 0.34, and a perfect floor 1.
 PILED, CLEARLY_PILED = 0.48, 0.65
-LARGEST_RISE = 1.5  # of the error, from the surest rows to the next surest
+LARGEST_RISE = 1.5  # of the error, from the surest rows to the next surest, or to the other class
 LONE_FLOOR = 0.15  # a floor in one class only is common in clean tables, but seldom one this high
-SUREST_LOG_ODDS = 5.0  # the floor is never tilted past 99.3%
+SUREST_LOG_ODDS = 4.5  # the floor is never tilted past 99%
 MOST_ROWS = 20_000  # enough to fit one number
 
 
@@ -44,7 +44,8 @@ class NoiseEstimate:
         choice = f"α stays at 1: {self.doubt}" if self.doubt else f"The labels alone suggest α = {self.alpha:g}"
         return (
             f"At most about {self.rate:.0%} of the labels look flipped at random: {self.bound.count:,} of the "
-            f"{self.bound.total:,} surest predictions are contradicted (95% interval {low:.0%} to {high:.0%}). {choice}."
+            f"{self.bound.total:,} surest predictions are contradicted (95% interval {low:.0%} to {high:.0%}). "
+            f"{choice}."
         )
 
 
@@ -83,13 +84,16 @@ def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseE
     level = _level(purer.surest, other.surest)
     floor = _pooled([end.surest for end in ends]) if level else purer.surest
     beyond = _pooled([end.next_surest for end in ends]) if level else purer.next_surest
-    lopsided = not level and (floor.interval[0] < LONE_FLOOR or purer.pile_up < CLEARLY_PILED)
+    lone = other.surest.value > LARGEST_RISE * floor.value and floor.interval[0] < LONE_FLOOR
+    lopsided = not level and (lone or purer.pile_up < CLEARLY_PILED)
     doubts = {
         "there are too few rows to tell wrong labels from chance": floor.total < FEWEST_ROWS,
         "the surest rows are almost never contradicted": floor.interval[0] < SLIGHT_RATE,
-        "the model is not sure enough of both classes to judge": other.surest.interval[1] >= 0.5,
+        "the model is not sure enough of both classes to judge": (
+            other.surest.total < FEWEST_ROWS / 2 or other.surest.interval[1] >= 0.5
+        ),
         "the error keeps falling as rows get surer, which points to hard rows rather than wrong labels": (
-            purer.pile_up < PILED or beyond.value > LARGEST_RISE * floor.value
+            purer.pile_up < (CLEARLY_PILED if beyond.value > LARGEST_RISE * floor.value else PILED)
         ),
         "one class is much harder than the other, which points to hard rows or to one-sided mistakes": lopsided,
     }
@@ -101,7 +105,7 @@ def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseE
 
 def _likeliest_tilt(margins: Floats, rate: float) -> float:
     """The α under which tilted predictions, flipped again at this rate, best explain the labels."""
-    alphas = ALPHAS[(ALPHAS >= 1) & (ALPHAS <= max(SUREST_LOG_ODDS / logit(1 - rate), 1))]
+    alphas = np.unique(ALPHAS.clip(1, max(round(SUREST_LOG_ODDS / float(logit(1 - rate)), 1), 1)))
     likelihood = [np.log(rate + (1 - 2 * rate) * sigmoid(alpha * margins)).sum() for alpha in alphas]
     return float(alphas[np.argmax(likelihood)])
 

@@ -86,14 +86,16 @@ class Untwisting:
 
     @property
     def measure(self) -> str:
-        return "KL to the truth" if self.posteriors.exact else "log-loss on held-out labels"
+        return "distance from the truth (KL)" if self.posteriors.exact else "log-loss on held-out labels"
 
     @property
     def verdict(self) -> str:
         change = "cuts that to" if self.at_alpha < self.at_one else "raises that to"
         yours = f"; α = {self.alpha:g} {change} {self.at_alpha:.3f}" if self.alpha != 1 else ""
         best = "No α does better" if self.at_alpha <= self.at_best else f"The best α is {self.best_alpha:g}"
-        return f"With {self.posteriors.twist.description}, the {self.measure} is {self.at_one:.3f}{yours}. {best}."
+        return (
+            f"With {self.posteriors.twist.description}, the model's {self.measure} is {self.at_one:.3f}{yours}. {best}."
+        )
 
     @property
     def trained_verdict(self) -> str:

@@ -31,6 +31,7 @@ METHODS: dict[str, tuple[Objective, float, bool]] = {
     "Cross-entropy": (CrossEntropy(), 1.0, False),
     "Cross-entropy stopped early": (CrossEntropy(), 1.0, True),
     f"α-BQR with α = {RIVAL_ALPHA:g}": (Quantiles(DECILES), RIVAL_ALPHA, False),
+    "BQR stopped early": (Quantiles(DECILES), 1.0, True),
 }
 
 
@@ -54,18 +55,18 @@ def robustness(dataset: Dataset, recipe: Recipe, *, splits: int = SPLITS) -> Wor
 
 
 def verdict(result: Contest) -> str:
-    """BQR's lead over each kind of cross-entropy, where the paper claims one: from 20% of noise up."""
+    """BQR's lead over cross-entropy, where the paper claims one: from 20% of noise up."""
     means = result.mean[np.array(RATES) >= 0.2].mean(axis=0)
 
-    def gap(rival: int) -> str:
-        points = 100 * (means[0] - means[rival])
+    def gap(own: int, rival: int) -> str:
+        points = 100 * (means[own] - means[rival])
         return (
             "level with" if abs(points) < 0.05 else f"{abs(points):.1f} points {'ahead of' if points > 0 else 'behind'}"
         )
 
     return (
-        f"With 20% to 40% of labels flipped, BQR is {gap(1)} cross-entropy at equal epochs, {gap(2)} cross-entropy "
-        f"stopped early, and {gap(3)} α-BQR."
+        f"With 20% to 40% of labels flipped, BQR is {gap(0, 1)} cross-entropy at equal epochs, and {gap(4, 2)} it "
+        f"when both stop early. Best over those levels: {result.methods[means.argmax()]}, at {means.max():.1%}."
     )
 
 

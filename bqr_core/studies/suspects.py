@@ -64,7 +64,7 @@ class Suspects:
         if self.planted.any():
             found["bqr_planted"] = self.planted[rows]
         own = self.dataset.table.iloc[rows].reset_index(drop=True)
-        return pd.DataFrame(found).join(own, rsuffix=" (in the file)")
+        return pd.DataFrame(found).join(own.rename(columns={name: f"{name} (in the file)" for name in found}))
 
 
 def find_suspects(dataset: Dataset, recipe: Recipe, *, planted_share: float = 0.0) -> Work[Suspects]:

@@ -53,7 +53,7 @@ def _show_list(result: Suspects) -> None:
             "bqr_label": "Labelled",
             "bqr_prediction": "Model says",
             "bqr_probability": st.column_config.NumberColumn(
-                f"Chance of {result.dataset.class_names[1]}", format="percent"
+                f"Chance of {result.dataset.class_names[1]}", format="percent", step=0.001
             ),
             "bqr_planted": "We flipped it",
         },

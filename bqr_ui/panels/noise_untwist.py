@@ -16,7 +16,6 @@ from bqr_core.work import Work
 from bqr_ui import controls, link
 from bqr_ui.components import chart
 from bqr_ui.panels.noise_controls import twist_and_alpha
-from bqr_ui.text import sentence
 from bqr_ui.waiting import await_result, follow
 
 
@@ -47,7 +46,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     if posteriors is None:
         return
     result = untwist(posteriors, alpha=alpha, grid=grid)
-    answer.markdown(f"##### {sentence(result.verdict)}", anchors=False)
+    answer.markdown(f"##### {result.verdict}", anchors=False)
     left, right = answer.columns([3, 2])
     with left:
         chart(posterior_chart(result), "posteriors")

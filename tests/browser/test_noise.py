@@ -1,0 +1,34 @@
+"""The noise lab, as a learner and as an analyst use it."""
+
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def test_a_learner_twists_the_labels_and_untwists_them(app):
+    app.open("noise?data=d2&rows=2000&noise=20&tilt=1")
+    twisted, untwisted, _ = app.chart("posteriors")["data"]
+    assert untwisted["y"] == twisted["y"]
+
+    app.page.get_by_role("slider").first.press("ArrowRight")
+    expect(app.page.get_by_text("With 21% of the training labels flipped")).to_be_visible(timeout=120_000)
+    app.settle().page.get_by_role("button", name="Choose α from the noisy labels alone").click()
+    app.page.wait_for_url(lambda url: not re.search(r"tilt=1\b(?!\.)", url))
+    twisted, untwisted, clean = (pd.Series(trace["y"]) for trace in app.settle().chart("posteriors")["data"])
+    assert (untwisted - clean).abs().mean() < (twisted - clean).abs().mean() / 2
+
+    app.page.get_by_role("tab", name="Why it works").click()
+    app.page.wait_for_url("**lab=theory**")
+    assert app.settle().charts == ["losses", "risk", "repair", "focal"]
+    assert app.link["noise"] == "21"
+
+
+def test_an_analyst_downloads_the_suspect_labels(app):
+    app.open("noise?data=breast_cancer&lab=labels&planted=10")
+    assert "upper bound" in app.text
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="Download the suspect labels").click()
+    suspects = pd.read_csv(download.value.path())
+    assert suspects["bqr_planted"][:20].mean() >= 0.9
+    assert (suspects["bqr_label"] != suspects["bqr_prediction"]).all()

@@ -1,0 +1,63 @@
+"""The estimate on oracle predictions with a network's kind of wobble, so that no training is needed."""
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+from bqr_core.data.synthetic import CURVES
+from bqr_core.stats.noise_rate import choose_tilt, estimate_noise
+from bqr_core.stats.tilt import divergence
+
+
+def observe(clean, rate, seed=0, wobble=0.1):
+    """Predicted log-odds and noisy labels, for rows with these clean posteriors."""
+    random = np.random.default_rng(seed)
+    twisted = (rate + (1 - 2 * rate) * clean).clip(1e-4, 1 - 1e-4)
+    return logit(twisted) + random.normal(0, wobble, len(clean)), random.random(len(clean)) < twisted
+
+
+def curve(name, rows=4000):
+    return CURVES[name].probability(np.linspace(-1, 1, rows))
+
+
+@pytest.mark.parametrize("name", ["d1", "d2", "d5", "d6"])
+@pytest.mark.parametrize("rate", [0.1, 0.25, 0.35])
+def test_it_finds_the_rate_and_a_tilt_that_repairs(name, rate):
+    log_odds, labels = observe(curve(name), rate)
+    alpha, found = choose_tilt(log_odds, labels)
+    assert found == pytest.approx(rate, abs=0.035)
+    assert divergence(curve(name), alpha * log_odds) < divergence(curve(name), log_odds) / 3
+
+
+@pytest.mark.parametrize("name", CURVES)
+def test_clean_curves_are_left_alone(name):
+    alpha, found = choose_tilt(*observe(curve(name), 0))
+    assert alpha == 1
+    assert found < (0.15 if name == "d4" else 0.01)
+
+
+@pytest.mark.parametrize("rows", [200, 1000, 5000, 100_000])
+@pytest.mark.parametrize("centre", [0, -0.7, -2])
+@pytest.mark.parametrize("spread", [0, 0.4, 0.8, 2])
+def test_hard_rows_are_not_taken_for_wrong_labels(rows, centre, spread):
+    for seed in range(3):
+        clean = expit(np.random.default_rng(seed + 10).normal(centre, spread, rows))
+        estimate = estimate_noise(*observe(clean, 0, seed))
+        assert estimate.alpha == 1
+        assert estimate.doubt in estimate.verdict
+
+
+def test_a_few_rows_are_too_little_evidence():
+    estimate = estimate_noise(*observe(curve("d1", rows=120), 0.25))
+    assert (estimate.alpha, estimate.doubt) == (1, "there are too few rows to tell wrong labels from chance")
+
+
+@pytest.mark.parametrize("log_odds", [0.0, -1.0, 3.0])
+def test_tied_predictions_on_sorted_labels_show_no_clean_end(log_odds):
+    alpha, rate = choose_tilt(np.full(4000, log_odds), np.arange(4000) >= 2000)
+    assert alpha == 1
+    assert 0.45 < rate <= 0.5
+
+
+def test_two_rows_do_not_break_it():
+    assert choose_tilt([-1.0, 1.0], [False, True]) == (1, 0)
