@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 TICK_SECONDS = 0.4
 _GLANCE_SECONDS = 0.1  # a job that ends this soon never shows a bar
+_FIRST_REDRAW_SECONDS = 4.0
 _MOST_HALTED = 8
 _MISSING = object()
 
@@ -45,7 +46,8 @@ class _Watch:
     def draw(self) -> None:
         place = ROOM.scheduler.place_in_line(self.job) if self.job.state == "waiting" else 0
         detail = f"the server is busy, and you are number {place} in line" if place else sentence(self.job.text)
-        now = (min(100, max(0, int(100 * self.job.done))), f"{self.label}: {detail}" if detail else self.label)
+        text = detail if detail.startswith(self.label) else ": ".join(filter(None, (self.label, detail)))
+        now = (min(100, max(0, int(100 * self.job.done))), text)
         if now != self.shown:
             self.shown = now
             self.bar.progress(*now)
@@ -101,8 +103,14 @@ def start() -> None:
 def keep_following() -> None:
     """Once the page is drawn, move its bars until it has to be drawn again."""
     watches: list[_Watch] = st.session_state["waiting.followed"]
-    next_tick = time.monotonic()
+    # React shows a newly loaded kind of widget only when idle, which a slow browser never is while bars move.
+    # Drawing the page again shows it at once, so that is done now and then, ever more rarely.
+    patience = st.session_state.pop("waiting.patience", _FIRST_REDRAW_SECONDS)
+    started = next_tick = time.monotonic()
     while watches:
+        if time.monotonic() - started > patience:
+            st.session_state["waiting.patience"] = 2 * patience
+            st.rerun()
         next_tick = max(next_tick + TICK_SECONDS, time.monotonic())
         watches[0].job.wait(next_tick - time.monotonic())
         visitor()

@@ -7,11 +7,10 @@ export default function ({ parentElement, data }) {
   element.style.minHeight = `${(figure.layout.height ?? 360) - 24}px`;
   element.setAttribute("aria-busy", "true");
   loadPlotly(data.plotly)
-    .then(() => element.isConnected && draw(element, figure))
-    .catch((error) => {
-      element.textContent = error.message;
-      console.error(error);
-    })
+    .then(
+      () => element.isConnected && draw(element, figure),
+      (error) => (child(parentElement, "bqr-chart-title").textContent = error.message),
+    )
     .finally(() => element.removeAttribute("aria-busy"));
   return onceGone(element, discard);
 }

@@ -44,7 +44,9 @@ def new_visitor(browser, request):
     apps = []
 
     def arrive(url=None, **options):
-        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        # With reduced motion, the player shows its last snapshot at once.
+        usual = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
+        context = browser.new_context(**usual | options)
         apps.append(App(context.new_page(), url or request.getfixturevalue("server").url))
         return apps[-1]
 

@@ -23,8 +23,8 @@ def await_more_snapshots(app):
     app.page.wait_for_function(f"document.querySelector('.bqr-player input').max > {known + 1}")
 
 
-def test_home_learns_the_wave_with_no_click_and_the_controls_move_through_it(app):
-    app.open()
+def test_home_learns_the_wave_with_no_click_and_the_controls_move_through_it(new_visitor):
+    app = new_visitor(reduced_motion="no-preference").open()
     expect(app.page.locator(".bqr-player output")).to_contain_text("kept")
     learnt, traces = median(app), {trace["name"]: trace for trace in app.chart("learning")["data"]}
     x = traces["median"]["x"]
@@ -45,7 +45,8 @@ def test_home_learns_the_wave_with_no_click_and_the_controls_move_through_it(app
     expect(button(app, "Pause")).to_be_visible()
 
 
-def test_live_training_keeps_its_chart_and_zoom_survives_a_refresh_and_stops(app):
+def test_live_training_keeps_its_chart_and_zoom_survives_a_refresh_and_stops(new_visitor):
+    app = new_visitor(reduced_motion="no-preference")
     app.page.goto(app.url + SLOW)
     chart = app.page.locator('.js-plotly-plot[data-chart="learning"]')
     box = chart.locator(".nsewdrag").first.bounding_box()
