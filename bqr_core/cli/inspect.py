@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bqr_core.cli.reading_flags import add_reading_flags, reading_options
 from bqr_core.cli.terminal import printable
-from bqr_core.data.names import counted, quoted
+from bqr_core.data.names import counted
 
 if TYPE_CHECKING:
     from bqr_core.data.columns import Question
@@ -23,7 +23,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from bqr_core.data.columns.summary import summarise
+    from bqr_core.data.columns.summary import in_words, summarise
     from bqr_core.data.reading import load_table, read_file
 
     table = load_table(read_file(args.file), reading_options(args))
@@ -35,22 +35,13 @@ def run(args: argparse.Namespace) -> None:
     width = min(_WIDEST_NAME, max(len("column"), *(len(column["name"]) for column in columns)))
     print(f"{'column':<{width}}  {'kind':<11}  {'missing':>9}  values")
     for column in columns:
-        print(printable(f"{column['name']:<{width}}  {column['kind']:<11}  {column['missing']:>9,}  {_values(column)}"))
+        print(
+            printable(f"{column['name']:<{width}}  {column['kind']:<11}  {column['missing']:>9,}  {in_words(column)}")
+        )
     questions = [f"{question.text} ({_flag(question)})" for question in table.questions]
     for heading, lines in (("To check", questions), ("Notes", table.notes)):
         if lines:
             print(f"\n{heading}", *(f"- {printable(line)}" for line in lines), sep="\n")
-
-
-def _values(column: dict[str, Any]) -> str:
-    if "median" in column:
-        return f"{column['min']:.7g} to {column['max']:.7g}, median {column['median']:.7g}"
-    if "min" in column:
-        return " to ".join(column[end].removesuffix("T00:00:00").replace("T", " ") for end in ("min", "max"))
-    if "levels" in column:
-        more = ", …" * (column["distinct"] > 4)
-        return f"{counted(column['distinct'], 'level')}: {', '.join(map(quoted, [*column['levels']][:4]))}{more}"
-    return f"{column['distinct']:,} distinct, such as {quoted(column['examples'][0])}" if column["distinct"] else "none"
 
 
 def _flag(question: "Question") -> str:

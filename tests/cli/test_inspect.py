@@ -7,7 +7,11 @@ import pytest
 
 from bqr_core.cli import main
 
-TABLE = "id,paid,day,plan,year\n007,$1.50,01/02/2024,basic,2024\n008,,03/04/2024,Basic ,2024\n009,$4.50,05/06/2024,pro,2024\n"
+TABLE = """id,paid,day,plan,year
+007,$1.50,01/02/2024,basic,2024
+008,,03/04/2024,Basic ,2024
+009,$4.50,05/06/2024,pro,2024
+"""
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """Cells as the values that a known ``Column`` says they are."""
 
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,8 @@ from bqr_core.data.columns.column import Column
 from bqr_core.data.columns.dates import DTYPE, Datings, Moments, from_numbers, parse_dates
 from bqr_core.data.columns.levels import to_levels
 from bqr_core.data.columns.numbers import parse_numerals, plain_numbers, to_floats
-from bqr_core.data.columns.spellings import TEXT, Spellings, Texts, among, as_text, matches, text_array, trimmed
-from bqr_core.records import Floats
+from bqr_core.data.columns.spellings import TEXT, Spellings, as_text, matches, str_array, text_array, trimmed
+from bqr_core.records import Bools, Floats
 
 
 def convert(values: pd.Series, column: Column) -> pd.Series:
@@ -21,17 +23,44 @@ def convert(values: pd.Series, column: Column) -> pd.Series:
 
     The column's decimal mark and date order hold unless these cells plainly use another.
     """
+    if _is_converted(values, column):
+        return _without_unused(values)
     if column.kind == "constant":
         column = _underlying(values, column)
+    data: Any
     if column.kind == "numeric":
         data = without_gaps(_numbers(values, column), column)
     elif column.kind == "date":
         data = _dates(values, column)
-    elif column.kind == "categorical":
-        data = level_values(_level_spellings(values), column)
     else:
-        data = text_values(as_text(values), column)
+        spellings = _spellings(values)
+        absent = gaps.find_gaps(spellings, gaps.ALWAYS, column.missing)
+        data = (to_levels if column.kind == "categorical" else text_values)(spellings, absent)
     return pd.Series(data, index=values.index, name=values.name, copy=False)
+
+
+def _is_converted(values: pd.Series, column: Column) -> bool:
+    """Pages convert the same few rows again and again."""
+    if column.kind != "categorical" or not isinstance(values.dtype, pd.CategoricalDtype):
+        return False
+    levels = values.dtype.categories
+    return len(levels) <= 1000 and levels.dtype == "str" and _are_clean(tuple(levels.to_numpy()), column.missing)
+
+
+@lru_cache(maxsize=512)
+def _are_clean(levels: tuple[str, ...], missing: tuple[str, ...]) -> bool:
+    spellings = Spellings.of(text_array(levels))
+    cleaned = to_levels(spellings, gaps.find_gaps(spellings, gaps.ALWAYS, missing))
+    return tuple(cleaned.categories) == levels
+
+
+def _without_unused(values: pd.Series) -> pd.Series:
+    codes, levels = values.array.codes, values.dtype.categories
+    used = np.bincount(codes.astype(np.intp) + 1, minlength=len(levels) + 1)[1:] > 0
+    if used.all():
+        return values
+    kept = pd.Categorical.from_codes(np.r_[np.cumsum(used) - 1, -1][codes], levels[used], validate=False)
+    return pd.Series(kept, index=values.index, name=values.name, copy=False)
 
 
 def holds_numbers(values: pd.Series) -> bool:
@@ -96,7 +125,7 @@ def _dates(values: pd.Series, column: Column) -> Moments:
     return date_values(spellings, datings, order, column)[spellings.codes]
 
 
-def _level_spellings(values: pd.Series) -> Spellings:
+def _spellings(values: pd.Series) -> Spellings:
     if not isinstance(values.dtype, pd.CategoricalDtype):
         return Spellings.of(as_text(values))
     codes, present = pd.factorize(values.cat.codes.to_numpy())
@@ -104,11 +133,7 @@ def _level_spellings(values: pd.Series) -> Spellings:
     return Spellings(trimmed(names.take(present.astype(np.int64) % len(names))), codes)
 
 
-def level_values(spellings: Spellings, column: Column) -> pd.Categorical:
-    return to_levels(spellings, gaps.find_gaps(spellings, gaps.ALWAYS, column.missing))
-
-
-def text_values(cells: Texts, column: Column) -> pd.api.extensions.ExtensionArray:
-    texts = trimmed(cells)
-    gone = among(pc.utf8_lower(texts), gaps.ALWAYS | {value.lower() for value in column.missing})
-    return pd.array(pc.if_else(gone, pa.scalar(None, TEXT), texts) if gone.any() else texts, dtype="str")
+def text_values(spellings: Spellings, absent: Bools) -> pd.api.extensions.ExtensionArray:
+    texts = pc.if_else(absent, pa.scalar(None, TEXT), spellings.texts) if absent.any() else spellings.texts
+    in_order = len(texts) == len(spellings.codes) and (np.diff(spellings.codes) == 1).all()
+    return str_array(texts if in_order else texts.take(spellings.codes))

@@ -154,9 +154,11 @@ def parse_dates(texts: Texts) -> Datings:
     dmy = _moments(year(c, wide_c), b_month, a, seconds)
     mdy = _moments(year(c, wide_c), a_month, b, seconds)
     ymd = _moments(year(a, wide_a), b_month, np.where(wide_c <= 2, c, np.nan), seconds)
-    # 2024-03, 03/2024 and March 2024 stand for the month's first day; 3.2024 is a number.
+    # 2024-03, 03/2024, March 2024 and Mar-24 stand for the month's first day; 3.2024 is a number.
     monthly = (wide_c == 0) & (named_a | named_b | matches(texts, r"(19|20)\d\d[-/]\d\d|\d\d?[-/](19|20)\d\d"))
-    month_year = np.where(year_first, a, np.where(wide_b == 4, b, np.nan))
+    month_year = np.where(
+        year_first, a, np.where((wide_b == 4) | matches(texts, r"[a-z]{3}-\d\d"), year(b, wide_b), np.nan)
+    )
     month_start = _moments(month_year, np.where(year_first, b_month, a_month), np.ones(len(texts)))
     settled = [monthly, year_first, named_a, named_b & (wide_c == 4)]
     by_order = {
@@ -164,4 +166,4 @@ def parse_dates(texts: Texts) -> Datings:
         "mdy": np.select([*settled, named_b], [month_start, ymd, mdy, dmy, dmy], mdy),
         "ymd": np.select([*settled, wide_c == 4], [month_start, ymd, mdy, dmy, np.datetime64("NaT")], ymd),
     }
-    return Datings(by_order, (wide_c == 2) & ~year_first, ~is_blank(part["side"]))
+    return Datings(by_order, ((wide_c == 2) | (monthly & (wide_b == 2))) & ~year_first, ~is_blank(part["side"]))

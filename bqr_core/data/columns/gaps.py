@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow.compute as pc
 
 from bqr_core.data.columns.levels import level_key
 from bqr_core.data.columns.spellings import Spellings, among, matches
@@ -28,17 +29,20 @@ _SENTINELS = frozenset(sign * (10.0**digits - 1) for sign in (1, -1) for digits 
 
 def find_gaps(spellings: Spellings, markers: Iterable[str], declared: Iterable[str] = ()) -> Bools:
     """Spellings that are one of the lower-case ``markers``, or any spelling of a ``declared`` value."""
-    gaps = among(spellings.lowered, markers)
+    gaps = spellings.marked(markers)
     if keys := {level_key(value) for value in declared}:
         if len(gaps) > 20_000:  # keys and free text: too many to clean one by one
-            return gaps | among(spellings.lowered, keys | {value.lower() for value in declared})
+            return gaps | among(pc.utf8_lower(spellings.texts), keys | {value.lower() for value in declared})
         gaps = gaps | np.array([level_key(text) in keys for text in spellings.texts.to_pylist()], dtype=bool)
     return gaps
 
 
 def markers_among_levels(spellings: Spellings, *, names_places: bool) -> tuple[str, ...]:
     """The words that mark a gap in this column of categories. "None" and "unknown" are answers, and stay."""
-    others = spellings.texts.filter(~among(spellings.lowered, AMONG_NUMBERS)).slice(0, 500)
+    suspects = spellings.marked(AMONG_NUMBERS)
+    if not suspects.any():
+        return ()
+    others = spellings.texts.filter(~suspects).slice(0, 500)
     words = {text.lower() for text in others.to_pylist()}
     markers = set(USUALLY)
     if not words <= _YES_NO:
@@ -50,7 +54,11 @@ def markers_among_levels(spellings: Spellings, *, names_places: bool) -> tuple[s
             markers -= {"-", "--", "---", "–"}
     elif words >= {"true", "false"}:
         markers.add("none")  # as Python prints a gap
-    return tuple(sorted(spellings.texts.filter(among(spellings.lowered, markers)).to_pylist()))
+    return tuple(sorted(spellings.texts.filter(spellings.marked(markers)).unique().to_pylist()))
+
+
+def present(numbers: Floats) -> Floats:
+    return numbers[~absent] if (absent := np.isnan(numbers)).any() else numbers
 
 
 def likely_sentinel(numbers: Floats) -> float | None:

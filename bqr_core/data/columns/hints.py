@@ -13,7 +13,8 @@ def _words(text: str) -> frozenset[str]:
 _KEYS = _words("id uuid guid uid identifier key pk rowid rownum rownames userid customerid unnamed")
 _NUMBERINGS = _words("no nr num number # index idx row ref serial code account phone ssn sku mrn invoice ticket")
 _MEASURES = _words(
-    "age amount balance cost count days distance duration height hours income length minutes months of price "
+    "age amount balance cost count day days distance duration height hour hours income length minutes month months "
+    "of period price step week weeks "
     "quantity rate revenue salary sales score size time timestamp total value weight year years"
 )
 _CODES = _words(
@@ -35,6 +36,10 @@ class Hints:
     place: bool
     date: bool
 
+    @property
+    def names_things(self) -> bool:
+        return self.key or self.numbering or self.code or self.postcode
+
 
 def hints_of(name: str) -> Hints:
     words = [word.lower() for word in _WORD.findall(name)] or [""]
@@ -48,5 +53,6 @@ def hints_of(name: str) -> Hints:
         code=last in _CODES and not (measure or counts),
         postcode=bool(every & _POSTCODES) and (last in _POSTCODES or last == "code") and not measure,
         place=bool(every & _PLACES),
-        date=bool(every & _DATES) and not every & (_MEASURES - {"of", "time", "timestamp"}),
+        date=(bool(every & _DATES) or (len(words) > 1 and last in ("at", "on")))
+        and not every & (_MEASURES - {"of", "period", "time", "timestamp"}),
     )

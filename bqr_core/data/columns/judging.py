@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from bqr_core.data.columns import gaps, judging_dates, judging_numbers, keys
 from bqr_core.data.columns.column import Column, Kind
-from bqr_core.data.columns.converting import convert, holds_numbers, level_values, text_values
+from bqr_core.data.columns.converting import convert, holds_numbers, text_values
 from bqr_core.data.columns.hints import hints_of
-from bqr_core.data.columns.levels import level_key, level_name
-from bqr_core.data.columns.spellings import Spellings, Texts, as_text, flags, matches, trimmed
+from bqr_core.data.columns.levels import level_key, level_name, to_levels
+from bqr_core.data.columns.spellings import Spellings, Texts, as_text, matches
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import quoted
 
@@ -32,7 +31,10 @@ def examine_all(frame: pd.DataFrame, advice: Mapping[str, Advice]) -> list[Verdi
     }
     for index, (name, values, given) in enumerate(columns):
         option = verdicts[index].guessed
-        if option == "decimal" and len(proofs[option]) == 1:
+        # Semicolons speak for a decimal comma, so there a point in another column is no more than a good guess.
+        if option == "decimal" and proofs[option] == {"."} and given.continental:
+            verdicts[index] = examine(name, values, replace(given, likely_decimal="."))
+        elif option == "decimal" and len(proofs[option]) == 1:
             verdicts[index] = examine(name, values, replace(given, decimal=min(proofs[option])))
         elif option == "date_order" and len(proofs[option]) == 1:
             verdicts[index] = examine(name, values, replace(given, date_order=min(proofs[option])))
@@ -74,8 +76,8 @@ def examine(name: str, values: pd.Series, advice: Advice, *, alone: bool = False
 
 def _never_varies(verdict: Verdict) -> bool:
     """One value beside gaps does vary: it is a flag."""
-    values = pd.Series(verdict.values, copy=False)
-    return all(part.nunique(dropna=False) == 1 for part in (values.iloc[:200], values))
+    values = verdict.values.codes if isinstance(verdict.values, pd.Categorical) else verdict.values
+    return all(len(pd.unique(part)) == 1 for part in (values[:50], values))
 
 
 def _from_cells(name: str, cells: Texts, advice: Advice) -> Verdict:
@@ -83,7 +85,7 @@ def _from_cells(name: str, cells: Texts, advice: Advice) -> Verdict:
         return verdict
     spellings = Spellings.of(cells)
     absent = gaps.find_gaps(spellings, gaps.AMONG_NUMBERS, advice.missing)
-    if not advice.kind and not flags(pc.match_substring_regex(spellings.sample(~absent), "[0-9０-９]")).any():
+    if not advice.kind and len(absent) < 1000 and not matches(spellings.texts, "(?s).*[0-9０-９].*").any():
         return _as_words(name, spellings, advice)
     if advice.kind != "date" and (verdict := judging_numbers.from_spellings(name, spellings, absent, advice)):
         return verdict
@@ -97,18 +99,21 @@ def _from_cells(name: str, cells: Texts, advice: Advice) -> Verdict:
 def _reconsider_numbers(verdict: Verdict, values: pd.Series, cells: Texts | None, advice: Advice) -> Verdict:
     """Numbers may be dates, keys or codes in disguise."""
     name, hints = verdict.column.name, hints_of(verdict.column.name)
-    numbers = verdict.values[~np.isnan(verdict.values)]
+    numbers = gaps.present(verdict.values)
     if not len(numbers):
         return verdict
     if hints.date and (dated := judging_dates.from_counts(name, verdict.values, advice)):
         dated.notes += verdict.notes
         return dated
+    if len(numbers) >= 10 and numbers.min() >= 36_526 and numbers.max() < 49_310 and not hints.measure:  # 2000 to 2034
+        text = f"The numbers in {name} could all be Excel's dates, without their format. If so, set its kind to date."
+        verdict.ask(text, "kinds", "numeric", "date")
     may_name = values.dtype.kind != "f" or hints.key or hints.code or hints.postcode
-    if not may_name or (numbers != np.floor(numbers)).any():
+    if not may_name or any((part != np.floor(part)).any() for part in (numbers[:200], numbers)):
         return verdict
     if cells is None and numbers.min() >= keys.LONG:
         cells = as_text(values)  # floats lose a long key's last digits
-    kind = keys.kind_of_whole_numbers(numbers, hints, cells if cells is None else trimmed(cells))
+    kind = keys.kind_of_whole_numbers(numbers, hints, cells)
     if kind == "numeric":
         return verdict
     coded = _as_words(name, Spellings.of(as_text(values) if cells is None else cells), replace(advice, kind=kind))
@@ -126,12 +131,12 @@ def _as_words(name: str, spellings: Spellings, advice: Advice, *, typed: bool = 
     absent = gaps.find_gaps(spellings, gaps.ALWAYS, missing)
     kind: Kind = advice.kind or "categorical"
     if not advice.kind and not absent.all():
-        kind = keys.kind_of_words(spellings.sample(~absent), int((~absent).sum()), spellings.rows(~absent), hints)
+        kind = keys.kind_of_words(spellings, ~absent, hints)
     column = Column(name, kind, missing=missing)
     if kind in ("text", "identifier"):
-        verdict = Verdict(column, text_values(spellings.texts, column).take(spellings.codes))
+        verdict = Verdict(column, text_values(spellings, absent))
     else:
-        verdict = Verdict(column, level_values(spellings, column))
+        verdict = Verdict(column, to_levels(spellings, absent))
         _note_merged(verdict, spellings.texts.filter(~absent))
     verdict.note_gaps(spellings, absent)
     if (

@@ -17,7 +17,9 @@ def _day(moment: np.datetime64) -> str:
 
 
 def date_like(texts: Texts) -> Bools:
-    likely = flags(pc.match_substring_regex(texts, r"\d\D+\d|\d{4}\D|\D\d{4}"))  # spares plain words the parser
+    likely = flags(
+        pc.match_substring_regex(texts, r"\d\D+\d|\d{4}\W\D{3}|\D{3}\W\d\d")
+    )  # spares plain words the parser
     dated = np.zeros(len(texts), bool)
     if likely.any():
         datings = parse_dates(texts.filter(likely))
@@ -63,7 +65,10 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice)
     contrary = ~read & (datings.fits("dmy") | datings.fits("mdy")) & ~datings.fits(order)
     unreadable = ~read & ~gaps & ~datings.fits(order)
     good, bad = spellings.rows(read | contrary), spellings.rows(unreadable & ~contrary)
-    if not forced and not (good >= 4 * bad or (good >= bad and (unreadable & ~contrary).sum() <= 3)):
+    few_words = (unreadable & ~contrary).sum() <= 3 and not matches(
+        spellings.texts.filter(unreadable), r"\d\.\d+\.\d\d?"
+    ).any()
+    if not forced and not (good >= 4 * bad or (good >= bad and few_words)):  # 1.0.15 gives away a column of versions
         return None
 
     verdict = Verdict(column, moments[spellings.codes])

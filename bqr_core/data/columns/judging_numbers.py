@@ -7,6 +7,7 @@ import pandas as pd
 
 from bqr_core.data.columns.column import Column
 from bqr_core.data.columns.converting import without_gaps
+from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
 from bqr_core.data.columns.spellings import Spellings, Texts, is_blank, matches, sample_rows
 from bqr_core.data.columns.verdict import Advice, Verdict
@@ -59,7 +60,7 @@ def _choose_mark(spellings: Spellings, numerals: Numerals, advice: Advice) -> tu
     """The decimal mark, and whether the cells prove it."""
     point, comma = (spellings.rows(numerals.only_with(mark)) for mark in ".,")
     if point == comma:
-        return advice.decimal or ("," if advice.continental else "."), False
+        return advice.decimal or advice.likely_decimal or ("," if advice.continental else "."), False
     mark = "." if point > comma else ","
     chosen = numerals.mark_for(advice.decimal or mark, spellings.counts)
     return chosen, chosen == mark
@@ -78,6 +79,8 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice)
     with np.errstate(invalid="ignore"):
         if not forced and not _mostly_numbers(spellings, numbers, unreadable):
             return None
+    if not forced and unreadable.any() and hints_of(name).names_things:  # C536379 among invoice numbers is one too
+        return None
     column = Column(name, "numeric", decimal=mark, unit=unit, missing=advice.missing)
     verdict = from_floats(name, numbers[spellings.codes], advice, column)
     verdict.note_gaps(spellings, gaps & ~read, unreadable)
@@ -105,7 +108,7 @@ def _note_spelling(verdict: Verdict, spellings: Spellings, numerals: Numerals, n
     marked = matches(spellings.texts, r".*\d[.,' \x{a0}\x{202f}’]\d.*") & ~matches(
         spellings.texts, r"[^.,]*\.\d+[^.,]*"
     )
-    with_unit = numerals.units != ""
+    with_unit = numerals.unit_codes > 0
 
     def example(mask: Bools) -> str:
         where = int((mask & read).argmax())
@@ -130,13 +133,15 @@ def _note_spelling(verdict: Verdict, spellings: Spellings, numerals: Numerals, n
 
 def note_near_miss(verdict: Verdict, spellings: Spellings, gaps: Bools) -> None:
     """Say why a column that is largely numbers was not read as numbers."""
-    sample = spellings.sample(~gaps)
-    if verdict.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS:
+    if verdict.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS or hints_of(verdict.column.name).names_things:
         return
+    sample = spellings.sample(~gaps)
     numerals, name = parse_numerals(sample), verdict.column.name
     if numerals.numeric.mean() < 0.5:
         return
-    units = [unit for unit in numerals.units[numerals.numeric & numerals.familiar].unique() if unit]
+    units = [
+        numerals.units[code] for code in np.unique(numerals.unit_codes[numerals.numeric & numerals.familiar]) if code
+    ]
     odd = sample.filter(np.isnan(numerals.values(".", ""))).unique().to_pylist()
     if len(units) > 1:
         text = (

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from bqr_core.data.columns.column import Kind
 from bqr_core.data.columns.hints import Hints
-from bqr_core.data.columns.spellings import Texts, flags, matches, sample_rows
-from bqr_core.records import Floats
+from bqr_core.data.columns.spellings import Spellings, Texts, matches, sample_rows, trimmed
+from bqr_core.records import Bools, Floats
 
 _FEW_ROWS = 20  # in fewer, cells that all differ prove nothing
 _MOST_CODES = 30
@@ -31,15 +31,16 @@ def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) ->
     padded = long = False
     if cells is not None and not hints.measure and numbers.min() >= 0:
         widths = pc.binary_length(cells).to_numpy()
-        padded = matches(cells.filter(flags(pc.starts_with(cells, "0")) & (widths > 2)), r"\d+").any()
-        long = numbers.min() >= LONG and np.ptp(widths[widths > 0]) == 0 and matches(cells[:50], r"\d*").all()
-    named = hints.key or hints.numbering or hints.code or hints.postcode
-    if not (named or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
+        if widths.max() > 2:
+            cells = trimmed(cells)
+            padded = matches(cells.filter(pc.starts_with(cells, "0")).unique(), r"\d{3,}").any()
+            long = numbers.min() >= LONG and np.ptp(np.log10(numbers)) < 1 and matches(cells[:50], r"\d*").all()
+    if not (hints.names_things or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
         return "numeric"
     distinct = pc.count_distinct(cells).as_py() if long else len(pd.unique(numbers))
     if hints.postcode:
         return "categorical"
-    if hints.key or padded or long:
+    if hints.key or padded or long or (hints.numbering and numbers.min() >= 10_000):
         return "identifier" if _is_key(distinct, rows) else "categorical" if distinct > 2 or padded else "numeric"
     if distinct == rows > 2 and (hints.numbering or (not hints.measure and _too_distinct(numbers))):
         return "identifier"
@@ -48,12 +49,16 @@ def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) ->
     return "categorical" if hints.code and 2 < distinct <= min(_MOST_CODES, rows / 2) else "numeric"
 
 
-def kind_of_words(sample: Texts, distinct: int, rows: int, hints: Hints) -> Kind:
+def kind_of_words(spellings: Spellings, present: Bools, hints: Hints) -> Kind:
     """Sentences are text, words that hardly ever repeat are identifiers, and the rest are categories."""
+    distinct, rows = int(present.sum()), spellings.rows(present)
     if hints.key and _is_key(distinct, rows):
         return "identifier"
+    if distinct <= min(10, rows / 2):
+        return "categorical"
+    sample = spellings.sample(present)
     words = np.mean(
-        pc.count_substring_regex(sample, r"\S+").to_numpy()
+        pc.count_substring_regex(sample, r"[^\s\d+()-]\S*").to_numpy()
         + pc.count_substring_regex(sample, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]").to_numpy() / 3
     )
     if (words >= 3 and distinct > max(_FEW_ROWS / 2, rows / 2)) or (words >= 6 and distinct > min(50, 0.8 * rows)):

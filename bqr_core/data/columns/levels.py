@@ -43,6 +43,6 @@ def to_levels(spellings: Spellings, gaps: Bools) -> pd.Categorical:
             name_of.setdefault(key, name)
     ordered = sorted(name_of, key=name_of.__getitem__)
     code_of = {key: code for code, key in enumerate(ordered)}
-    codes = np.array([code_of.get(key, -1) for key in keys], dtype=np.int32)
-    levels = pd.Index([name_of[key] for key in ordered], dtype="str")
-    return pd.Categorical.from_codes(codes[spellings.codes], levels, validate=False)
+    codes = np.array([code_of.get(key, -1) for key in keys], dtype=np.min_scalar_type(-len(keys) - 1))
+    levels = pd.CategoricalDtype(pd.Index([name_of[key] for key in ordered], dtype="str"))
+    return pd.Categorical.from_codes(codes.take(spellings.codes), dtype=levels, validate=False)

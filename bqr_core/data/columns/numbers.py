@@ -1,10 +1,8 @@
 """Numbers as people write them: 1.234,5 €, ($12.00), 8.9%, 72 kg, 1.5k, 14:30."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -30,7 +28,7 @@ _PARTS = (
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<close>\)?)"
     r"(?P<space> ?)(?P<suffix>(?:[A-Za-z$%¢-\x{fdfc}][A-Za-z$/.¢-\x{fdfc}]*[23]?)?) ?(?P<tail>[-)]?)$"
 )
-_TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?:[ap]m)?)$"
+_TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
 
 
 def to_floats(texts: Texts, valid: Bools) -> Floats:
@@ -74,7 +72,8 @@ class Numerals:
     """Each spelling's value under either decimal mark (NaN where it has none), and the unit written with it."""
 
     by_mark: dict[str, Floats]
-    units: pd.Categorical
+    units: list[str]  # the first is "", for none
+    unit_codes: Ints
     familiar: Bools  # no unit, or one that could be nothing else
     scaled: Bools  # 1.5k
     bracketed: Bools  # (12.00)
@@ -91,13 +90,18 @@ class Numerals:
     def numeric(self) -> Bools:
         return ~np.isnan(self.by_mark["."]) | ~np.isnan(self.by_mark[","])
 
+    def name_units(self, where: Ints, units: list[str], codes: Ints) -> None:
+        code_of = {unit: code for code, unit in enumerate(dict.fromkeys([*self.units, *units]))}
+        self.units[:] = code_of
+        self.unit_codes[where] = np.array([code_of[unit] for unit in units])[codes]
+
     def main_unit(self, counts: Ints) -> str:
         """The commonest unit. An unfamiliar word counts only when nearly every number has it."""
-        totals = np.bincount(self.units.codes, weights=counts * self.numeric)
-        familiar = np.bincount(self.units.codes, weights=self.familiar) > 0
+        totals = np.bincount(self.unit_codes, weights=counts * self.numeric, minlength=1)
+        familiar = np.bincount(self.unit_codes, weights=self.familiar, minlength=1) > 0
         totals[~familiar & (totals < 0.9 * totals.sum())] = 0
-        found = Counter({unit: total for unit, total in zip(self.units.categories, totals, strict=False) if unit})
-        return max(+found, key=found.__getitem__, default="")
+        totals[0] = 0
+        return self.units[totals.argmax()]
 
     def mark_for(self, expected: str, counts: Ints) -> str:
         """``expected``, unless the cells plainly use the other mark."""
@@ -108,7 +112,7 @@ class Numerals:
     def values(self, mark: str, unit: str) -> Floats:
         """A cell that fits only the other mark is read with that one. A cell in another unit is not read."""
         numbers = np.where(np.isnan(self.by_mark[mark]), self.by_mark[other_mark(mark)], self.by_mark[mark])
-        fits = (self.units == "") | (self.units == unit) if unit else self.familiar
+        fits = np.array([name in ("", unit) for name in self.units])[self.unit_codes] if unit else self.familiar
         return np.where(fits, numbers, np.nan)
 
 
@@ -125,56 +129,56 @@ def _clock_hours(texts: Texts) -> Floats:
 
 
 def parse_numerals(texts: Texts) -> Numerals:
-    plain = matches(texts, _PLAIN)
+    count, plain = len(texts), matches(texts, _PLAIN)
     point = to_floats(texts, plain)
     comma = np.where(flags(pc.match_substring(texts, ".")), np.nan, point)
-    units = np.full(len(texts), "", dtype=object)
-    familiar, scaled, bracketed = np.ones(len(texts), bool), np.zeros(len(texts), bool), np.zeros(len(texts), bool)
-    rest = (~plain & matches(texts, rf"(?s).*[\d０-９].*|{_INFINITE}")) | matches(texts, r"-?[1-9]\d{0,2}\.\d{3}")
-    if rest.any():
-        point[rest], comma[rest], units[rest], familiar[rest], scaled[rest], bracketed[rest] = _parse_dressed(
-            normalised(texts.filter(rest))
-        )
-    return Numerals({".": point, ",": comma}, pd.Categorical(units), familiar, scaled, bracketed)
+    none = np.zeros(count, bool)
+    numerals = Numerals({".": point, ",": comma}, [""], np.zeros(count, int), ~none, none.copy(), none.copy())
+    rest = np.flatnonzero(~plain | matches(texts, r"-?[1-9]\d{0,2}\.\d{3}"))
+    if not len(rest):
+        return numerals
+    texts = normalised(texts.take(rest))
+    if (dressed := matches(texts, _PARTS)).any():
+        _fill_dressed(numerals, rest[dressed], texts.filter(dressed))
+    infinite = rest[matches(texts, _INFINITE)]
+    point[infinite] = comma[infinite] = np.inf
+    if (timed := matches(texts, _TIME)).any():
+        point[rest[timed]] = comma[rest[timed]] = _clock_hours(texts.filter(timed))
+        numerals.name_units(rest[timed], [CLOCK], np.zeros(timed.sum(), int))
+        numerals.familiar[rest[timed]] = False
+    return numerals
 
 
-def _parse_dressed(texts: Texts) -> tuple[Floats, Floats, np.ndarray, Bools, Bools, Bools]:
-    part, found = extract(texts, _PARTS)
+def _fill_dressed(numerals: Numerals, where: Ints, texts: Texts) -> None:
+    part, _ = extract(texts, _PARTS)
 
     def times(mark: str, *groups: str) -> Ints:
-        return np.sum([among(part[group], [mark]) for group in groups], axis=0)
+        return np.sum([flags(pc.starts_with(part[group], mark)) for group in groups], axis=0)
 
     brackets, minuses = times("(", "open", "inner"), times("-", "sign", "inner", "tail")
-    found = found & (brackets == times(")", "close", "tail")) & (brackets + minuses <= 1)
     glued, priced = is_blank(part["space"]), ~is_blank(part["prefix"])
     scale = np.ones(len(texts))
     for letter, size in (_SCALES | _MONEY_SCALES).items():
         scale[among(part["suffix"], [letter]) & (glued & (letter in _SCALES) | priced)] = size
-    factor = np.where(found, scale * np.where(brackets + minuses, -1, 1), np.nan)
-    with np.errstate(over="ignore"):
-        point, comma = (factor * _read_digits(part["digits"], part["exponent"], mark) for mark in ".,")
-
     written = pc.if_else(priced, part["prefix"], pc.if_else(scale == 1, part["suffix"], "")).dictionary_encode()
     codes = written.indices.to_numpy()
-    units = np.array([unit_key(unit) for unit in written.dictionary.to_pylist()], dtype=object)[codes]
     familiar = matches(written.dictionary, f"|{UNIT}")[codes]
-    code_like = (glued & ~familiar) | (priced & (scale == 1) & ~matches(part["suffix"], f"|{_CURRENCY}"))  # 7B, 3rd
-    point[code_like] = comma[code_like] = np.nan
 
-    infinite = matches(texts, _INFINITE)
-    point[infinite] = comma[infinite] = np.inf
-    if (timed := flags(pc.match_substring(texts, ":"))).any():
-        point[timed] = comma[timed] = _clock_hours(texts.filter(timed))
-        units[timed], familiar[timed] = CLOCK, False
-    return point, comma, units, familiar, scale != 1, found & (brackets == 1)
+    code_like = (glued & ~familiar) | (priced & (scale == 1) & ~matches(part["suffix"], f"|{_CURRENCY}"))  # 7B, 3rd
+    sound = ~code_like & (brackets == times(")", "close", "tail")) & (brackets + minuses <= 1)
+    factor = np.where(sound, scale * np.where(brackets + minuses, -1, 1), np.nan)
+    with np.errstate(over="ignore"):
+        for mark, numbers in numerals.by_mark.items():
+            numbers[where] = factor * _read_digits(part["digits"], part["exponent"], mark)
+    numerals.name_units(where, [unit_key(unit) for unit in written.dictionary.to_pylist()], codes)
+    numerals.familiar[where], numerals.scaled[where], numerals.bracketed[where] = familiar, scale != 1, brackets == 1
 
 
 def plain_numbers(cells: Texts) -> Floats | None:
     """The quick way, for a column that holds nothing but bare numbers and blanks. None for any other."""
     try:
-        pc.filter(head := cells.slice(0, 50), pc.not_equal(head, "")).cast(pa.float64())  # a failing cast is slow
-        blank = pc.equal(cells, "")
-        if pc.any(blank).as_py():
+        cells[:50].filter(~is_blank(cells[:50])).cast(pa.float64())  # a failing cast is slow
+        if (blank := is_blank(cells)).any():
             cells = pc.if_else(blank, pa.scalar(None, TEXT), cells)
         return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:

@@ -1,8 +1,9 @@
 """Cells as text. Anything slow is done once for each distinct spelling, not once for each row."""
 
 import datetime as dt
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from bqr_core.records import Bools, Ints
 
 Texts = pa.Array  # of large_string
 TEXT = pa.large_string()
+_STR = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDING = " \t\r\n\x00\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
@@ -60,8 +62,8 @@ def as_text(values: pd.Series) -> Texts:
     return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
 
 
-def text_series(texts: Texts) -> pd.Series:
-    return pd.Series(pd.array(texts, dtype="str"))
+def str_array(texts: Texts) -> pd.arrays.ArrowStringArray:
+    return pd.arrays.ArrowStringArray(texts, dtype=_STR)
 
 
 def flags(mask: pa.Array) -> Bools:
@@ -72,7 +74,7 @@ def matches(texts: Texts, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
-def among(texts: Texts, words: Any) -> Bools:
+def among(texts: Texts, words: Iterable[str]) -> Bools:
     return flags(pc.is_in(texts, pa.array(list(words), TEXT)))
 
 
@@ -84,41 +86,70 @@ def trimmed(texts: Texts) -> Texts:
     return pc.utf8_trim(texts, _PADDING)
 
 
+@lru_cache(maxsize=16)
 def sample_rows(count: int, size: int = 1000) -> Ints:
     """Positions from all over a column, with no stride that a periodic file could fall in step with."""
     if count <= size:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).integers(count, size=size))
+    return np.unique(np.random.default_rng(0).integers(count, size=size))
+
+
+def _hardly_repeat(cells: Texts) -> bool:
+    """If a tenth of the cells were repeats, a sample of this size would hold about 20 pairs."""
+    if len(cells) < 20_000:
+        return False
+    sample = cells.take(sample_rows(len(cells), int(14 * len(cells) ** 0.5)))
+    return len(sample) - len(sample.unique()) < 4
 
 
 @dataclass(frozen=True, eq=False)
 class Spellings:
-    """A column's distinct cells, without their padding, and which of them each row has."""
+    """A column's distinct cells, without their padding, and which of them each row has.
+
+    In a long column of keys every cell is taken as it comes, so there a spelling may occur twice.
+    """
 
     texts: Texts
     codes: Ints
 
     @classmethod
     def of(cls, cells: Texts) -> "Spellings":
-        encoded = trimmed(cells).dictionary_encode()
-        return cls(encoded.dictionary, encoded.indices.to_numpy())
+        if _hardly_repeat(cells):
+            return cls(trimmed(cells), np.arange(len(cells)))
+        encoded = cells.dictionary_encode()
+        bare = trimmed(encoded.dictionary).dictionary_encode()
+        codes = encoded.indices.to_numpy()
+        merged = len(bare.dictionary) < len(encoded.dictionary)
+        return cls(bare.dictionary, bare.indices.to_numpy()[codes] if merged else codes)
 
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     @cached_property
-    def lowered(self) -> Texts:
-        return pc.utf8_lower(self.texts)
+    def _wordy(self) -> tuple[Bools, Texts]:
+        """Marks for a gap do not end in a digit, which sets aside nearly all keys and numbers."""
+        last = pc.binary_slice(self.texts.cast(pa.large_binary()), -1).view(TEXT)
+        wordy = ~flags(pc.ascii_is_decimal(last))
+        return wordy, pc.utf8_lower(self.texts.filter(wordy))
+
+    def marked(self, markers: Iterable[str]) -> Bools:
+        """Spellings that are one of these lower-case marks for a gap."""
+        wordy, lowered = self._wordy
+        found = wordy.copy()
+        found[wordy] = among(lowered, markers)
+        return found
 
     def rows(self, mask: Bools) -> int:
         """How many rows have one of these spellings."""
-        return int(self.counts[mask].sum())
+        return int(self.counts[mask].sum()) if mask.any() else 0
 
     def examples(self, mask: Bools, most: int = 3) -> list[str]:
         """The commonest of these spellings."""
-        where = np.flatnonzero(mask)
-        return self.texts.take(where[np.argsort(-self.counts[where], kind="stable")[:most]]).to_pylist()
+        if not len(where := np.flatnonzero(mask)):
+            return []
+        commonest = self.texts.take(where[np.argsort(-self.counts[where], kind="stable")[: 10 * most]])
+        return commonest.unique()[:most].to_pylist()
 
     def sample(self, mask: Bools) -> Texts:
         """Cells with these spellings, each about as often as it occurs."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.columns.column import Column
+from bqr_core.data.names import counted, quoted
 
 MOST_LEVELS = 20
 _EXAMPLES = 3
@@ -30,3 +31,16 @@ def summarise(values: pd.Series, column: Column) -> dict[str, Any]:
         counts = present.value_counts(sort=False).sort_values(ascending=False, kind="stable")[:MOST_LEVELS]
         return summary | {"levels": {level: int(count) for level, count in counts.items()}}
     return summary | {"examples": [text[:200] for text in present[:_EXAMPLES]]}
+
+
+def in_words(summary: dict[str, Any]) -> str:
+    if "median" in summary:
+        return f"{summary['min']:.7g} to {summary['max']:.7g}, median {summary['median']:.7g}"
+    if "min" in summary:
+        return " to ".join(summary[end].removesuffix("T00:00:00").replace("T", " ") for end in ("min", "max"))
+    if "levels" in summary:
+        more = ", …" * (summary["distinct"] > 4)
+        return f"{counted(summary['distinct'], 'level')}: {', '.join(map(quoted, [*summary['levels']][:4]))}{more}"
+    return (
+        f"{summary['distinct']:,} distinct, such as {quoted(summary['examples'][0])}" if summary["distinct"] else "none"
+    )

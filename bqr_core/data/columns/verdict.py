@@ -19,6 +19,7 @@ class Advice:
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
     continental: bool = False  # the file looks European, which guides a guess but settles nothing
+    likely_decimal: str | None = None
 
 
 @dataclass(eq=False)

@@ -3,6 +3,8 @@
 import codecs
 import re
 
+import numpy as np
+
 from bqr_core.data.names import quoted
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
@@ -13,9 +15,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_OTHER_CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "mac_roman", "cp850"]
-_OTHER_CODE_PAGES += ["cp932", "gb18030", "big5", "cp949"]
-_ODD_IN_WESTERN = re.compile(r"[^\x00-\x7f\xa0]{4}|[a-z][À-ÞŽŠŒŸ¡-¬¯³¹-¿ƒ†‡ˆ‰‚„˜][a-z]|\ufffd")
+_LATIN_CODE_PAGES = ("cp1252", "cp1250", "mac_roman", "cp850")
+_OTHER_CODE_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
 _CONTROLS = re.compile(rb"[\x02-\x08\x0e-\x19]")
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 NOT_A_TABLE = "Save the table as CSV, Excel, Parquet, JSON or ARFF."
@@ -25,7 +26,7 @@ def to_utf8(content: bytes, journal: Journal) -> bytes:
     encoding = journal.options.encoding or _wide_encoding(content)
     if encoding:
         content = _decoded(content, encoding, journal)
-    head = content[:65536]
+    head = content[:16384]
     if len(_CONTROLS.findall(head)) > 0.01 * len(head):
         raise InputError(f"The file is not text, nor any other format that holds a table. {NOT_A_TABLE}")
     if not content.isascii():
@@ -36,8 +37,10 @@ def to_utf8(content: bytes, journal: Journal) -> bytes:
             content = _from_code_page(content, journal)
     journal.detected.setdefault("encoding", "utf-8")
     if b"\r" in content:
-        content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content.replace(b"\x00", b"").rstrip(b"\x1a")
+        content = content.replace(b"\r\n", b"\n")
+    if b"\r" in content:  # an old Mac's, or one that Windows doubled
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return (content.replace(b"\x00", b"") if b"\x00" in content else content).rstrip(b"\x1a")
 
 
 def _wide_encoding(content: bytes) -> str | None:
@@ -64,22 +67,36 @@ def _decoded(content: bytes, encoding: str, journal: Journal) -> bytes:
 
 def _from_code_page(content: bytes, journal: Journal) -> bytes:
     """Western Windows text unless it reads oddly as that: detectors mistake it for its neighbours."""
-    sample = b"\n".join(line[:2000] for line in content[: 2**24].splitlines() if not line.isascii())[:100_000]
-    escaped = sample.decode(errors="surrogateescape")
-    if 2 * len(re.findall("[\x80-\udbff\ue000-\uffff]", escaped)) >= len(re.findall("[\udc80-\udcff]", escaped)) * 1.5:
+    valid = content.decode(errors="ignore")
+    valid_size = len(valid.encode())
+    if valid_size - len(valid) >= 0.75 * (len(content) - valid_size):
         journal.notes.append("The file mixes UTF-8 with Windows (cp1252) text. Each part is read in its own way.")
         journal.detected["encoding"] = None
         return content.decode(errors="surrogateescape").translate(_STRAY_BYTES).encode()
-    western = sample.decode("cp1252", "replace")
-    if len(_ODD_IN_WESTERN.findall(western)) > 0.05 * len(re.findall(r"[^\x00-\x7f]+", western)):
+    start = content.rfind(b"\n", 0, int((np.frombuffer(content, np.uint8) > 127).argmax())) + 1
+    sample = b"\n".join(line for line in content[start : start + 2**18].splitlines() if not line.isascii())
+    encoding = next((page for page in _LATIN_CODE_PAGES if _reads_well(sample, page)), None)
+    if encoding is None:
         from charset_normalizer import from_bytes
 
-        guesses = [match.encoding for match in from_bytes(sample, cp_isolation=_OTHER_CODE_PAGES)][:3]
-        if guesses:
-            word = re.search(r"\w*[^\x00-\x7f]+\w*", sample.decode(guesses[0], "replace"))
-            shown = f", giving {quoted(word[0])}" if word else ""
-            text = f"The file is read as {guesses[0]} text{shown}. If letters look wrong, set the encoding."
-            journal.ask(text, "encoding", *guesses, "cp1252")
-            return _decoded(content, guesses[0], journal)
-    journal.notes.append("The file is read as Windows (cp1252) text.")
-    return _decoded(content, "cp1252", journal)
+        guess = from_bytes(sample, cp_isolation=_OTHER_CODE_PAGES).best()
+        encoding = guess.encoding if guess else "cp1252"
+    if encoding == "cp1252":
+        journal.notes.append("The file is read as Windows (cp1252) text.")
+    else:
+        word = re.search(r"\w*[^\x00-\x7f]+\w*", sample.decode(encoding, "replace"))
+        text = f"The file is read as {encoding} text, giving {quoted(word[0] if word else '')}."
+        others = (*_LATIN_CODE_PAGES, *_OTHER_CODE_PAGES)
+        journal.ask(f"{text} If letters look wrong, set the encoding.", "encoding", encoding, *others)
+    return _decoded(content, encoding, journal)
+
+
+def _reads_well(sample: bytes, encoding: str) -> bool:
+    """The wrong code page puts symbols and capitals inside words, or makes whole words of accented letters."""
+    text = sample.decode(encoding, "replace")
+    inside = re.findall(
+        r"(?<=[a-z])[^\x00-\x7f\xa0’´–—…°·µ×](?=[a-z])|(?<=[A-Z])[^\w\x00-\x7f\xa0’´–—°·×](?=[a-z])", text
+    )
+    odd = sum(not letter.islower() for letter in inside) + text.count("\ufffd")
+    odd += sum(len(set(run)) > 2 for run in re.findall(r"[^\x00-\x7f\xa0]{4,}", text))
+    return odd <= 0.05 * len(re.findall(r"[^\x00-\x7f]+", text))

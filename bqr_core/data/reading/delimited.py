@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -17,11 +18,15 @@ from bqr_core.data.reading.grid import Block, Grid, grid_from_rows, join_blocks
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.limits import Limits
 from bqr_core.errors import InputError
+from bqr_core.records import Ints
 
-_HEAD_LINES = 200
+_HEAD_LINES = 120
+_PIECE_SIZE = 2**20
+_FOOT_SIZE = 2_000
 _LONGEST_CELL = 2**24
 _MOST_STRAY_QUOTES = 100
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
+_LONG_PREAMBLE = re.compile(rb"(?:(?:#[ #]|%|//)[^\n]*\n|#\n){30,}(?=[#%/][^\n]*\n[^#%/])")
 _WRAPPED_LINE = re.compile(rb'"(?:[^"\n]|"")*+"\n?')
 
 
@@ -30,25 +35,54 @@ def read_delimited(text: bytes, journal: Journal) -> Grid:
     separator = journal.options.separator
     if declared := _SEPARATOR_LINE.match(text):  # Excel's way to name it
         separator = declared[1].decode() if separator is None else separator
-    head = list(islice(io.BytesIO(text), _HEAD_LINES))
+    if comments := _LONG_PREAMBLE.match(text):  # it would hide the table from every sample taken near the top
+        lines = comments[0].count(b"\n")
+        journal.notes.append(f"The first {lines:,} rows are comments, and are left out.")
+        text = b"\n" * lines + text[comments.end() :]
+    head = _head(text)
     if separator != "" and all(_WRAPPED_LINE.fullmatch(line) for line in head) and _has_one_width(head):
         journal.notes.append("Each line is one quoted cell, as a spreadsheet saves a CSV file that it did not split.")
         text = re.sub(rb'(?m)^"|"$', b"", text).replace(b'""', b'"')
-        head = list(islice(io.BytesIO(text), _HEAD_LINES))
+        head = _head(text)
     enough = max(10, int(np.searchsorted(np.cumsum([len(line) for line in head]), 200_000)))
     dialect = detect_dialect([line[:500_000].decode(errors="ignore") for line in head[:enough]], separator, journal)
     journal.detected["separator"] = dialect.separator
-    lines = text.count(b"\n") + (not text.endswith(b"\n"))
-    _check_size(text, lines, dialect.width, journal.limits)
+    _check_size(text, dialect.width, journal.limits)
 
-    top = b"".join(head)
-    if lines > _HEAD_LINES and dialect.is_plain and top.count(b'"') % 2 == 0:
-        below = _regular_lines(pa.py_buffer(text).slice(len(top)), lines - _HEAD_LINES, dialect)
-        if below is not None:
-            above = grid_from_rows(split_lines(top, dialect, journal), journal.limits)
-            lengths = np.r_[above.lengths, np.full(lines - _HEAD_LINES, dialect.width, np.int32)]
-            return Grid(join_blocks([above.columns, *below]), lengths, dialect.separator)
-    return replace(grid_from_rows(split_lines(text, dialect, journal), journal.limits), separator=dialect.separator)
+    blocks: list[Block] = []
+    lengths: list[Ints] = []
+    strays: list[int] = []
+    rows = 0
+    for piece in _pieces(text, len(text) - len(text.lstrip(b"\n")) + sum(map(len, head))):
+        if blocks and dialect.is_plain and (block := _regular_lines(piece, dialect)):
+            lengths.append(np.full(len(block[0]), dialect.width, np.int32))
+        else:
+            part = grid_from_rows(_split_lines(piece, dialect, rows, strays, journal.limits), journal.limits)
+            block = part.columns
+            lengths.append(cast(Ints, part.lengths))
+        blocks.append(block)
+        rows += len(block[0])
+    journal.limits.check_grid(rows // 2, max(map(len, blocks)))
+    journal.note_rows(strays, "has a stray quote, read as an ordinary character", "have a stray quote, read as text")
+    return Grid(join_blocks(blocks), np.concatenate(lengths), dialect.separator)
+
+
+def _head(text: bytes) -> list[bytes]:
+    return list(islice(io.BytesIO(text.lstrip(b"\n")), _HEAD_LINES))
+
+
+def _pieces(text: bytes, first_size: int) -> Iterator[bytes]:
+    """Whole lines, cut outside quotes, so that one odd line slows only its own piece. The head and foot are apart."""
+    start, size = 0, first_size
+    while start < len(text):
+        end = text.find(b"\n", start + size - 1) + 1 or len(text)
+        quotes = text.count(b'"', start, end) if text.find(b'"', start, end) >= 0 else 0
+        while quotes % 2 and (closing := text.find(b'"', end, end + _PIECE_SIZE)) >= 0:
+            further = text.find(b"\n", closing) + 1 or len(text)
+            quotes, end = quotes + text.count(b'"', end, further), further
+        yield text[start:end]
+        left = len(text) - end
+        start, size = end, min(_PIECE_SIZE, left - _FOOT_SIZE if left > _FOOT_SIZE else left)
 
 
 def _has_one_width(lines: list[bytes]) -> bool:
@@ -56,8 +90,15 @@ def _has_one_width(lines: list[bytes]) -> bool:
     return any(mark in bare[0] and len({line.count(mark) for line in bare}) == 1 for mark in (b",", b";", b"\t"))
 
 
-def _check_size(text: bytes, lines: int, width: int, limits: Limits) -> None:
+def _count_lines(text: bytes) -> int:
+    codes = np.frombuffer(text, np.uint8)
+    pieces = (codes[start : start + _PIECE_SIZE] for start in range(0, len(codes), _PIECE_SIZE))
+    return sum(np.count_nonzero(piece == ord("\n")) for piece in pieces) + (not text.endswith(b"\n"))
+
+
+def _check_size(text: bytes, width: int, limits: Limits) -> None:
     """Refuse before parsing. Blank lines, and line breaks inside quotes, are not rows."""
+    lines = _count_lines(text)
     try:
         limits.check_grid(lines, width)
     except InputError:
@@ -71,13 +112,13 @@ def _check_size(text: bytes, lines: int, width: int, limits: Limits) -> None:
         limits.check_grid(lines // 10, width)
 
 
-def _regular_lines(text: pa.Buffer, lines: int, dialect: Dialect) -> list[Block] | None:
+def _regular_lines(text: bytes, dialect: Dialect) -> Block | None:
     """None unless each line is one row of the usual width."""
     names = [str(index) for index in range(dialect.width)]
     try:
         table = pyarrow.csv.read_csv(
-            text,
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
+            pa.py_buffer(text),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote,
@@ -88,15 +129,18 @@ def _regular_lines(text: pa.Buffer, lines: int, dialect: Dialect) -> list[Block]
         )
     except pa.ArrowException:
         return None
-    return [batch.columns for batch in table.to_batches()] if table.num_rows == lines else None
+    block = [cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks() for cells in table.columns]
+    swallowed = b'"' in text and (table.num_rows != _count_lines(text) or "\n" in block[-1][-1].as_py())
+    return None if swallowed else block
 
 
-def split_lines(text: bytes, dialect: Dialect, journal: Journal) -> Iterator[list[str]]:
-    """Each row's cells. A quote that is never closed would swallow the rows below, so it is kept as a character."""
+def _split_lines(text: bytes, dialect: Dialect, number: int, strays: list[int], limits: Limits) -> Iterator[list[str]]:
+    """Each row's cells. A quote that is never closed would swallow the rows below, so it is kept as a character.
+
+    The rows where that happens are added to ``strays``, counting from ``number``.
+    """
     source = io.BytesIO(text)
     rows = dialect.reader(map(bytes.decode, source), strict=True)
-    strays: list[int] = []
-    number = 0
     while (start := source.tell()) < len(text):
         try:
             row = next(rows)
@@ -116,10 +160,9 @@ def split_lines(text: bytes, dialect: Dialect, journal: Journal) -> Iterator[lis
         elif len(row) != dialect.width and row and COMMENT.match(row[0]) and len(row[0]) > 1:
             row = [dialect.separator.join(row).rstrip(dialect.separator)]
         if len(row) > dialect.width:
-            journal.limits.check_grid(0, len(row))
+            limits.check_grid(0, len(row))
         yield row
         number += 1
-    journal.note_rows(strays, "has a stray quote, read as an ordinary character", "have a stray quote, read as text")
 
 
 def _mend(record: str, dialect: Dialect) -> tuple[list[str], bool]:

@@ -66,7 +66,7 @@ def _fit(dialect: Dialect, lines: list[str]) -> tuple[float, Dialect]:
     if not widths:
         return 0.0, dialect
     count, width = max((count, width) for width, count in widths.items())
-    cells = [cell.strip() for row in rows[:3] + rows[-20:] for cell in row[:50]]
+    cells = [cell.strip() for row in rows[:3] + rows[-12:] for cell in row[:50]]
     clean = 1 - sum(bool(_BADLY_CUT.search(cell[:200])) for cell in cells) / len(cells)
     even = (count + widths.total()) / (2 * len(rows))
     if dialect.separator.startswith(" "):  # words in a sentence are not columns
@@ -99,6 +99,8 @@ def detect_dialect(lines: list[str], separator: str | None, journal: Journal) ->
     sample = "".join(lines)
     best: dict[str, tuple[float, Dialect]] = {}
     for mark in [mark for mark in _PRIORS if mark in sample] if separator is None else [separator]:
+        if any(0.95 * score > _PRIORS[mark] for score, _ in best.values()):
+            break
         best[mark] = max((_fit(dialect, lines) for dialect in _candidates(mark, sample)), key=lambda fit: fit[0])
     ranked = sorted(best.values(), key=lambda fit: -fit[0])
     if separator is not None:

@@ -9,7 +9,7 @@ from bqr_core.data.reading.decoding import NOT_A_TABLE, to_utf8
 from bqr_core.data.reading.delimited import read_delimited
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.json_tables import is_json, read_json
-from bqr_core.data.reading.layout import find_table
+from bqr_core.data.reading.layout import NO_ROWS, find_table
 from bqr_core.data.reading.packing import ZIP, unpack
 from bqr_core.data.reading.workbooks import read_workbook
 from bqr_core.errors import InputError
@@ -31,7 +31,14 @@ _OTHER_FORMATS = {
 def read_cells(content: bytes, journal: Journal) -> pd.DataFrame:
     """Cells as the file gives them: text, or for Parquet also numbers and dates."""
     journal.limits.check_size(len(content))
-    content = unpack(content, journal)
+    cells = _read_format(unpack(content, journal), journal)
+    if cells.empty:
+        raise InputError(NO_ROWS)
+    journal.limits.check_shape(*cells.shape)
+    return cells
+
+
+def _read_format(content: bytes, journal: Journal) -> pd.DataFrame:
     if content.startswith((ZIP, _OLD_EXCEL)):
         return find_table(read_workbook(content, journal), journal)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bqr_core.data.columns.spellings import TEXT, Texts, flags, text_array, trimmed
+from bqr_core.data.columns.spellings import TEXT, Texts, flags, is_blank, text_array, trimmed
 from bqr_core.data.reading.limits import Limits
 from bqr_core.records import Bools, Ints
 
@@ -29,7 +29,7 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """(columns, rows)"""
-        return np.array([flags(pc.not_equal(cells, "")) & ~flags(pc.utf8_is_space(cells)) for cells in self.columns])
+        return np.array([~(is_blank(cells) | flags(pc.utf8_is_space(cells))) for cells in self.columns])
 
     def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
         """A few rows, without their padding."""
@@ -40,11 +40,13 @@ class Grid:
 
 
 def join_blocks(blocks: Sequence[Block]) -> list[Texts]:
-    """Blocks one below the other, the narrower ones padded with blanks."""
-    blank = pa.scalar("", TEXT)
+    """Blocks one below the other, the narrower ones padded with blanks. They are emptied as they go, to save room."""
+    blank, heights = pa.scalar("", TEXT), [len(block[0]) for block in blocks]
     return [
-        pa.concat_arrays([block[index] if index < len(block) else pa.repeat(blank, len(block[0])) for block in blocks])
-        for index in range(max(map(len, blocks), default=0))
+        pa.concat_arrays(
+            [block.pop(0) if block else pa.repeat(blank, rows) for block, rows in zip(blocks, heights, strict=True)]
+        )
+        for _ in range(max(map(len, blocks), default=0))
     ]
 
 

@@ -6,19 +6,18 @@ from itertools import accumulate
 
 from bqr_core.data.columns.numbers import UNIT
 from bqr_core.data.columns.spellings import matches, text_array
-from bqr_core.data.names import quoted
+from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.dialect import COMMENT
 from bqr_core.data.reading.journal import Journal
-from bqr_core.data.reading.profile import Look, Profile
+from bqr_core.data.reading.profile import TOP_ROWS, Look, Profile
 from bqr_core.errors import InputError
 from bqr_core.records import Ints
 
-_TOP_ROWS = 100
 _UNIT_OR_TYPE = (
     rf"[(\[].*[)\]]|-+|(?:in )?(?:{UNIT})|"
     r"(?i:units?|count|text|string|int(eger)?|float|double|number|numeric|date|bool(ean)?|continuous|discrete|y(es)?/no?)"
 )
-_PLACEHOLDER = r"(?i:[a-z]|(?:x|y|v|f|c|col|column|var|field|unnamed:)[ _]?\d+|\d+)"
+_PLACEHOLDER = r"[A-Z]|(?i:(?:x|y|v|f|c|col|column|var|field|unnamed:)[ _]?\d+|\d+)"
 RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
 
 
@@ -36,7 +35,7 @@ def find_header(profile: Profile, used: Ints, journal: Journal) -> Header:
     given = journal.options.header_row
     if given and given - 1 not in used:
         raise InputError(f"Row {given} is empty or past the end, so it cannot be the header. Choose another row.")
-    top = used[used >= given - 2][:_TOP_ROWS] if given else used[:_TOP_ROWS]
+    top = used[used >= given - 2][:TOP_ROWS] if given else used[:TOP_ROWS]
     looks = dict(zip(top.tolist(), profile.looks(top), strict=True))
     row = _detect(looks, profile, len(used), journal) if given is None else given - 1 if given else None
     journal.detected["header_row"] = 0 if row is None else row + 1
@@ -72,7 +71,7 @@ def _detect(looks: dict[int, Look], profile: Profile, height: int, journal: Jour
     look = looks[first if found is None else found]
     if found is None and not look.for_data:  # all words, and nothing to tell them from the data by
         found = first
-    if found is None and look.for_header >= max(2, look.for_data / 4):
+    if found is None and look.for_header >= max(1, look.for_data / 4):
         text = f"Row {first + 1} ({quoted(', '.join(look.cells))}) is read as data, but could be the column names."
         journal.ask(f"{text} Set the header row to settle it.", "header_row", 0, first + 1)
     elif found is not None and look.for_header < 2 * look.for_data + (height > 5):
@@ -103,7 +102,7 @@ def _starts_table(row: int, earlier: int | None, looks: dict[int, Look], profile
 def _lower_names_the_columns(upper: Look, lower: Look) -> bool:
     if upper.overlong != lower.overlong:  # a title with separators in it, or a first row with a cell too many
         return upper.overlong and not lower.for_data
-    if lower.for_data > upper.for_data and lower.for_header < 2 * lower.for_data:
+    if _is_one_word(lower) or (lower.for_data > upper.for_data and lower.for_header < 3 * lower.for_data):
         return False
     if _share(lower, _UNIT_OR_TYPE) >= 0.5:
         return False
@@ -117,6 +116,7 @@ def _named(row: int, looks: dict[int, Look], journal: Journal) -> Header:
     names = list(looks[row].cells)
     if _is_comment(looks[row]):
         names[0] = names[0].lstrip("#/% ")
+    own_names = names
     rows, start = [looks[row].cells], row + 1
     if upper := looks.get(row - 1):
         rows.append(upper.cells)
@@ -136,15 +136,23 @@ def _named(row: int, looks: dict[int, Look], journal: Journal) -> Header:
         else:
             journal.notes.append(f"Row {start + 1} ({what}) is left out as a second header row.")
         start += 1
+    if completed := [name for name, own in zip(names, own_names, strict=True) if name != own]:
+        journal.notes.append(f"The header spans two rows, which give the names {listed(completed, most=3)}.")
     return Header(names, row, start, tuple(rows))
 
 
 def _continues_header(look: Look) -> bool:
     if look.overlong or RULE.fullmatch("".join(look.cells)[:200]):
         return False
-    return look.for_header >= 2 and (
-        not look.for_data or _share(look, _UNIT_OR_TYPE) >= 0.5 or look.for_header > 5 * look.for_data
-    )
+    if look.for_header >= 2 and _share(look, _UNIT_OR_TYPE) >= 0.5:
+        return True
+    return look.for_header >= max(2, 5 * look.for_data) and not _is_one_word(look)
+
+
+def _is_one_word(look: Look) -> bool:
+    """Such as "error" in every column, which is a row of data that went wrong."""
+    words = [cell for cell in look.cells if cell[:1].isalpha()]
+    return len(words) > 1 and len(set(words)) == 1
 
 
 def _with_groups(names: list[str], groups: list[str]) -> list[str]:

@@ -20,6 +20,8 @@ _FENCE = rb"(?:```\w*\s*)?"
 _COMMENTS = rb"(?:(?://|#)[^\n]*\s*+)*+"
 _START = re.compile(rb"\s*" + _FENCE + _COMMENTS + rb"""(?=\[\s*(?:[\[{\]]|"[^"\n]*"\s*,|$)|\{\s*["'}])""")
 _BETWEEN = re.compile(r"(?:[\s,\x1e]+|//[^\n]*|```)*+")
+_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+_LOOSE_SYNTAX = re.compile(b"(" + _STRING + rb")|//[^\n]*|,(?=\s*+[\]}])")  # comments, and a comma after the last item
 _TOO_DEEP = f"The JSON is nested more than {MOST_NESTING} levels deep. Export it as a list of flat records."
 _NO_TABLE = "The JSON holds no table. Export a list of records, one object for each row."
 
@@ -28,7 +30,7 @@ def is_json(text: bytes) -> bool:
     return bool(_START.match(text[:10_000]))
 
 
-def read_json(text: bytes, journal: Journal) -> pd.DataFrame:
+def read_json(text: bytes, journal: Journal, *, mend: bool = True) -> pd.DataFrame:
     _check_size(text, journal.limits)
     start = _START.match(text[:10_000])
     source = text.decode()
@@ -42,6 +44,8 @@ def read_json(text: bytes, journal: Journal) -> pd.DataFrame:
     except RecursionError as error:
         raise InputError(_TOO_DEEP) from error
     except json.JSONDecodeError as error:
+        if mend and (mended := _LOOSE_SYNTAX.sub(rb"\1", text)) != text:
+            return read_json(mended, journal, mend=False)
         raise InputError(
             f"The JSON is broken or cut short at line {error.lineno}, column {error.colno} ({error.msg.lower()}). "
             "Mend it there, or export it again."
@@ -53,7 +57,7 @@ def _check_size(text: bytes, limits: Limits) -> None:
     for _ in range(2):
         if text.count(b",") + text.count(b"[") // 2 <= 2 * limits.cells:
             return
-        text = re.sub(rb'"(?:[^"\\]++|\\.)*+"', b"", text)
+        text = re.sub(_STRING, b"", text)
     raise limits.refusal("cells")
 
 

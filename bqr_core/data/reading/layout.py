@@ -8,7 +8,7 @@ import pandas as pd
 
 from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import tidy
-from bqr_core.data.columns.spellings import Texts, matches, text_series
+from bqr_core.data.columns.spellings import Texts, matches, str_array
 from bqr_core.data.names import counted, listed, quoted
 from bqr_core.data.reading.grid import Grid
 from bqr_core.data.reading.header import Header, find_header
@@ -48,7 +48,7 @@ def find_table(grid: Grid, journal: Journal) -> pd.DataFrame:
 
 
 def as_frame(names: list[str], columns: list[Texts]) -> pd.DataFrame:
-    return pd.DataFrame({name: text_series(cells) for name, cells in zip(names, columns, strict=True)}, copy=False)
+    return pd.DataFrame(dict(zip(names, map(str_array, columns), strict=True)), copy=False)
 
 
 def unique_names(given: list[str], journal: Journal) -> list[str]:
@@ -91,7 +91,7 @@ def _name_row_numbers(grid: Grid, header: Header, body: Ints, journal: Journal) 
 def _table_columns(profile: Profile, header: Header, body: Ints) -> tuple[Ints, Ints]:
     """The table's columns, and those that hold scratch cells beside it."""
     below = profile.grid.filled[:, header.first_data_row :]
-    counts = below.sum(axis=1)
+    counts = np.array([np.count_nonzero(cells) for cells in below])
     named = np.array([bool(name) for name in header.names])
     dense = counts >= counts.max() / 2
     used = named | (counts > 0)

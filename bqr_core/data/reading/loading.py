@@ -7,18 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
 import pandas as pd
 
 from bqr_core.data.columns import Column, Kind, Question
-from bqr_core.data.columns.gaps import likely_sentinel
+from bqr_core.data.columns.gaps import likely_sentinel, present
 from bqr_core.data.columns.judging import examine_all
 from bqr_core.data.columns.spellings import as_text
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import counted, find_column, listed
 from bqr_core.data.reading.formats import read_cells
 from bqr_core.data.reading.journal import Journal
-from bqr_core.data.reading.layout import NO_ROWS, as_frame
+from bqr_core.data.reading.layout import as_frame
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.errors import InputError
@@ -78,9 +77,6 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
 def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
     journal = Journal(options, Limits.from_environment())
     cells = read_cells(content, journal)
-    if cells.empty:
-        raise InputError(NO_ROWS)
-    journal.limits.check_shape(*cells.shape)
     verdicts = examine_all(cells, _advice(list(cells), journal))
     for verdict in verdicts:
         _point_out_sentinel(verdict)
@@ -119,7 +115,7 @@ def _advice(names: list[str], journal: Journal) -> dict[str, Advice]:
 
 def _point_out_sentinel(verdict: Verdict) -> None:
     if verdict.column.kind == "numeric":
-        numbers = verdict.values[~np.isnan(verdict.values)]
+        numbers = present(verdict.values)
         if len(numbers) and (value := likely_sentinel(numbers)) is not None:
             rows = counted(int((numbers == value).sum()), "row")
             text = f"{value:.15g} in {verdict.column.name} ({rows}) stands apart, and may be a code for no value."

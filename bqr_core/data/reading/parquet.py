@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bqr_core.data.columns.spellings import TEXT, text_array, text_series
+from bqr_core.data.columns.spellings import TEXT, str_array, text_array
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import ROW_NAME, unique_names
 from bqr_core.data.reading.limits import Limits
@@ -66,7 +66,7 @@ def _series(cells: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_decimal(kind):
         if pa.types.is_decimal(kind) and kind.scale > 0:
             return pd.Series(cells.cast(TEXT).cast(pa.float64()).to_numpy())
-        return text_series(cells.cast(TEXT).fill_null(""))
+        return pd.Series(str_array(cells.cast(TEXT).fill_null("")))
     if pa.types.is_integer(kind):
         return cells.to_pandas(types_mapper=pd.ArrowDtype)  # long keys would lose digits as floats
     if pa.types.is_floating(kind):
@@ -76,4 +76,4 @@ def _series(cells: pa.ChunkedArray) -> pd.Series:
     values = cells.to_pylist()
     if pa.types.is_nested(kind):
         values = [value and json.dumps(value, default=str, ensure_ascii=False) for value in values]
-    return text_series(text_array(values))
+    return pd.Series(str_array(text_array(values)))

@@ -16,6 +16,8 @@ from bqr_core.data.columns.spellings import among, text_array
 from bqr_core.data.reading.grid import Grid
 from bqr_core.records import Bools, Floats, Ints
 
+TOP_ROWS = 100
+FOOT_ROWS = 12
 _SAMPLE_CELLS = 40_000
 _DIGIT_RUNS = re.compile(r"\d+")
 
@@ -32,9 +34,9 @@ def shapes_of(rows: list[list[str]]) -> tuple[Ints, Floats]:
     encoded = text_array([cell[:100] for row in rows for cell in row]).dictionary_encode()
     texts, codes = encoded.dictionary, encoded.indices.to_numpy().reshape(len(rows), -1)
     numerals = parse_numerals(texts)
-    shapes = np.where(numerals.numeric, Shape.NUMBER, Shape.WORD)
     words = ~(numerals.numeric & numerals.familiar)
-    shapes[words] = np.where(date_like(texts.filter(words)), Shape.DATE, shapes[words])
+    shapes = np.full(len(texts), Shape.NUMBER)
+    shapes[words] = np.where(date_like(texts.filter(words)), Shape.DATE, Shape.WORD)
     shapes[among(pc.utf8_lower(texts), AMONG_NUMBERS)] = Shape.GAP
     return shapes[codes], numerals.values(".", "")[codes]
 
@@ -59,11 +61,12 @@ class Profile:
     def __init__(self, grid: Grid, used: Ints) -> None:
         """``used`` are the rows that are not empty."""
         self.grid = grid
-        count = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 20, 200))
+        count = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 20, TOP_ROWS))
         spread = np.random.default_rng(0).choice(used, count)
-        positions = used if len(used) <= 2 * count else np.union1d(used[:count], spread)
+        positions = used if len(used) <= 2 * count else np.unique(np.r_[used[:count], spread, used[-FOOT_ROWS:]])
         rows = grid.rows(positions)
         shapes, numbers = shapes_of(rows)
+        self._sample = positions, rows, shapes, numbers
         # Titles and headers are at the top, and notes at the foot are short.
         body = np.arange(len(rows)) >= min(len(rows) // 2, 60)
         widths = grid.filled[:, positions].sum(axis=0)
@@ -78,40 +81,59 @@ class Profile:
         for shape in (Shape.NUMBER, Shape.DATE):
             self.usual[tally[shape] > 0.75 * tally[1:].sum(axis=0)] = shape
         self.low, self.high = np.fmin.reduce(numbers[body]), np.fmax.reduce(numbers[body])
-        # A header may be repeated, so rows that could be one count once.
+        # A header may be repeated, so rows that could be one count once. Ragged lines have cells out of place.
+        aligned = np.ones(len(rows), bool) if lengths is None else lengths[positions] == self.usual_length
         keys = [tuple(map(str.lower, row)) for row in rows]
         worded = (shapes <= Shape.WORD).all(axis=1) & ((self.usual > Shape.WORD).any() or len(set(keys)) > 3)
-        distinct = [*set(compress(keys, worded)), *compress(keys, ~worded)]
+        once = worded | (((shapes == Shape.WORD) & (self.usual > Shape.WORD)).sum(axis=1) > 1)
+        distinct = [*set(compress(keys, once)), *compress(keys, ~once & aligned)]
         self._seen = [Counter(cells) for cells in zip(*distinct, strict=True)]
         self._few_levels = [seen.total() > max(2, 2 * len(seen) - 3) for seen in self._seen]
         self._patterns: dict[int, Counter[str]] = {}
 
+    def has_level(self, column: int, cell: str) -> bool:
+        return self._seen[column][cell.lower()] > 1
+
     def recurs(self, column: int, cell: str) -> bool:
         """Whether the cell, or a code like it (A12 beside A34), is found in other rows too."""
-        if self._seen[column][cell.lower()] > 1:
+        if self.has_level(column, cell):
             return True
+        if "0" not in (pattern := _pattern(cell.lower())):
+            return False
         if column not in self._patterns:
             self._patterns[column] = Counter(map(_pattern, self._seen[column].elements()))
-        pattern = _pattern(cell.lower())
-        return "0" in pattern and self._patterns[column][pattern] > 2
+        return self._patterns[column][pattern] > 2
 
     def looks(self, positions: Ints) -> list[Look]:
         if not len(positions):
             return []
-        rows = self.grid.rows(positions)
-        shapes, numbers = shapes_of(rows)
+        known, rows, shapes, numbers = self._sample
+        if np.isin(positions, known).all():
+            at = np.searchsorted(known, positions)
+            rows, shapes, numbers = [rows[index] for index in at], shapes[at], numbers[at]
+        else:
+            rows = self.grid.rows(positions)
+            shapes, numbers = shapes_of(rows)
         typed = (self.usual > Shape.WORD) & (shapes != Shape.GAP)
         with np.errstate(invalid="ignore", over="ignore"):
             reach = 5 * np.maximum(self.high - self.low, np.abs(self.high))
             far = (numbers > self.high + reach) | (numbers < self.low - reach)
-        labels = typed & (shapes == Shape.NUMBER) & _numbering(numbers, far)
-        for_header = 2.0 * (typed & (shapes != self.usual)).sum(axis=1) + labels.sum(axis=1)
-        for_data = 1.0 * (typed & (shapes == self.usual) & ~labels & ~far).sum(axis=1)
-        for row, column in np.argwhere((self.usual == Shape.WORD) & (shapes != Shape.GAP)).tolist():
-            if self.recurs(column, rows[row][column]):
-                for_data[row] += 1.5
-            elif self._few_levels[column]:
-                for_header[row] += 1
+        rising, labels = _numbering(numbers, far)
+        labels &= typed
+        fitting = (typed & (shapes == self.usual) & ~labels & ~far).sum(axis=1)
+        for_data = fitting * np.where(rising, 0.2, 1.0)
+        for_header = labels.sum(axis=1, dtype=float)
+        # Words are slow to weigh, and would not sway a row that has several numbers in their places.
+        misfits = typed & (shapes != self.usual)
+        in_doubt = misfits.any(axis=1) | (for_data < 4)
+        words = (self.usual == Shape.WORD) & (shapes != Shape.GAP) & in_doubt[:, None]
+        for row, column in np.argwhere(words | misfits).tolist():
+            if self.has_level(column, rows[row][column]) or (
+                words[row, column] and self.recurs(column, rows[row][column])
+            ):
+                for_data[row] += 1.5 if words[row, column] else 0.5  # "pending", among numbers, says less
+            else:
+                for_header[row] += 2 if misfits[row, column] else self._few_levels[column]
         widths = self.grid.filled[:, positions][self.core].sum(axis=0)
         overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
         figures = (for_header, for_data, widths, 2 * widths > self.core.sum(), overlong)
@@ -122,15 +144,16 @@ def _pattern(cell: str) -> str:
     return _DIGIT_RUNS.sub("0", cell[:40])
 
 
-def _numbering(numbers: Floats, far: Bools) -> Bools:
-    """Numbers that name columns: 2019, 2020, 2021, or 0, 1, 2, 3, or evenly rising wavelengths."""
-    present = np.isfinite(numbers)
-    years = (numbers >= 1900) & (numbers <= 2100) & (numbers == np.floor(numbers))
+def _numbering(numbers: Floats, far: Bools) -> tuple[Bools, Bools]:
+    """Rows of rising whole numbers, which may be names, and numbers that surely are: 2019, 2020, or 0, 1, 2, 3."""
+    present, whole = np.isfinite(numbers), numbers == np.floor(numbers)
+    years = (numbers >= 1900) & (numbers <= 2100) & whole
     labels = years & far
-    for row, values in enumerate(numbers):
-        run = values[present[row]].tolist()
+    rising = ~(numbers[:, 1:] <= np.fmax.accumulate(numbers, axis=1)[:, :-1]).any(axis=1)
+    for row in np.flatnonzero(rising):
+        run = numbers[row, present[row]].tolist()
         steps = {round(second - first, 6) for first, second in pairwise(run[:20])}
-        if len(steps) == 1 and min(steps) > 0:
+        if len(steps) == 1:
             counting = len(run) >= 5 or (len(run) >= 3 and run[:2] == [0, 1])
             labels[row] |= present[row] if counting else years[row] & (steps == {1})
-    return labels
+    return rising & (whole >= present).all(axis=1) & (present.sum(axis=1) >= 3), labels

@@ -1,17 +1,19 @@
 """Lines with too few or too many cells. A cell under the wrong name is worse than no row at all."""
 
+from collections import defaultdict
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow.compute as pc
 
 from bqr_core.data.columns.spellings import text_array
-from bqr_core.data.reading.grid import Grid
+from bqr_core.data.reading.grid import BLOCK_ROWS, Grid
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.profile import Profile, Shape, shapes_of
 from bqr_core.records import Bools, Ints
 
-_MOST_REJOINED = 20_000  # cells tried, over all rows
+_MOST_CELLS_TRIED = 2_000_000  # in rejoining, over all rows
 
 
 def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> Grid:
@@ -22,20 +24,14 @@ def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> 
     short = np.flatnonzero(keep & (grid.lengths < width))
     spills = grid.filled[width] if width < len(grid.columns) else np.zeros_like(keep)
     long = np.flatnonzero(keep & (spills | (grid.lengths > max(width, profile.usual_length))))
-    shifted = short[~_in_place(profile, short, width)].tolist()
+    doubtful = short[grid.lengths[short] < profile.usual_length]
+    shifted = doubtful[~_in_place(profile, doubtful, width)].tolist()
     padded = np.setdiff1d(short, shifted)
     journal.note_rows(padded, "ends early, so its last cells are missing", "end early, so their last cells are missing")
 
-    rejoined: dict[int, list[str]] = {}
-    in_place = _in_place(profile, long, width)
-    spent = 0
-    for row, cells, fits in zip(long.tolist(), grid.rows(long), in_place, strict=True):
-        spent += width
-        mended = _rejoin(profile, row, cells, width) if spent < _MOST_REJOINED and (not fits or cells[width]) else None
-        if mended and not (fits and profile.recurs(width - 1, cells[width - 1])):
-            rejoined[row] = mended
-        elif not fits:
-            shifted.append(row)
+    pushed = long[~_in_place(profile, long, width)].tolist()
+    rejoined = _rejoin(profile, pushed[: _MOST_CELLS_TRIED // (10 + width) ** 2], width)
+    shifted += [row for row in pushed if row not in rejoined]
     trailing = np.setdiff1d(long[spills[long]], [*rejoined, *shifted]).astype(int)
     keep[shifted] = False
     journal.note_rows(
@@ -64,40 +60,47 @@ def _fit(profile: Profile, rows: list[list[str]]) -> Bools:
     shapes, _ = shapes_of(rows)
     usual = profile.usual[: shapes.shape[1]]
     wrong = (shapes != usual) & (shapes != Shape.GAP) & (usual != Shape.GAP)
-    for row, column in zip(*np.nonzero(wrong & (usual == Shape.WORD)), strict=True):
-        wrong[row, column] = not profile.recurs(column, rows[row][column])
+    for row, column in np.argwhere((shapes != Shape.GAP) & (usual == Shape.WORD)).tolist():
+        cell = rows[row][column]
+        next_level = column + 1 < len(usual) and profile.has_level(column + 1, cell)
+        wrong[row, column] = (wrong[row, column] or next_level) and not profile.recurs(column, cell)
     return ~wrong.any(axis=1)
 
 
 def _in_place(profile: Profile, rows: Ints, width: int) -> Bools:
-    batches = [rows[start : start + 5000] for start in range(0, len(rows), 5000)]
-    fits = [_fit(profile, [cells[:width] for cells in profile.grid.rows(batch)]) for batch in batches]
-    return np.concatenate(fits) if fits else np.zeros(0, bool)
+    fits = np.zeros(len(rows), bool)
+    for start in range(0, len(rows), BLOCK_ROWS):
+        block = profile.grid.rows(rows[start : start + BLOCK_ROWS])
+        late = np.array([_ends_late(profile, cells, width) for cells in block])
+        fits[start : start + BLOCK_ROWS] = _fit(profile, [cells[:width] for cells in block]) & ~late
+    return fits
 
 
-def _rejoin(profile: Profile, row: int, cells: list[str], width: int) -> list[str] | None:
-    """The row with neighbouring cells joined, if just one way of doing so fits the columns."""
-    grid = profile.grid
-    extra = max(1, max(index for index, cell in enumerate(cells) if cell) + 1 - width)
-    given = [column[row].as_py() for column in grid.columns[: width + extra]]
-    ways = {
-        start: [*cells[:start], grid.separator.join(given[start : start + extra + 1]), *cells[start + extra + 1 :]][
-            :width
-        ]
-        for start in range(width)
-        if all(cells[start : start + extra + 1])
-    }
-    if not ways:
-        return None
-    fitting = [start for start, fits in zip(ways, _fit(profile, [*ways.values()]), strict=True) if fits]
-    if len(fitting) > 1:  # a known level is whole as it stands
-        fitting = [
-            start
-            for start in fitting
-            if profile.usual[start] != Shape.WORD
-            or not any(profile.recurs(start, cells[end]) for end in (start, start + extra))
-            or profile.recurs(start, ways[start][start])
-        ]
-    if len(fitting) == 1 and (fitting[0] < width - 1 or profile.usual[width - 1] == Shape.WORD):
-        return ways[fitting[0]]
-    return None
+def _ends_late(profile: Profile, cells: list[str], width: int) -> bool:
+    """A level of the last column stands beyond it, and not in it."""
+    known = [bool(cell) and profile.has_level(width - 1, cell) for cell in cells[width - 1 :]]
+    return any(known) and not known[0]
+
+
+def _rejoin(profile: Profile, rows: list[int], width: int) -> dict[int, list[str]]:
+    """The rows in which just one way of joining neighbouring cells fits the columns, so joined."""
+    grid, ways = profile.grid, []
+    for row, cells in zip(rows, grid.rows(rows), strict=True):
+        extra = max(1, max(index for index, cell in enumerate(cells) if cell) + 1 - width)
+        given = [column[row].as_py() for column in grid.columns[: width + extra]]
+        for start in range(width):
+            if all(pieces := cells[start : start + extra + 1]):
+                joined = grid.separator.join(given[start : start + extra + 1])
+                swallows_level = profile.usual[start] == Shape.WORD and any(
+                    profile.recurs(start, cell) for cell in pieces
+                )
+                ways.append((row, swallows_level, [*cells[:start], joined, *cells[start + extra + 1 :]][:width]))
+    fitting = defaultdict(list)
+    for row, swallows_level, cells in compress(ways, _fit(profile, [cells for *_, cells in ways]) if ways else []):
+        fitting[row].append((swallows_level, cells))
+    rejoined = {}
+    for row, found in fitting.items():
+        likely = [cells for swallows_level, cells in found if len(found) == 1 or not swallows_level]
+        if len(likely) == 1:
+            rejoined[row] = likely[0]
+    return rejoined

@@ -11,17 +11,16 @@ from bqr_core.data.names import counted, quoted
 from bqr_core.data.reading.dialect import COMMENT
 from bqr_core.data.reading.header import RULE, Header
 from bqr_core.data.reading.journal import Journal
-from bqr_core.data.reading.profile import Look, Profile, Shape
+from bqr_core.data.reading.profile import FOOT_ROWS, Look, Profile, Shape
 from bqr_core.records import Bools, Ints
 
 _TOTAL = r"(?i)^\W*(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,30}$"
 _MOST_LOOKS = 2_000
-_FOOT_ROWS = 12
 
 
 def data_rows(profile: Profile, header: Header, columns: Ints, journal: Journal) -> Bools:
     """Which rows of the grid are data. ``columns`` are those of the table."""
-    widths = profile.grid.filled[columns].sum(axis=0)
+    widths = profile.grid.filled[columns].sum(axis=0, dtype=np.int32)
     keep = widths > 0
     keep[: header.first_data_row] = False
     if not keep.any():
@@ -35,7 +34,7 @@ def data_rows(profile: Profile, header: Header, columns: Ints, journal: Journal)
     keep[repeats] = False
     journal.note_rows(repeats, "repeats the header and is left out", "repeat the header and are left out")
     after_gap = np.flatnonzero(keep[1:] & (widths[:-1] <= (len(columns) > 2)))[:_MOST_LOOKS] + 1
-    _stop_at_next_table(profile, np.union1d(after_gap[after_gap > first], reordered).astype(int), keep, journal)
+    _stop_at_next_table(profile, after_gap[after_gap > first], reordered, keep, journal)
 
     remarks = _remarks(profile, columns, keep, widths, repeats)
     keep[remarks] = False
@@ -52,26 +51,29 @@ def _repeated_headers(profile: Profile, header: Header, columns: Ints, keep: Boo
     known = [[cell.lower() for cell in cells if cell] for cells in header.rows]
     if not known:
         return [], []
-    probe = max(columns, key=lambda column: bool(header.rows[0][column]))
-    suspects = among(pc.utf8_lower(trimmed(grid.columns[probe])), {name for cells in known for name in cells} - {""})
-    for other in columns[profile.usual[columns] == Shape.NUMBER][:1]:
-        if suspects.sum() > _MOST_LOOKS:  # the probe has a level that is also a name
-            suspects = suspects & ~flags(pc.match_substring_regex(grid.columns[other], r"^[-\d.,]+$"))
-    positions = np.flatnonzero(suspects & keep).tolist()
+    # Of the named columns, one of numbers is the surest to hold no name by chance, and the quickest to search.
+    probe = max(columns, key=lambda column: (bool(header.rows[0][column]), profile.usual[column] == Shape.NUMBER))
+    unusual = np.flatnonzero(~flags(pc.ascii_is_decimal(pc.utf8_slice_codeunits(grid.columns[probe], 0, 1))))
+    names = {name for cells in known for name in cells}
+    if any(name[0].isdigit() for name in names):
+        unusual = np.arange(len(keep))
+    suspects = unusual[among(pc.utf8_lower(trimmed(grid.columns[probe].take(unusual))), names)]
+    positions = suspects[keep[suspects]].tolist()
     repeats, reordered = [], []
     for position, row in zip(positions, grid.rows(positions), strict=True):
         cells = [cell.lower() for cell in row if cell]
         if cells in known:
             repeats.append(position)
-        elif len(set(cells) & set(known[0])) > max(1, len(known[0]) / 2):
+        elif len(set(cells) & set(known[0])) > max(1, len(known[0]) / 2) and profile.usual[probe] == Shape.NUMBER:
             reordered.append(position)
     return repeats, reordered[:_MOST_LOOKS]
 
 
-def _stop_at_next_table(profile: Profile, suspects: Ints, keep: Bools, journal: Journal) -> None:
+def _stop_at_next_table(profile: Profile, after_gap: Ints, reordered: list[int], keep: Bools, journal: Journal) -> None:
+    suspects = np.union1d(after_gap, reordered).astype(int)
     for row, look in zip(suspects.tolist(), profile.looks(suspects), strict=True):
-        headed = look.for_header >= 3 and not look.for_data and look.width > 1 and not COMMENT.match(look.cells[0])
-        if headed and keep[row + 1 : row + 2].any():
+        headed = look.for_header >= 3 and not look.for_data and len(set(look.cells) - {""}) > 1
+        if ((headed and not COMMENT.match(look.cells[0])) or row in reordered) and keep[row + 1 : row + 2].any():
             journal.ask(
                 f"Another table, with other columns, starts at row {row + 1} ({quoted(', '.join(look.cells))}). "
                 f"It is left out ({counted(int(keep[row + 1 :].sum()), 'row')}). Set the header row to read it.",
@@ -85,10 +87,11 @@ def _remarks(profile: Profile, columns: Ints, keep: Bools, widths: Ints, repeats
     grid, core = profile.grid, int(profile.core[columns].sum())
     rows = np.flatnonzero(keep)
     leading = grid.columns[columns[0]]
-    marked = flags(pc.starts_with(leading, "# ")) | flags(pc.starts_with(leading, "```"))
-    marked |= flags(pc.ends_with(leading, "---")) | flags(pc.ends_with(leading, "--:"))
     short = (widths == 1) & grid.filled[columns[0]] & (len(columns) > 1)
-    suspects = np.union1d(rows[(short | marked)[rows]][:_MOST_LOOKS], np.r_[rows[:1], rows[-_FOOT_ROWS:]])
+    odd = short.copy()
+    if grid.lengths is not None:  # comments and rules are only found in text files
+        odd |= flags(pc.starts_with(leading, "# ")) | flags(pc.starts_with(leading, "---"))
+    suspects = np.union1d(np.flatnonzero(odd & keep)[:_MOST_LOOKS], np.r_[rows[:1], rows[-FOOT_ROWS:]])
     looks = dict(zip(suspects.tolist(), profile.looks(suspects), strict=True))
     foot = max(
         (row for row, look in looks.items() if look.full and not look.is_header and look.for_data), default=rows[-1]
@@ -105,7 +108,8 @@ def _remarks(profile: Profile, columns: Ints, keep: Bools, widths: Ints, repeats
         if COMMENT.match(cell) or row > gap:
             return True
         alone = grid.lengths is not None and grid.lengths[row] == 1
-        worded = look.for_header >= 2 or row in titles or (" " in cell and (alone or core > 2))
+        phrase = " " in cell and (alone or (core > 2 and (look.for_header > 0 or row > foot)))
+        worded = look.for_header >= 2 or row in titles or phrase
         return bool(short[row] and worded and (alone or core > 2 or row in titles or row > foot))
 
     return [row for row, look in looks.items() if is_remark(row, look)]

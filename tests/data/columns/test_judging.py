@@ -68,6 +68,7 @@ def test_numbers_are_read_however_they_are_written(cells, numbers):
         (["2024-01-01T10:00:00+02:00", "2024-01-01T10:00:00.5Z"], ["2024-01-01 08:00", "2024-01-01 10:00:00.5"]),
         (["2024/1/5", "2024年2月6日", "45292"], ["2024-01-05", "2024-02-06", "2024-01-01"]),
         (["2024-03", "Jan 2020", "11/2021"], ["2024-03-01", "2020-01-01", "2021-11-01"]),
+        (["Dec-11", "Mar-99"], ["2011-12-01", "1999-03-01"]),
         (["25/12/55", "26/12/05"], ["1955-12-25", "2005-12-26"]),
         (["1/1/2020", "1/2/2020", "1/3/2020", "1/4/2020"], ["2020-01-01", "2020-02-01", "2020-03-01", "2020-04-01"]),
         (["2023-02-28", "2023-02-30", "n/a", "2024-02-29"], ["2023-02-28", None, None, "2024-02-29"]),
@@ -123,6 +124,9 @@ def test_levels(name, cells, levels):
         ("customerID", [number**3 for number in range(60)], "identifier"),
         ("Invoice No", [number**3 for number in range(60)], "identifier"),
         ("x", [number**3 for number in range(60)], "numeric"),
+        ("InvoiceNo", [*(str(536000 + number // 3) for number in range(300)), "C536379"], "categorical"),
+        ("x", [f"K{number}" for number in range(30_000)], "identifier"),
+        ("x", [f"K{number // 2}" for number in range(30_000)], "categorical"),
         ("paid", [number**3 for number in range(60)], "numeric"),
         ("age", list(range(18, 78)), "numeric"),
         ("x", np.arange(60.0), "numeric"),
@@ -168,6 +172,11 @@ def test_a_new_file_that_plainly_has_other_conventions_is_read_by_them_throughou
     amount, day = read(["1.234,5", "7"])[0], read(["25/12/2023", "26/12/2023"])[0]
     assert convert(pd.Series(["2.500", "0.25"]), amount).tolist() == [2.5, 0.25]
     assert convert(pd.Series(["01/02/2024", "12/25/2024"]), day)[0] == pd.Timestamp("2024-01-02")
+
+
+def test_a_part_of_a_column_has_only_its_own_levels():
+    column, values = read(["a", "b", None, "c", "c"])
+    pd.testing.assert_series_equal(convert(values[2:], column), values[2:].cat.remove_unused_categories())
 
 
 def test_another_unit_is_never_taken_for_the_training_unit():

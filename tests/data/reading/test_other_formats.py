@@ -147,6 +147,11 @@ def test_nested_and_uneven_records():
     assert load_table(b'[{"a": 1, "b": [{"c": 2}]}]').raw.to_dict("list") == {"a": ["1"], "b": ['[{"c": 2}]']}
 
 
+def test_json_with_comments_and_a_comma_too_many():
+    content = b'[{"a": "x,}", "b": "http://c",}, // first\n{"a": "y", "b": "z"},]'
+    assert load_table(content).raw.to_dict("list") == {"a": ["x,}", "y"], "b": ["http://c", "z"]}
+
+
 def test_arff_quotes_gaps_and_sparse_rows():
     head = "@relation r\n@attribute 'the town' string\n@attribute n numeric\n@attribute grade {3,1}\n@data\n"
     table = load_table(f"{head}'Paris, l\\'Est', ?, 1\n{{0 'a, b', 1 2.500}}\nx,1,3,{{5}}\n1,2\n".encode())

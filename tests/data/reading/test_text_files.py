@@ -23,6 +23,10 @@ def everywhere(old, new):
     return lambda rows: [line.replace(old, new) for line in [HEADER, *rows]]
 
 
+def decimal_commas(separator):
+    return lambda rows: [line.replace(".", ",") for line in everywhere(",", separator)(rows)]
+
+
 # Each shape, and a word of the note that it must leave.
 SHAPES = {
     "semicolons": (everywhere(",", ";"), None),
@@ -32,8 +36,8 @@ SHAPES = {
     "padding": (everywhere(",", " , "), None),
     "padded quotes": (lambda rows: ['"' + line.replace(",", '", "') + '"' for line in [HEADER, *rows]], None),
     "each line in quotes": (lambda rows: [f'"{line}"' for line in [HEADER, *rows]], "one quoted cell"),
-    "decimal commas": (lambda rows: [line.replace(",", ";").replace(".", ",") for line in [HEADER, *rows]], "is read as"),
-    "spaces and decimal commas": (lambda rows: [x.replace(",", " ").replace(".", ",") for x in [HEADER, *rows]], "read as"),
+    "decimal commas": (decimal_commas(";"), "is read as"),
+    "spaces and decimal commas": (decimal_commas(" "), "is read as"),
     "separator line": (lambda rows: ["sep=;", *everywhere(",", ";")(rows)], "above"),
     "stray separators": (lambda rows: [HEADER, *(f"{line},," for line in rows)], None),
     "stray separators in the header": (lambda rows: [f"{HEADER},", *rows], None),
@@ -44,6 +48,8 @@ SHAPES = {
     "title over spaces": (lambda rows: ["Deliveries by depot and by day", *everywhere(",", " ")(rows)], "above"),
     "export details": (lambda rows: ["Exported,2024-01-31", "Rows,24,of,24", "", HEADER, *rows], "above"),
     "comments": (lambda rows: ["# one, two, three, four", "#x", HEADER, *rows[:9], "# a, b", *rows[9:]], "note"),
+    "many comments": (lambda rows: [*["# a, b"] * 150, *everywhere(",", ";")(rows)], "comments"),
+    "same names, other order": (lambda rows: [HEADER, *rows, "depot,stops,load,late", "Oslo,3,50.5,no"], "Another"),
     "commented header": (lambda rows: [f"# {HEADER}", *rows], None),
     "commented header over spaces": (lambda rows: ["# depot load stops late", *everywhere(",", " ")(rows)[1:]], None),
     "group names": (lambda rows: ["Trip,,Result,", HEADER, *rows], "above"),
@@ -82,17 +88,19 @@ def test_long_files_are_read_as_short_ones_are(shape, clean, lines):
     pd.testing.assert_frame_equal(table.frame, pd.concat([clean] * 30, ignore_index=True))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, line_end, clean, lines):
-    options = ReadOptions(encoding=encoding if encoding == "mac_roman" else None)
-    pd.testing.assert_frame_equal(load_table(line_end.join([HEADER, *lines]).encode(encoding), options).frame, clean)
+    pd.testing.assert_frame_equal(load_table(line_end.join([HEADER, *lines]).encode(encoding)).frame, clean)
 
 
 @pytest.mark.parametrize(
     ("encoding", "towns"),
     [
         ("cp1252", ["L’Escala", "Ærø €", "São João"]),
+        ("cp1252", ["€", "€€€€", "Größe"]),
+        ("cp1250", ["Łódź", "Wrocław", "Białystok"]),
+        ("mac_roman", ["Orléans", "Besançon", "Nîmes"]),
         ("cp1251", ["Москва", "Казань", "Новосибирск"]),
         ("cp932", ["東京都", "おおさか", "サッポロ"]),
     ],
@@ -111,6 +119,19 @@ def test_a_file_joined_from_two_encodings():
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])
 def test_compressed_text(packer, clean):
     pd.testing.assert_frame_equal(load_table(packer.compress(clean.to_csv(index=False).encode())).frame, clean)
+
+
+def test_a_word_that_recurs_among_numbers_is_not_a_header():
+    table = load(["c,y", *(f"{number + 0.5 if number % 7 else '<40'},{number % 2}" for number in range(42, 120))])
+    assert (list(table.frame), len(table.frame), table.frame["c"].isna().sum()) == (["c", "y"], 78, 12)
+
+
+def test_odd_rows_and_cells_over_several_lines_far_down_a_large_file():
+    body = [f'"line {number}\nand the next",{number}' for number in range(60_000)]
+    body[50_000:50_000] = ["alone"]
+    table = load(["text,n", *body])
+    assert table.raw["n"].tolist() == [*map(str, range(50_000)), "", *map(str, range(50_000, 60_000))]
+    assert "Row 50002 ends early, so its last cells are missing." in table.notes
 
 
 def test_no_header(clean, lines):
@@ -147,6 +168,7 @@ def test_an_unnamed_row_number(header, clean, lines):
     ("line", "cells", "word"),
     [
         ("Oslo,pending,3,no", ["Oslo", "pending", "3", "no"], "unreadable"),
+        ("err,err,err,no", ["err", "err", "err", "no"], "unreadable"),
         ("Oslo,50.5", ["Oslo", "50.5", "", ""], "ends early"),
         ("Oslo,,,", ["Oslo", "", "", ""], "blank"),
         ("Bergen,,,", ["Bergen", "", "", ""], "blank"),
@@ -201,10 +223,17 @@ def test_tiny_files_keep_their_cells_as_given(text, raw):
     [
         ("x;n\n1.234;1\n2.500;2", "decimal", ".", 1234, 1.234),
         ('x,n\n"1,234",1\n"2,500",2', "decimal", ",", 1234, 1.234),
-        ("x,n\n01/02/2024,1\n03/05/2024,2", "date_order", "dmy", pd.Timestamp("2024-01-02"), pd.Timestamp("2024-02-01")),
+        (
+            "x,n\n01/02/2024,1\n03/05/2024,2",
+            "date_order",
+            "dmy",
+            pd.Timestamp("2024-01-02"),
+            pd.Timestamp("2024-02-01"),
+        ),
         ("x,n\n21-03-15,1\n22-04-16,2", "date_order", "ymd", pd.Timestamp("2015-03-21"), pd.Timestamp("2021-03-15")),
+        ("x;n\n1.970;0.5\n1.961;2", "decimal", ",", 1.97, 1970),
     ],
-)  # fmt: skip
+)
 def test_true_ambiguity_is_asked_about_and_the_answer_settles_it(text, option, choice, guessed, settled):
     table = load([text])
     (question,) = table.questions
