@@ -84,7 +84,7 @@ def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseE
     level = _level(purer.surest, other.surest)
     floor = _pooled([end.surest for end in ends]) if level else purer.surest
     beyond = _pooled([end.next_surest for end in ends]) if level else purer.next_surest
-    lone = other.surest.value > LARGEST_RISE * floor.value and floor.interval[0] < LONE_FLOOR
+    lone = other.surest.value > LARGEST_RISE * floor.interval[1] and floor.interval[0] < LONE_FLOOR
     lopsided = not level and (lone or purer.pile_up < CLEARLY_PILED)
     doubts = {
         "there are too few rows to tell wrong labels from chance": floor.total < FEWEST_ROWS,

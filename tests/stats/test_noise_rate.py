@@ -23,10 +23,13 @@ def curve(name, rows=4000):
 @pytest.mark.parametrize("name", ["d1", "d2", "d5", "d6"])
 @pytest.mark.parametrize("rate", [0.1, 0.25, 0.35])
 def test_it_finds_the_rate_and_a_tilt_that_repairs(name, rate):
-    log_odds, labels = observe(curve(name), rate)
-    alpha, found = choose_tilt(log_odds, labels)
-    assert found == pytest.approx(rate, abs=0.035)
-    assert divergence(curve(name), alpha * log_odds) < divergence(curve(name), log_odds) / 3
+    clean, before, after = curve(name), 0, 0
+    for seed in range(5):
+        log_odds, labels = observe(clean, rate, seed)
+        alpha, found = choose_tilt(log_odds, labels)
+        assert found == pytest.approx(rate, abs=0.035)
+        before, after = before + divergence(clean, log_odds), after + divergence(clean, alpha * log_odds)
+    assert after < before / 3
 
 
 @pytest.mark.parametrize("name", CURVES)
