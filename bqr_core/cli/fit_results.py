@@ -63,13 +63,7 @@ def _policy_lines(decision: Decision) -> tuple[str, ...]:
 
 
 def _notes(run: Run) -> list[str]:
-    notes = [*run.dataset.notes, run.split.description, *run.notes]
-    if run.recipe.alpha == "auto":
-        notes.append(
-            f"Up to {run.model.noise_rate:.0%} of the labels look wrong, so α = {run.model.alpha:.2f} was chosen. "
-            "Held-out figures are against the labels as recorded."
-        )
-    return notes
+    return [*run.dataset.notes, run.split.description, *run.notes]
 
 
 def _bullets(heading: str, lines: Iterable[str]) -> str:

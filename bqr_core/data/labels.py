@@ -104,9 +104,10 @@ def _by_threshold(known: pd.Series, labelled: Bools, column: Column, threshold: 
 def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequence[str]) -> Labels:
     name, counts = quoted(column.name), value_counts(known)
     if len(counts) == 1:
+        fix = "add rows of the other class" if labelled.all() else 'if a blank means no, write "no" in those cells'
         raise InputError(
             f"The target {name} has only one class: every labelled row is {listed(counts)}. "
-            "Choose another column, or add rows of the other class."
+            f"Choose another column, or {fix}."
         )
     usual = default_positives(counts)
     chosen = {value for text in wanted for value in _matches(text, counts, column, _is_numeric(known))} or set(usual)

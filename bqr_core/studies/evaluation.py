@@ -10,6 +10,7 @@ from bqr_core.stats.intervals import Z_95, Estimate, Rate, mean_estimate
 from bqr_core.stats.links import log_loss
 from bqr_core.stats.scores import accuracy, auc_estimate
 from bqr_core.studies.audit import audit
+from bqr_core.studies.noisy_scores import untwisting_note
 from bqr_core.studies.training import Run
 
 # Duplicates are worth a second score once they are this share of the held-out rows.
@@ -54,6 +55,7 @@ def evaluate(run: Run) -> Evaluation:
         *checks.warnings,
         _without_duplicates(right, checks.repeated),
         _no_better_than_majority(right, majority_right, ranking, dataset.class_names[commoner]),
+        untwisting_note(run),
     )
     return Evaluation(
         positives=Rate.of(labels),

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.columns.summary import in_words, summarise
 from bqr_core.data.dataset import Dataset, Source
 from bqr_core.data.labels import number_text
 from bqr_core.records import Ints
@@ -65,15 +66,13 @@ def telling_columns(dataset: Dataset) -> tuple[str, ...]:
 def column_roles(source: Source, dataset: Dataset) -> pd.DataFrame:
     """A row for each column of the table: its kind, what the model does with it, and what it holds."""
     roles = {name: f"not used: {reason}" for name, reason in dataset.left_out.items()} | {dataset.target: "target"}
+    summaries = (summarise(source.frame[column.name], column) for column in source.columns)
     return pd.DataFrame(
-        {
-            "Column": column.name,
-            "Kind": column.kind,
-            "Use": roles.get(column.name, "input"),
-            "Missing": int(source.frame[column.name].isna().sum()),
-            "Values": "",
-        }
-        for column in source.columns
+        [
+            (one["name"], one["kind"], roles.get(one["name"], "input"), one["missing"], in_words(one))
+            for one in summaries
+        ],
+        columns=["Column", "Kind", "Use", "Missing", "Values"],
     )
 
 

@@ -7,7 +7,7 @@ from bqr_core.data.labels import value_counts
 from bqr_core.data.names import quoted
 from bqr_core.data.targets import middle_threshold, needs_positives, with_defaults
 from bqr_core.errors import InputError
-from bqr_ui.drafts import Draft, discard, showing
+from bqr_ui.drafts import Draft, discard, select, showing
 from bqr_ui.text import sentence
 
 MOST_VALUES = 200
@@ -77,10 +77,5 @@ def show_use(draft: Draft, source: Source) -> None:
         name: f"The latest by {name}" if kind == "date" else f"Whole groups of {name}"
         for name, kind in sorted(kinds.items(), key=lambda item: item[1] != "date")
     }
-    st.selectbox(
-        "Rows to test on",
-        list(ways),
-        format_func=ways.__getitem__,
-        help=SPLIT_HELP,
-        **showing("split_by", choice.split_by or "", lambda name: draft.change(split_by=name or None)),
-    )
+    way = choice.split_by or ""
+    select("Rows to test on", "split_by", ways, way, lambda name: draft.change(split_by=name or None), help=SPLIT_HELP)

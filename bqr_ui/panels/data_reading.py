@@ -10,7 +10,7 @@ from bqr_core.data.columns import KINDS, Question
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.dataset import Source
 from bqr_core.data.reading import SEPARATORS, ReadOptions
-from bqr_ui.drafts import Draft, showing
+from bqr_ui.drafts import Draft, select, showing
 from bqr_ui.text import literal, sentence
 
 MOST_QUESTIONS = 3
@@ -95,8 +95,8 @@ def _override(draft: Draft, found: ReadOptions, label: str, option: str, choices
     asked, detected = getattr(draft.choice.reading, option), getattr(found, option)
     guess = "Detect" if asked is not None or detected is None else f"Detected: {choices.get(detected, detected)}"
     labels = {DETECT: guess, **choices} | ({} if asked is None else {asked: choices.get(asked, asked)})
-    shown = showing(option, DETECT if asked is None else asked, lambda value: _set(draft, option, value))
-    st.selectbox(label, list(labels), format_func=labels.__getitem__, width=WIDTH, **shown)
+    value = DETECT if asked is None else asked
+    select(label, option, labels, value, lambda picked: _set(draft, option, picked), width=WIDTH)
 
 
 def _words(draft: Draft, label: str, option: str, placeholder: str) -> None:

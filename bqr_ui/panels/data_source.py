@@ -5,7 +5,7 @@ import streamlit as st
 from bqr_core.data.dataset import Choice
 from bqr_core.data.samples import UPLOAD_SLUG, samples
 from bqr_ui import controls, data
-from bqr_ui.drafts import Draft, showing
+from bqr_ui.drafts import Draft, select
 from bqr_ui.text import sentence
 from bqr_ui.uploads import file_box
 
@@ -28,8 +28,7 @@ def show(draft: Draft) -> None:
             draft.propose(kept.dataset.choice, kept.upload)
 
     sample = known.get(draft.choice.sample or "")
-    shown = showing("table", sample.slug if sample else UPLOAD_SLUG, pick)
-    st.selectbox("Table", list(titles), format_func=titles.__getitem__, **shown)
+    select("Table", "table", titles, sample.slug if sample else UPLOAD_SLUG, pick)
     file_box(
         "Or upload your own", "data.file", lambda file: draft.propose(Choice(file_name=file.name), file), help=FORMATS
     )

@@ -6,6 +6,7 @@ import streamlit as st
 
 from bqr_core.data.columns import Question
 from bqr_core.data.dataset import Dataset, Source
+from bqr_core.data.names import counted
 from bqr_core.figures.overview import classes_along
 from bqr_core.studies.overview import column_roles, overview, telling_columns
 from bqr_core.work import blocking
@@ -42,9 +43,8 @@ def show_notes(dataset: Dataset, questions: Sequence[Question]) -> None:
 
 def show_rows(source: Source) -> None:
     rows, columns = source.frame.shape
-    st.caption(
-        f"{rows:,} rows and {columns:,} columns, as read. {f'The first {PREVIEW_ROWS} are shown.' * (rows > PREVIEW_ROWS)}"
-    )
+    shown = f" The first {PREVIEW_ROWS} are shown." if rows > PREVIEW_ROWS else ""
+    st.caption(f"{counted(rows, 'row')} and {counted(columns, 'column')}, as read.{shown}")
     first = source.frame.head(PREVIEW_ROWS)
     # A category would carry every one of its levels to the browser.
     st.dataframe(first.astype(dict.fromkeys(first.select_dtypes("category"), "str")), hide_index=True, placeholder="")

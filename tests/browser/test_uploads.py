@@ -62,6 +62,10 @@ def test_bad_files_lose_nothing_and_visitors_stay_apart(app, new_visitor):
         upload(app, "bad.csv", content)
         assert cause in app.text
         assert "Still in use: private.csv" in " ".join(app.text.split())
+    upload(app, "second.csv", customers()[:500])
+    upload(app, "private.csv", customers())
+    assert "of 600 rows" in app.text
+    assert app.page.get_by_role("combobox", name="Table").input_value() == "Your file: private.csv"
 
     other = new_visitor()
     other.open(app.page.url.removeprefix(app.url))

@@ -100,7 +100,7 @@ def test_cannot_certify_is_a_note(fit, table):
 def test_alpha_auto_says_what_it_chose(fit):
     result = fit("--sample", "d2", "--rows", 600, "--alpha", "auto")
     assert result["rows_used"] == 600
-    assert any("α =" in note for note in result["notes"])
+    assert any(note.startswith("Automatic α") for note in result["notes"])
 
 
 def test_people_get_the_same_figures_and_a_report(fit, table, tmp_path, capsys):

@@ -87,6 +87,7 @@ def test_a_target_that_looks_like_a_row_number_can_still_be_cut():
     ("cells", "settings", "words"),
     [
         (["a"] * 9, {}, "only one class"),
+        (["x", None] * 9, {}, "if a blank means no"),
         ([None] * 9, {}, "empty in every row"),
         ([0] * 9 + [1], {}, "has only 1 row"),
         (["a", "b", "c"] * 4, {}, "3 values.*which count as positive"),

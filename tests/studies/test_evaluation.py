@@ -23,7 +23,12 @@ def oracle_run(slope, offset, repeats=0):
     )
     split = split_rows(dataset, seed=0)
     heads = optimal_heads(slope * dataset.features["x"].iloc[split.held_out] + offset, DECILES)
-    return SimpleNamespace(dataset=dataset, split=split, held_out=Prediction.from_heads(heads, DECILES))
+    return SimpleNamespace(
+        dataset=dataset,
+        split=split,
+        model=SimpleNamespace(tilt=1, noise_rate=None),
+        held_out=Prediction.from_heads(heads, DECILES),
+    )
 
 
 def test_figures_match_scikit_learn_and_a_good_model_has_no_warning():
