@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 
+from benchmarks.markdown import print_heading, print_row
+from benchmarks.threads import use_one_thread
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.attribution import attribute
@@ -31,17 +32,17 @@ TABLES = {
 EXPLAINED_ROWS = 300
 
 
-def agreement(run: Run) -> str:
+def agreement(run: Run) -> list[str]:
     rows = run.dataset.features.iloc[run.split.held_out[:EXPLAINED_ROWS]]
     quick, full = score_rows(run.model, rows).effects, drain(attribute(run.model, rows)).values
     named, true = (np.argsort(-np.abs(values), axis=1)[:, :N_REASONS] for values in (quick, full))
     among = (named[:, :, None] == true[:, None]).any(axis=2)
     same_way = np.take_along_axis(quick * full, named, axis=1) > 0
     same_first = named[:, 0] == true[:, 0]
-    return f"| {run.dataset.name} | {same_first.mean():.0%} | {among.mean():.0%} | {same_way.mean():.1%} |"
+    return [f"{flags.mean():.1%}" for flags in (same_first, among, same_way)]
 
 
-def timing(model: Model, content: bytes, rows: int) -> str:
+def timing(model: Model, content: bytes, rows: int) -> list[str]:
     header, *lines = content.splitlines()
     content = b"\n".join([header, *(lines[row % len(lines)] for row in range(rows))])
     start = time.process_time()
@@ -49,7 +50,7 @@ def timing(model: Model, content: bytes, rows: int) -> str:
     ours, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     start = time.process_time()
     pd.read_csv(io.BytesIO(content)).to_csv(io.BytesIO(), index=False)
-    return f"| {rows:,} | {ours:.1f} | {ours / (time.process_time() - start):.1f} | {peak:.2f} |"
+    return [f"{ours:.1f}", f"{ours / (time.process_time() - start):.1f}", f"{peak:.2f}"]
 
 
 def main() -> None:
@@ -57,16 +58,16 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     args = parser.parse_args()
-    torch.set_num_threads(1)
+    use_one_thread()
 
-    print("| Reasons against default SHAP | same first | among its three | same direction |\n|---|---|---|---|")
+    print_heading("Reasons against default SHAP", "same first", "among its three", "same direction")
     for name, choice in TABLES.items():
         content = (args.data / "messy" / name).read_bytes()
         run = drain(train(build_dataset(Source.read(name, content, ReadOptions()), choice), Recipe(device="cpu")))
-        print(agreement(run), flush=True)
-    print(f"\n| Rows of {name} | CPU seconds | over pandas reading and writing it | peak GB |\n|---|---|---|---|")
+        print_row(name, *agreement(run))
+    print_heading(f"Rows of {name}", "CPU seconds", "over pandas reading and writing it", "peak GB so far")
     for rows in args.rows:
-        print(timing(run.model, content, rows), flush=True)
+        print_row(f"{rows:,}", *timing(run.model, content, rows))
 
 
 if __name__ == "__main__":

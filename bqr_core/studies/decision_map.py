@@ -12,7 +12,7 @@ from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.studies.scoring import decide_rows, decision_names
 from bqr_core.studies.sweep import MOST_CATEGORIES, sweep_values
 
-POINTS = 56
+POINTS = 45
 
 
 @dataclass(frozen=True, eq=False)

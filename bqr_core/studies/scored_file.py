@@ -81,8 +81,8 @@ def _verdict(model: Model, counts: Ints, strange: int) -> str:
     no, _, yes = decision_names(model)
     why = f" ({strange:,} as unfamiliar)" if strange else ""
     return (
-        f"Scored {counted(int(counts.sum()), 'row')}: {counts[YES]:,} {yes}, {counts[NO]:,} {no}, "
-        f"and {counts[REVIEW]:,} for review{why}."
+        f"Scored {counted(int(counts.sum()), 'row')}: {counts[YES]:,} answered {yes}, "
+        f"{counts[NO]:,} answered {no}, and {counts[REVIEW]:,} for review{why}."
     )
 
 

@@ -72,13 +72,11 @@ def decision_names(model: Model) -> tuple[str, str, str]:
     return quoted(model.class_names[0]), "review", quoted(model.class_names[1])
 
 
-def model_in_brief(model: Model, file_name: str) -> str:
+def model_in_brief(model: Model) -> str:
     no, _, yes = decision_names(model)
     target = f" for {quoted(model.target)}" if model.target else ""
     columns = counted(len(model.encoder.codes), "column")
-    return (
-        f"{quoted(file_name)} is open. It tells {yes} from {no}{target}, by {columns}: {listed(model.encoder.names)}."
-    )
+    return f"The model is open. It tells {yes} from {no}{target}, by {columns}: {listed(model.encoder.names)}."
 
 
 def policy_in_brief(model: Model) -> str:

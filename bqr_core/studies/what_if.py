@@ -116,10 +116,10 @@ def change_text(column: str, before: object, after: object) -> str:
 def _verdict(model: Model, scores: Scores, n_changes: int) -> str:
     names, yes = decision_names(model), quoted(model.class_names[1])
     (was, now), (before, after) = scores.decisions, map(chance, scores.prediction.probability)
-    unfamiliar = " as unfamiliar" if scores.unfamiliar.mask[1] else ""
+    unfamiliar = " (unfamiliar values)" if scores.unfamiliar.mask[1] else ""
     if not n_changes:
         outcome = f"goes to review{unfamiliar}" if now == REVIEW else f"is answered {names[now]}"
         return f"This case {outcome}: its chance of {yes} is {after}."
     moves = f"stays {after}" if before == after else f"goes from {before} to {after}"
-    answer = f"stays {names[now]}" if was == now else f"goes from {names[was]} to {names[now]}"
+    answer = f"is still {names[now]}" if was == now else f"goes from {names[was]} to {names[now]}"
     return f"With {counted(n_changes, 'change')}, the chance of {yes} {moves}, and the answer {answer}{unfamiliar}."

@@ -86,7 +86,7 @@ def _show_result(scored: Scored) -> None:
     file = scored.file
     with st.container(horizontal=True, vertical_alignment="center"):
         download("Download the scored file", lambda: scored.csv, scored.upload.name, "scored.csv", type="primary")
-        st.markdown(f"{ui.literal(scored.upload.name)}. {ui.sentence(file.verdict)}")
+        st.markdown(f"{ui.literal(scored.upload.name)} · {ui.sentence(file.verdict)}")
         with st.popover("How it is read"):
             _reading_controls(scored)
     if file.warnings:

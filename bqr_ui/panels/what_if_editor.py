@@ -49,7 +49,7 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
         levels = list(dict.fromkeys([*code.levels[:MOST_OPTIONS], *filter(None, [value])]))
         st.selectbox(label, levels, index=None, placeholder="missing", accept_new_options=True, **options(value))
     elif not isinstance(code, NumberCode):
-        st.text_area(label, **options(value or ""))
+        st.text_input(label, **options(value or ""))
     elif code.column.kind == "numeric":
         unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
         step = usual_step(code)

@@ -23,13 +23,13 @@ def show(in_use: InUse) -> str:
     with st.container(horizontal=True):
         ui.page_link("what_if", "Try a case", what_if=None)
         ui.page_link("what_if", "Score a file", what_if="score")
-    return model_in_brief(in_use.model, in_use.name)
+    return model_in_brief(in_use.model)
 
 
 def show_policy(in_use: InUse, notice: DeltaGenerator) -> None:
     if policy_of(in_use.model).standing == "uncertified":  # it explains every answer, so it must not be missed
         notice.info(ui.sentence(policy_in_brief(in_use.model)), icon=":material/info:")
-    source = "" if in_use.run else f"Saved model {ui.literal(in_use.name)}. "
+    source = "" if in_use.run else f"Saved model {ui.literal(in_use.name)} · "
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(source + ui.sentence(policy_in_brief(in_use.model)), width="stretch")
         if in_use.run:

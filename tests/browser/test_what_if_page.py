@@ -56,7 +56,7 @@ def test_a_new_visitor_opens_a_saved_model_tries_cases_and_scores_a_file(app, ne
     assert "edits" not in app.link
 
     app.page.reload()
-    shows(app, "review as unfamiliar")
+    shows(app, "review (unfamiliar values)")
     view(app, "Smallest change", "takes this case out of review: load from 8500")
     app.page.get_by_role("button", name="Try it").first.click()
     shows(app, "Now: yes")

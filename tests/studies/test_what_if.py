@@ -39,7 +39,7 @@ def test_an_edit_to_the_same_value_is_no_change():
 def test_an_unfamiliar_edit_goes_to_review_however_sure():
     result = what_if(parcel_model(), parcel(load=85), {"load": 5000.0})
     assert result.scores.prediction.probability[1] > 0.9
-    assert result.verdict.endswith('goes from "yes" to review as unfamiliar.')
+    assert result.verdict.endswith('goes from "yes" to review (unfamiliar values).')
 
 
 def test_cases_are_ranked_among_held_out_rows():
