@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit, ndtri
 from scipy.stats import binom
 
+from benchmarks.markdown import print_heading, print_row
 from bqr_core import certify
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.heads import Prediction, optimal_heads
@@ -21,6 +22,7 @@ from bqr_core.studies.decide import choose_policy
 from bqr_core.studies.evidence import Evidence
 
 CAP, LEVEL = 0.1, 0.1
+SIZES = (250, 1000)
 PILOT_SIZE = 3  # times the held-out rows, as in the app
 Outcomes = tuple[Bools, Bools, Floats]
 Method = Callable[[Outcomes, Outcomes], float | None]
@@ -147,20 +149,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--data", help="not used: the rows are simulated")
-    samples = parser.parse_args().samples
+    samples, sizes = parser.parse_args().samples, [f"{rows:,} held-out rows" for rows in SIZES]
     print(
         f"True retention (share of {samples:,} samples that break a 10% cap). Ideal: {World().ideal_retention():.2f}."
     )
-    print("\n| Cap on error | 250 held-out rows | 1,000 held-out rows |\n|---|---|---|")
+    print_heading("Cap on error", *sizes)
     for name, method in METHODS.items():
-        _print_row(name, [try_method(method, rows, samples) for rows in (250, 1000)])
-    print("\n| The app's policy, capping | 250 held-out rows | 1,000 held-out rows |\n|---|---|---|")
+        _print_row(name, [try_method(method, rows, samples) for rows in SIZES])
+    print_heading("The app's policy, capping", *sizes)
     for name, (goal, world) in PROMISES.items():
-        _print_row(name, [try_goal(goal, world, rows, samples) for rows in (250, 1000)])
+        _print_row(name, [try_goal(goal, world, rows, samples) for rows in SIZES])
 
 
 def _print_row(name: str, results: list[tuple[float, float]]) -> None:
-    print(f"| {name} |", *(f"{kept:.3f} ({failed:.3f}) |" for kept, failed in results), flush=True)
+    print_row(name, *(f"{kept:.3f} ({failed:.3f})" for kept, failed in results))
 
 
 if __name__ == "__main__":

@@ -86,10 +86,11 @@ def _data(run: Run) -> list[str]:
 
 
 def _repeat(run: Run, decision: Decision) -> list[str]:
+    where = "" if run.dataset.choice.sample else ", in the file's folder"
     return [
         markup.heading("Repeat this run"),
         markup.paragraph(
-            f"With BQR Explorer installed, run this in a POSIX shell{'' if run.dataset.choice.sample else ', beside the file'}. "
+            f"With BQR Explorer installed, run this in a POSIX shell{where}. "
             "Another processor or version can change the last digits."
         ),
         markup.code(repeat_command(run.dataset.choice, run.recipe, decision.policy.goal)),

@@ -42,7 +42,7 @@ class Evidence:
         )
 
     def leanings(self, label: bool) -> Floats:
-        """The probability that each row of a class gives it. An unfamiliar row is never answered, so it is safe at 1."""
+        """Each row's probability of its own class. An unfamiliar row is never answered, so it is safe at 1."""
         toward = self.probability if label else 1 - self.probability
         return np.where(self.unfamiliar, 1.0, toward.round(DIGITS))[self.labels == label]
 

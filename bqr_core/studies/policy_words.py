@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.names import counted, listed, quoted
 from bqr_core.stats.intervals import Estimate, Rate
@@ -30,8 +32,8 @@ class Shortfall:
 
 def percent(share: float) -> str:
     """Three digits, and more next to 100%, where the distance from it is what matters."""
-    digits = 3 if not 0.99 < share < 1 else 3 - math.floor(math.log10(100 * (1 - share)))
-    return "under 0.0001%" if 0 < share < 1e-6 else f"{100 * share:.{digits}g}%"
+    digits = 3 - math.floor(math.log10(100 * (1 - share))) if 0.99 < share < 1 else 3
+    return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
 
 
 def telling_names(dataset: Dataset) -> Names:
@@ -61,7 +63,8 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     if goal.kind == "none":
         return f"No cap was set, so nothing is promised. On the held-out rows, {observed}."
     if goal.kind in ("costs", "capacity"):
-        return f"An estimate, not a guarantee: on the held-out rows {_counts(seen.reviewed)} went to review, and {observed}."
+        reviewed = f"{_counts(seen.reviewed)} went to review"
+        return f"An estimate, not a guarantee: on the held-out rows {reviewed}, and {observed}."
     caps = (
         (goal.max_error, "automatic answers are wrong"),
         (goal.max_missed, f"real {yes} cases are missed"),
@@ -74,7 +77,7 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     }.get(policy.standing, f"An estimate, not a guarantee: the held-out groups passed the test that {claim}.")
     if goal.kind == "classes":
         return opening
-    spare = " The cap is met with no review; lower it to trade cases for accuracy." * (policy.no_below == 0.5)
+    spare = " Lower the cap to have unsure cases reviewed." * (policy.no_below == 0.5)
     return f"{opening} On the held-out rows, {observed}.{spare}"
 
 
@@ -96,7 +99,9 @@ def refusal(goal: Goal, names: Names) -> str:
 
 def remedy(short: Shortfall, labelled_rows: int, names: Names) -> str:
     """How many more rows it would take, and what can be certified now."""
-    if short.more_rows is None or not short.rows:
+    if not short.rows:
+        return "No held-out row can test this cap: all are unfamiliar, or of the other class. Try another split."
+    if short.more_rows is None:
         need = "Even the surest answers do not beat that cap, so more rows alone are unlikely to help."
     else:
         in_file = counted(_roughly(labelled_rows * short.more_rows / short.rows), "more row")
@@ -158,10 +163,7 @@ def warnings(policy: Policy, seen: Outcomes, names: Names) -> tuple[str, ...]:
             advice = "" if cap else f" Cap the {mistakes} if that matters."
             found.append(f"{opening}: {_counts(lost)} are answered {other} with no review.{advice}")
         elif recognised.value < FEW_RIGHT and seen.decided.count:
-            found.append(
-                f"This policy all but abandons {name}: {_counts(recognised)} are answered {name}, "
-                f"so finding them is left to the reviewers, and {lost.count:,} never reach them."
-            )
+            found.append(f"This policy all but abandons {name} to the reviewers: it recognises {_counts(recognised)}.")
         if policy.goal.max_error and 0 < lost.total <= policy.goal.max_error * seen.rows:
             found.append(
                 f"Only {percent(lost.total / seen.rows)} of cases are {name}, so always answering {other} would stay "

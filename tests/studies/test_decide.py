@@ -204,7 +204,13 @@ def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, colum
 
 @pytest.mark.parametrize(
     ("share", "text"),
-    [(0, "0%"), (0.005, "0.5%"), (0.07, "7%"), (0.9996, "99.96%"), (1, "100%"), (1e-9, "under 0.0001%")],
+    [(0, "0%"), (0.005, "0.5%"), (0.07, "7%"), (0.9996, "99.96%"), (1, "100%"), (1e-9, "0.0000001%")],
 )
 def test_percentages_keep_the_digits_that_matter(share, text):
     assert percent(share) == text
+
+
+def test_a_class_that_is_left_to_the_reviewers_is_named(run):
+    timid = predicting(np.where(run.dataset.labels[run.split.held_out], 0.5, 0.001))
+    [warning] = decide(replace(run, held_out=timid), COSTS).warnings
+    assert warning.startswith('This policy all but abandons "fail" to the reviewers')
