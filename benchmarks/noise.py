@@ -11,10 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 
-from benchmarks.curves import OTHER_CURVES, print_heading, print_row
+from benchmarks.curves import OTHER_CURVES
+from benchmarks.markdown import print_heading, print_row
 from benchmarks.tables import messy_tables, paper_tables
+from benchmarks.threads import use_one_thread
 from bqr_core.data.dataset import Choice, Dataset, Source, build_dataset
 from bqr_core.data.synthetic import CURVES, Curve
 from bqr_core.data.twists import Twist
@@ -130,7 +131,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", choices=["curves", "trained", "tables", "suspects"])
     args = parser.parse_args()
-    torch.set_num_threads(1)
+    use_one_thread()
     seeds = range(args.seeds)
     print(f"Default settings, mean of {args.seeds} seeds. Curves have 4,000 training rows.")
     for name, on_curves in (("curves", print_curves), ("trained", print_trained)):

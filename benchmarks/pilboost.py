@@ -13,8 +13,9 @@ import numpy as np
 from sklearn.model_selection import GridSearchCV, train_test_split
 from xgboost import XGBClassifier
 
-from benchmarks.curves import print_heading, print_row
+from benchmarks.markdown import print_heading, print_row
 from benchmarks.tables import paper_tables
+from benchmarks.threads import use_one_thread
 from bqr_core import PILBoostClassifier, make_dataset
 from bqr_core.data.twists import flip_labels
 from bqr_core.studies.boosting_race import DEPTH, scikit_learn_peers
@@ -84,6 +85,7 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=8, choices=range(2, 41), metavar="2..40")
     parser.add_argument("--only", choices=["accuracy", "speed"])
     args = parser.parse_args()
+    use_one_thread()
     if args.only != "speed":
         print_accuracy(args.data, args.splits)
     if args.only != "accuracy":

@@ -130,7 +130,10 @@ def _tamper(values: pd.Series, rows: Bools, random: np.random.Generator) -> pd.S
         shifted = np.where(rows & (codes >= 0), (codes + 1) % max(len(values.cat.categories), 1), codes)
         return pd.Series(pd.Categorical.from_codes(shifted, dtype=values.dtype), index=values.index)
     shift = INSIDER_SPREAD * rows * random.standard_normal(len(values))
-    return values + pd.Series(shift, index=values.index) * values.std() if values.count() > 1 else values
+    if values.nunique() < 2:
+        return values
+    span = values.max() - values.min()  # squares of extreme magnitudes would overflow
+    return values + pd.Series(shift * ((values - values.min()) / span).std(), index=values.index) * span
 
 
 def _first_share(turn: Floats, share: float) -> Bools:

@@ -53,7 +53,7 @@ def risk_curves(result: Risk) -> go.Figure:
 
 def repair_curve(result: Repair) -> go.Figure:
     traces = [
-        line(result.x, result.exact_alpha, "Exact α*(x)", CLEAN),
+        _dots(result.x, result.exact_alpha, "Exact α*(x)"),  # a line would join its poles
         line([-1, 1], [result.best_alpha] * 2, f"Best fixed α = {result.best_alpha:.1f}", UNTWISTED),
         line([-1, 1], [1, 1], "No repair", TWISTED),
     ]
@@ -62,9 +62,7 @@ def repair_curve(result: Repair) -> go.Figure:
 
 def focal_curve(result: Focal) -> go.Figure:
     traces = [
-        go.Scatter(
-            x=result.twisted, y=result.clean, name="Truth", mode="markers", marker={"color": theme.TRUTH, "size": 4}
-        ),
+        _dots(result.twisted, result.clean, "Truth"),
         line(result.twisted, result.twisted, "Log-loss", TWISTED),
         line(result.twisted, result.by_alpha, f"α = {result.alpha:g}", UNTWISTED),
         line(result.twisted, result.by_focal, f"Focal, γ = {result.gamma:g}", {"color": theme.PEER, "dash": "dot"}),
@@ -81,6 +79,10 @@ def focal_curve(result: Focal) -> go.Figure:
 
 def line(x: Any, y: Any, name: str, style: dict[str, Any]) -> go.Scatter:
     return go.Scatter(x=x, y=y, name=name, mode="lines", line=style)
+
+
+def _dots(x: Any, y: Any, name: str) -> go.Scatter:
+    return go.Scatter(x=x, y=y, name=name, mode="markers", marker={"color": theme.TRUTH, "size": 4})
 
 
 def _figure(

@@ -157,8 +157,8 @@ def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
 def train_grid(fit: NoisyFit, alphas: tuple[float, ...] = TRAINED_ALPHAS) -> Work[dict[float, Floats]]:
     """α-BQR's log-odds for each α, trained as one stack.
 
-    Each starts from the α = 1 model. From random weights a large α can give up on a whole stretch of the curve,
-    since it hardly pulls on rows that it gets badly wrong.
+    Each starts from the α = 1 model. A large α hardly pulls on rows that it gets badly wrong, so from random weights
+    it could give up on a whole stretch of the curve.
     """
     variants = [replace(fit.variant, alpha=alpha) for alpha in alphas]
     ensembles = yield from stage(fit_stack(fit.encoded, variants, fit.recipe), 0, 0.97)

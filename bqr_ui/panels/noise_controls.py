@@ -27,7 +27,7 @@ _EXPLAINED = {
 
 def twist_and_alpha() -> tuple[Twist, float]:
     """The two sliders, with the kind of twist folded away beside them."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         rate = _rate_slider()
         low, high = float(ALPHAS[0]), float(ALPHAS[-1])
         alpha = controls.slider("Untwist with α", "tilt", low, high, 3.0, 0.1, format="%.1f", help=term("tilt"))
@@ -35,7 +35,7 @@ def twist_and_alpha() -> tuple[Twist, float]:
 
 
 def twist_only() -> Twist:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         return _twist(_rate_slider())
 
 

@@ -19,8 +19,8 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
 
     answer = st.empty()
     left, right = st.columns(2)
-    beside, below = st.columns(2)
-    with below:
+    note, control = st.columns(2)
+    with control:
         risk = conditional_risk(
             exact, clean=percent_slider("Look where the true chance is", "chance", 100, 95), alpha=alpha
         )
@@ -30,7 +30,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     with right:
         chart(risk_curves(risk), "risk")
     curve = "this curve" if dataset.curve else "the sample curve D1, since your table's true probabilities are unknown"
-    beside.caption(f"Nothing is trained here: these are exact numbers for {curve}.")
+    note.caption(f"Nothing is trained here: these are exact numbers for {curve}.")
 
     left, right = st.columns(2, gap="medium")
     with left:
@@ -44,7 +44,9 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     with right:
         st.subheader("Would focal loss do?", anchor=False, help=term("focal"))
         picture = st.container()
-        focal = focal_repair(exact, gamma=controls.slider("Focal loss's γ", "gamma", 0.0, 10.0, 2.0, 0.1), alpha=alpha)
+        focal = focal_repair(
+            exact, gamma=controls.slider("Focal loss's γ", "gamma", 0.0, 10.0, 2.0, 0.1, format="%.1f"), alpha=alpha
+        )
         with picture:
             chart(focal_curve(focal), "focal")
             st.markdown(focal.verdict)

@@ -82,3 +82,10 @@ def test_the_exact_twisted_posterior_matches_a_simulation(kind):
 def test_a_rate_must_be_a_share():
     with pytest.raises(InputError, match="from 0 to 1"):
         Twist("symmetric", 25)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+def test_the_insiders_noise_is_twice_the_sd_in_any_unit(unit):
+    x = np.random.default_rng(0).normal(size=4000)
+    spoilt, _ = Twist("insider", 1).apply(pd.DataFrame({"x": x * unit}), x > 0, seed=0)
+    assert (spoilt["x"] / unit - x).std() == pytest.approx(2, rel=0.05)
