@@ -33,7 +33,7 @@ def find_gaps(spellings: Spellings, markers: Iterable[str], declared: Iterable[s
     if keys := {level_key(value) for value in declared}:
         if len(gaps) > 20_000:  # keys and free text: too many to clean one by one
             return gaps | among(pc.utf8_lower(spellings.texts), keys | {value.lower() for value in declared})
-        gaps = gaps | np.array([level_key(text) in keys for text in spellings.texts.to_pylist()], dtype=bool)
+        gaps = gaps | np.array([level_key(text) in keys for text in spellings.texts.to_pylist()], dtype=np.bool_)
     return gaps
 
 

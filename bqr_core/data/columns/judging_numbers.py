@@ -50,8 +50,8 @@ def from_plain_cells(name: str, cells: Texts, advice: Advice) -> Verdict | None:
 def _mostly_numbers(spellings: Spellings, numbers: Floats, unreadable: Bools) -> bool:
     good, bad = spellings.rows(~np.isnan(numbers)), spellings.rows(unreadable)
     if len(pd.unique(numbers[~np.isnan(numbers)])) <= _FEW_LEVELS:  # in 0, 1, 2, "3+" the last is a level
-        return good >= 4 * bad and (bad <= max(1, 0.01 * good) or (unreadable.sum() == bad and good >= 9 * bad))
-    return (
+        return good >= 4 * bad and (bad <= max(1, 0.01 * good) or (int(unreadable.sum()) == bad and good >= 9 * bad))
+    return bool(
         good >= 9 * bad or (unreadable.sum() <= 5 and good >= bad / 4) or (good >= 3 * bad and (numbers % 1 > 0).any())
     )
 

@@ -33,8 +33,8 @@ def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) ->
         widths = pc.binary_length(cells).to_numpy()
         if widths.max() > 2:
             cells = trimmed(cells)
-            padded = matches(cells.filter(pc.starts_with(cells, "0")).unique(), r"\d{3,}").any()
-            long = numbers.min() >= LONG and np.ptp(np.log10(numbers)) < 1 and matches(cells[:50], r"\d*").all()
+            padded = any(matches(cells.filter(pc.starts_with(cells, "0")).unique(), r"\d{3,}"))
+            long = float(numbers.min()) >= max(LONG, float(numbers.max()) / 10) and all(matches(cells[:50], r"\d*"))
     if not (hints.names_things or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
         return "numeric"
     distinct = pc.count_distinct(cells).as_py() if long else len(pd.unique(numbers))

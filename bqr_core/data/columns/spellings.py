@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from bqr_core.records import Bools, Ints
 
-Texts = pa.Array  # of large_string
+Texts: TypeAlias = pa.Array  # of large_string
 TEXT = pa.large_string()
 _STR = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDING = " \t\r\n\x00\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -24,10 +24,11 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float | np.floating):
-        if cell.is_integer() and abs(cell) < 1e18:
+        size = abs(float(cell))
+        if size.is_integer() and size < 1e18:
             return str(int(cell))
         text = "" if cell != cell else str(cell)
-        return f"{text}0" if text[-4:-3] == "." and 1 < abs(cell) < 1000 else text  # 1.2340 cannot pass for 1,234
+        return f"{text}0" if text[-4:-3] == "." and 1 < size < 1000 else text  # 1.2340 cannot pass for 1,234
     if cell is None or cell is pd.NaT or cell is pd.NA:
         return ""
     if isinstance(cell, dt.datetime):

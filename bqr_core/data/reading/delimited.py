@@ -93,7 +93,7 @@ def _has_one_width(lines: list[bytes]) -> bool:
 def _count_lines(text: bytes) -> int:
     codes = np.frombuffer(text, np.uint8)
     pieces = (codes[start : start + _PIECE_SIZE] for start in range(0, len(codes), _PIECE_SIZE))
-    return sum(np.count_nonzero(piece == ord("\n")) for piece in pieces) + (not text.endswith(b"\n"))
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces) + (not text.endswith(b"\n"))
 
 
 def _check_size(text: bytes, width: int, limits: Limits) -> None:
@@ -142,18 +142,21 @@ def _split_lines(text: bytes, dialect: Dialect, number: int, strays: list[int], 
     source = io.BytesIO(text)
     rows = dialect.reader(map(bytes.decode, source), strict=True)
     while (start := source.tell()) < len(text):
+        end_of_line = text.find(b"\n", start) + 1 or len(text)
+        if end_of_line - start > _PIECE_SIZE and dialect.is_plain:  # counted before a list is made of its cells
+            limits.check_grid(0, re.sub(rb'"[^"]*+"', b"", text[start:end_of_line]).count(dialect.separator.encode()))
         try:
             row = next(rows)
         except csv.Error:
             row = None
-        end_of_line = text.find(b"\n", start) + 1 or len(text)
         if row is None or (source.tell() > end_of_line and len(row) != dialect.width):
             row, stray = _mend(text[start : source.tell()].decode(), dialect)
             if stray:
                 strays.append(number)
-                source.seek(end_of_line)
                 # A file with this many does not quote at all, and each stray may cost a pass over the rest of it.
-                dialect = dialect if len(strays) < _MOST_STRAY_QUOTES else replace(dialect, quote=None)
+                if source.tell() > end_of_line and len(strays) > _MOST_STRAY_QUOTES:
+                    dialect = replace(dialect, quote=None)
+                source.seek(end_of_line)
             rows = dialect.reader(map(bytes.decode, source), strict=True)
         elif len(row) > 1 and row[0] == "#" and dialect.separator == " ":
             row = row[1:] if len(row) == dialect.width + 1 else [" ".join(row)]

@@ -1,6 +1,7 @@
 """Where the table starts, and what its columns are called."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -142,7 +143,7 @@ def _named(row: int, looks: dict[int, Look], journal: Journal) -> Header:
 
 
 def _continues_header(look: Look) -> bool:
-    if look.overlong or RULE.fullmatch("".join(look.cells)[:200]):
+    if look.overlong or look.is_lone_code or RULE.fullmatch("".join(look.cells)[:200]):
         return False
     if look.for_header >= 2 and _share(look, _UNIT_OR_TYPE) >= 0.5:
         return True
@@ -157,7 +158,7 @@ def _is_one_word(look: Look) -> bool:
 
 def _with_groups(names: list[str], groups: list[str]) -> list[str]:
     """The row above fills in blank names, and tells repeated ones apart: "2023 Q1", "2024 Q1"."""
-    spanning = accumulate(groups, lambda left, group: group or left)
+    spanning: Iterable[str] = accumulate(groups, lambda left, group: group or left)
     return [
         group if not name else f"{span} {name}".strip() if names.count(name) > 1 else name
         for name, group, span in zip(names, groups, spanning, strict=True)

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.grid import grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, ROW_NAME, as_frame, find_table, unique_names
-from bqr_core.data.reading.limits import Limits
+from bqr_core.data.reading.limits import SPARE_ROWS, Limits
 from bqr_core.errors import InputError
 
 MOST_NESTING = 32
@@ -53,12 +54,23 @@ def read_json(text: bytes, journal: Journal, *, mend: bool = True) -> pd.DataFra
 
 
 def _check_size(text: bytes, limits: Limits) -> None:
-    """Each value follows a comma or a bracket, so they can be counted before any is built."""
-    for _ in range(2):
-        if text.count(b",") + text.count(b"[") // 2 <= 2 * limits.cells:
-            return
-        text = re.sub(_STRING, b"", text)
-    raise limits.refusal("cells")
+    """Values and records can be counted by their punctuation before any is built."""
+
+    def exceeded(text: bytes) -> str | None:
+        lists = text.count(b"[")
+        flat_records = text.count(b"{") - text.count(b":{") - text.count(b": {") if lists <= 3 else 0
+        if max(flat_records, text.count(b"}\n{")) > limits.rows + SPARE_ROWS:
+            return "rows"
+        return "cells" if text.count(b",") + lists // 2 > 2 * limits.cells else None
+
+    if exceeded(text) and (limit := exceeded(_punctuation(text))):
+        raise limits.refusal(limit)
+
+
+def _punctuation(text: bytes) -> bytes:
+    """The text outside strings."""
+    codes = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    return codes[~np.logical_xor.accumulate(codes == ord('"'))].tobytes()
 
 
 def _whole(digits: str) -> int | str:

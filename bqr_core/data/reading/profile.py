@@ -56,6 +56,12 @@ class Look:
     def is_header(self) -> bool:
         return self.for_header > self.for_data
 
+    @property
+    def is_lone_code(self) -> bool:
+        """A7 and nothing else is a case with gaps, where a lone word or phrase may be a title."""
+        cells = [cell for cell in self.cells if cell]
+        return len(cells) == 1 and bool(re.fullmatch(r"[A-Za-z-]*\d[\w-]*", cells[0])) and self.cells[0] == cells[0]
+
 
 class Profile:
     def __init__(self, grid: Grid, used: Ints) -> None:
@@ -136,8 +142,8 @@ class Profile:
                 for_header[row] += 2 if misfits[row, column] else self._few_levels[column]
         widths = self.grid.filled[:, positions][self.core].sum(axis=0)
         overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
-        figures = (for_header, for_data, widths, 2 * widths > self.core.sum(), overlong)
-        return [Look(*row) for row in zip(rows, *(figure.tolist() for figure in figures), strict=True)]
+        full = 2 * widths > self.core.sum()
+        return list(map(Look, rows, for_header, for_data, widths, full, overlong))
 
 
 def _pattern(cell: str) -> str:

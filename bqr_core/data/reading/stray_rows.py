@@ -85,7 +85,8 @@ def _stop_at_next_table(profile: Profile, after_gap: Ints, reordered: list[int],
 
 def _remarks(profile: Profile, columns: Ints, keep: Bools, widths: Ints, repeats: list[int]) -> list[int]:
     grid, core = profile.grid, int(profile.core[columns].sum())
-    rows = np.flatnonzero(keep)
+    if not len(rows := np.flatnonzero(keep)):
+        return []
     leading = grid.columns[columns[0]]
     short = (widths == 1) & grid.filled[columns[0]] & (len(columns) > 1)
     odd = short.copy()
@@ -104,6 +105,8 @@ def _remarks(profile: Profile, columns: Ints, keep: Bools, widths: Ints, repeats
         if RULE.fullmatch("".join(look.cells)[:200]) or cell.startswith("```"):
             return True
         if len(columns) == 1 or (look.for_data and not (row > gap and look.for_header and not look.full)):
+            return False
+        if look.is_lone_code and row not in titles:
             return False
         if COMMENT.match(cell) or row > gap:
             return True

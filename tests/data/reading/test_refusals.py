@@ -87,9 +87,10 @@ def test_limits_are_exact(variable, fits, format_name, clean, workbook, monkeypa
         load_table(content)
 
 
-def test_line_breaks_inside_cells_are_not_rows(monkeypatch):
+def test_line_breaks_and_braces_inside_cells_are_not_rows(monkeypatch):
     monkeypatch.setenv("BQR_MAX_ROWS", "300")
     assert len(load_table(b"text,n\n" + b'"a\nb\nc",1\n' * 300).frame) == 300
+    assert len(load_table(json.dumps([{"text": '{"{{\\'}] * 300).encode()).frame) == 300
 
 
 def test_a_limit_that_is_no_number_is_named(monkeypatch):
@@ -110,6 +111,7 @@ SWELLING = {
     "parquet text": repeated_text,
     "parquet rows": lambda: pd.DataFrame({"a": [False] * 2_000_001}).to_parquet(),
     "lines": lambda: b"a,b\n" + b"1,2\n" * 200_000,
+    "records": lambda: b"{}\n" * 200_000,
     "one wide line": lambda: b"a,b\n1,2\n3,4\n" + b"," * 5000,
     "new keys in every record": lambda: json.dumps([{str(number): 1} for number in range(30_000)]).encode(),
 }

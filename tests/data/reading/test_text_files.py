@@ -197,6 +197,10 @@ def test_an_odd_row_is_kept_in_place_or_reported(line, cells, word, position, li
         ("a,b,c\n007, x ,N/A", {"a": ["007"], "b": [" x "], "c": ["N/A"]}),
         ("a,b,c\n1,,", {"a": ["1"], "b": [""], "c": [""]}),
         ("a,b,c\n,,5", {"a": [""], "b": [""], "c": ["5"]}),
+        (
+            "id,b,c\nA7,,\n1,x,2\n2,x,3\n3,x,4\nA8,,",
+            {"id": ["A7", *"123", "A8"], "b": ["", *"xxx", ""], "c": ["", *"234", ""]},
+        ),
         ("a,b\nx,y", {"a": ["x"], "b": ["y"]}),
         ("a;b\n1,5;2,5", {"a": ["1,5"], "b": ["2,5"]}),
         ("a,b\nred,yes\nred,yes\nred,yes", {"a": ["red"] * 3, "b": ["yes"] * 3}),
