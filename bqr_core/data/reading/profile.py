@@ -143,7 +143,7 @@ class Profile:
         widths = self.grid.filled[:, positions][self.core].sum(axis=0)
         overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
         full = 2 * widths > self.core.sum()
-        return list(map(Look, rows, for_header, for_data, widths, full, overlong))
+        return list(map(Look, rows, for_header, for_data, widths, full, np.asarray(overlong)))
 
 
 def _pattern(cell: str) -> str:
