@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from benchmarks.markdown import print_heading, print_row
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.split import Split
 from bqr_core.data.synthetic import CURVES, Curve, exponential, normal, uniform
@@ -26,8 +27,13 @@ OTHER_CURVES = {
     "line": Curve("2x + normal noise (sd 1)", lambda x: 2 * x, normal(1)),
     "cubic": Curve("6x³ − 3x + normal noise (sd 0.5)", lambda x: 6 * x**3 - 3 * x, normal(0.5)),
     "cosine": Curve("2 cos 5x + normal noise (sd 0.8)", lambda x: 2 * np.cos(5 * x), normal(0.8)),
-    "bell": Curve("3 exp(−8x²) + uniform noise (±1)", lambda x: 3 * np.exp(-8 * x**2), uniform(1)),
-    "step": Curve("tanh 4x + exponential noise (mean 0.6)", lambda x: np.tanh(4 * x), exponential(0.6)),
+    "bell": Curve("3 exp(−8x²) + normal noise (sd 0.6)", lambda x: 3 * np.exp(-8 * x**2), normal(0.6)),
+    "step": Curve("tanh 4x + normal noise (sd 0.6)", lambda x: np.tanh(4 * x), normal(0.6)),
+}
+# The same shapes and sd, under noise far from the logistic law that pooled bands assume.
+HARD_NOISE = {
+    "bell": Curve("3 exp(−8x²) + uniform noise (±1)", OTHER_CURVES["bell"].shape, uniform(1)),
+    "step": Curve("tanh 4x + exponential noise (mean 0.6)", OTHER_CURVES["step"].shape, exponential(0.6)),
 }
 
 
@@ -65,19 +71,9 @@ def cut_point_error(run: Run, count: int) -> float:
     return drain(fit_cut_points(run, Target(run.dataset.table.z.to_numpy()), count)).coverage.error
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def print_heading(*names: object) -> None:
-    print()
-    print_row(*names)
-    print_row(*["---"] * len(names))
-
-
 def print_curves(seeds: range) -> None:
     print_heading("curve", "error of p", "coverage error", "distance", "heads: coverage error", "heads: distance")
-    for family, curves in (("D1–D6", CURVES), ("the others", OTHER_CURVES)):
+    for family, curves in (("D1–D6", CURVES), ("other shapes", OTHER_CURVES), ("hard noise", HARD_NOISE)):
         means = []
         for name, curve in curves.items():
             means.append(np.mean([astuple(score_curve(curve, fit_curve(curve, seed))) for seed in seeds], axis=0))

@@ -19,7 +19,7 @@ _SWARM_SLOTS = 70
 def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure:
     """A dot for each row and column. Numbers are coloured by size; a category column names its two extremes."""
     columns = result.columns[:most_columns]
-    slot = (np.ptp(result.values) or 1.0) / _SWARM_SLOTS
+    slot = float(np.ptp(result.values) or 1.0) / _SWARM_SLOTS
     dots = pd.concat(
         pd.DataFrame(
             {
@@ -182,11 +182,12 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
     steps = list(result.steps)
     if result.other_columns:
         names, steps = [*names, f"{result.other_columns} other columns"], [*steps, result.others]
+    digits = 2 if np.abs(steps).max() >= 0.2 else 4
     bars = go.Waterfall(
         x=[result.base, *steps, result.score],
         y=list(range(len(steps) + 2)),
         measure=["absolute", *["relative"] * len(steps), "total"],
-        text=[f"{result.base:.3g}", *(f"{step:+.3g}" for step in steps), f"{result.score:.3g}"],
+        text=[f"{result.base:.{digits}f}", *(f"{step:+.{digits}f}" for step in steps), f"{result.score:.{digits}f}"],
         orientation="h",
         textposition="auto",
         constraintext="none",

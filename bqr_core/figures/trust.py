@@ -61,7 +61,7 @@ def trust_against_confidence(result: Rivals) -> go.Figure:
         marker_color=theme.faded(theme.ERROR, 0.45),
         hovertemplate="%{y:.1%} (%{customdata[0]:,} of %{customdata[1]:,})",
     )
-    medians = ["∞" if np.isinf(trust) else f"{trust:.{2 if trust < 99 else 3}g}" for trust in deciles.median_trust]
+    medians = ["∞" if np.isinf(trust) else f"{trust:.3g}" for trust in deciles.median_trust]
     return theme.figure(
         [mistakes, confidence],
         title="δ in each tenth by Trust Score",

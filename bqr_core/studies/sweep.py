@@ -15,6 +15,7 @@ from bqr_core.stats.heads import Prediction
 POINTS = 241
 MOST_CATEGORIES = 15
 NEARLY_CERTAIN = 0.99
+_MOST_CYCLES = 40  # that a grid can draw one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +112,17 @@ def sweep_values(code: Code, own_value: object = None, points: int = POINTS) -> 
     reach = (high - low) / 2 or np.inf  # a long thin tail would squeeze the rest into a corner
     ends = np.append(own_number, [max(code.low, low - reach), min(code.high, high + reach)])
     numbers = np.linspace(ends.min(), ends.max(), points)
-    if code.column.kind == "date" and not np.ptp(np.mod(code.quantiles, CYCLES["day"])):
-        numbers = np.round((numbers - code.low) / CYCLES["day"]) * CYCLES["day"] + code.low  # no made-up times of day
+    if code.column.kind == "date" and (step := _date_step(code, float(np.ptp(ends)))):
+        numbers = np.round((numbers - ends[0]) / step) * step + ends[0]
     return code.as_values(np.unique(numbers))
+
+
+def _date_step(code: NumberCode, span: float) -> float | None:
+    """Over many weeks or days, keep the row's weekday or hour: a grid would catch those cycles as noise."""
+    for period in (CYCLES["week"], CYCLES["day"]):
+        if span > _MOST_CYCLES * period:
+            return period
+    return None if np.ptp(np.mod(code.quantiles, CYCLES["day"])) else CYCLES["day"]  # no made-up times of day
 
 
 def chance(probability: float) -> str:

@@ -16,7 +16,7 @@ def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: s
     linked = dataset.choice.sample is not None
     remembered = link.get("column") if linked else visitor().get("column.of_upload")
     # A name from another table is no nonsense: it stays in the link when the data changes.
-    column = remembered if remembered in options else default
+    column = str(remembered) if remembered in options else default
     st.session_state["column.picker"] = column
 
     def changed() -> None:

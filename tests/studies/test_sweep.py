@@ -47,6 +47,7 @@ def test_values_suit_the_column(run):
     assert 9 < values("price").max() < 20, "an outlier must not squeeze the rest"
     assert values("price", price=-50).min() == -50
     assert (values("day") == values("day").dt.normalize()).all()
+    assert set(values("day", day=pd.Timestamp("2021-06-02")).dt.day_name()) == {"Wednesday"}
     assert len(values("city")) == MOST_CATEGORIES
     assert values("city", city="elsewhere").iloc[-1] == "elsewhere"
 
