@@ -34,11 +34,18 @@ def run_page(menu: Menu) -> None:
     waiting.start()
     show_menu(menu)
     reserve_sidebar()
+    with st.sidebar:
+        _redraw_on_reconnection()
     try:
         page.run()
         waiting.keep_following()
     except Exception as error:
         show_error(error)
+
+
+@st.fragment(run_every=24 * 3600)
+def _redraw_on_reconnection() -> None:
+    """After a restart, a browser asks for its page again only if the page has a timer, so here is one."""
 
 
 def start_page(question: str, terms: Sequence[str] = ()) -> None:

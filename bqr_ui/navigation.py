@@ -18,7 +18,7 @@ def page_file(page: str) -> Path:
 
 def find_page(menu: Menu) -> st.Page:
     """The page that the address names. Pages get no icon here: Streamlit would fetch it from Google for the tab."""
-    entries = [entry for section in menu.values() for entry in section if page_file(entry[0]).exists()]  # TEMPORARY
+    entries = [entry for section in menu.values() for entry in section]
     pages = [st.Page(page_file(path), title=title, default=path == "home") for path, title, _ in entries]
     return st.navigation(pages, position="hidden")
 
@@ -30,16 +30,13 @@ def show_menu(menu: Menu) -> None:
             if heading:
                 st.caption(heading)
             for path, _, icon in entries:
-                if page_file(path).exists():  # TEMPORARY
-                    st.page_link(page_file(path), icon=f":material/{icon}:", query_params=settings, width="stretch")
+                st.page_link(page_file(path), icon=f":material/{icon}:", query_params=settings, width="stretch")
 
 
 def page_link(page: str, label: str | None = None, /, **changes: object) -> None:
     """A link to a page, named by its path, with these settings changed."""
-    if page_file(page).exists():  # TEMPORARY
-        st.page_link(
-            page_file(page), label=label, icon=":material/arrow_forward:", query_params=link.current(**changes)
-        )
+    settings = link.current(**changes)
+    st.page_link(page_file(page), label=label, icon=":material/arrow_forward:", query_params=settings)
 
 
 def go_to(page: str, /, **changes: object) -> NoReturn:

@@ -16,7 +16,7 @@ st.markdown(
 with st.container(horizontal=True, gap="medium"):
     ui.page_link("data", "**Use your own table**")
     ui.page_link("train", "**Train one yourself**")
-    ui.page_link("lessons", "**Take a five-minute lesson**")
+    ui.page_link("decide", "**See what to hand over**")
 
 with st.container():
     player, status = st.container(), st.container()

@@ -44,7 +44,7 @@ class Scheduler:
     """Runs each key once, for as long as some owner holds it, and caches what it returns."""
 
     def __init__(
-        self, cache: Cache, *, max_running: int = 48, max_waiting: int = 100, max_held: int = 6, max_calls: int = 3
+        self, cache: Cache, *, max_running: int = 48, max_waiting: int = 100, max_held: int = 6, max_calls: int = 4
     ) -> None:
         self.cache, self.max_running, self.max_waiting, self.max_held = cache, max_running, max_waiting, max_held
         self._jobs: dict[Hashable, Job[Any]] = {}
@@ -140,11 +140,11 @@ class Scheduler:
                 self._turns.append(task)
         except StopIteration as finished:
             self._retire(task.job, result=finished.value)
-        except Exception as error:
+        except BaseException as error:  # a panic in a Rust extension is no Exception, and must not end the worker
             if not isinstance(error, InputError):
                 _log.exception("A job failed")
             traceback.clear_frames(error.__traceback__)  # or the error would keep the job's tables alive
-            self._retire(task.job, error=error)
+            self._retire(task.job, error=_ordinary(error))
 
     def _advance(self, task: _Task) -> Call | None:
         job, deadline = task.job, time.monotonic() + TURN_SECONDS
@@ -164,10 +164,8 @@ class Scheduler:
         with self._call_slots:
             try:
                 task.reply = None if task.job.ended else call.function()
-            except Exception as error:
-                task.thrown = error
-            except BaseException as error:  # a panic in a Rust extension is not an Exception
-                task.thrown = RuntimeError(repr(error))
+            except BaseException as error:
+                task.thrown = _ordinary(error)
         with self._changed:
             self._turns.append(task)
             self._changed.notify()
@@ -186,3 +184,7 @@ class Scheduler:
                     self.release(owner, job.key)
             self._running -= 1
             self._admit()
+
+
+def _ordinary(error: BaseException) -> Exception:
+    return error if isinstance(error, Exception) else RuntimeError(repr(error))

@@ -120,6 +120,10 @@ def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart
         environment = {"PYTHONPATH": str(installed), "STREAMLIT_SERVER_BASE_URL_PATH": "bqr"}
         return serve(command, port=port, cwd=folder / "elsewhere", env=environment)
 
+    def upload_pupils():
+        app.go("Data").page.locator("input[type=file]").set_input_files(folder / "pupils.csv")
+        expect(app.page.get_by_test_id("stSidebar")).to_contain_text("pupils.csv")
+
     with nginx(port) as front:
         app = new_visitor(f"http://127.0.0.1:{front}/bqr/", http_credentials=LOGIN)
         with start() as server:
@@ -128,8 +132,7 @@ def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart
             assert str(installed) in " ".join(psutil.Process(server.process.pid).cmdline())
             assert [link.laddr.ip for link in listening(server)] == ["127.0.0.1"]
 
-            app.go("Data").page.locator("input[type=file]").set_input_files(folder / "pupils.csv")
-            app.page.wait_for_url("**data=upload**")
+            upload_pupils()
             app.settle().go("Train").page.reload()
             assert app.settle().chart("learning")["layout"]["xaxis"]["title"]["text"] == "absences"
             assert "temporary file" not in (folder / "error.log").read_text()
@@ -142,6 +145,7 @@ def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart
         with start():
             expect(app.page.get_by_text("file is needed")).to_be_visible()
             assert app.settle().chart("learning")["layout"]["xaxis"]["title"]["text"] == "x"
+            upload_pupils()
 
 
 def listening(server):

@@ -1,3 +1,4 @@
+import sys
 import threading
 import time
 
@@ -145,7 +146,8 @@ def fails_when_closed(started):
         (fails_on_the_worker, InputError),
         (lambda: blocking(int, "x"), ValueError),
         (lambda: 1 / 0, ZeroDivisionError),
-        (lambda: blocking(exit, 3), RuntimeError),
+        (lambda: blocking(sys.exit, 3), RuntimeError),
+        (sys.exit, RuntimeError),
     ],
 )
 def test_a_failure_reaches_only_its_owner_and_is_not_cached(make_scheduler, make_work, error):
