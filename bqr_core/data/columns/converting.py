@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from bqr_core.data.columns import gaps
 from bqr_core.data.columns.column import Column
-from bqr_core.data.columns.dates import DTYPE, Datings, Moments, from_numbers, parse_dates
+from bqr_core.data.columns.dates import Datings, Moments, from_numbers, parse_dates
 from bqr_core.data.columns.levels import to_levels
 from bqr_core.data.columns.numbers import parse_numerals, plain_numbers, to_floats
 from bqr_core.data.columns.spellings import TEXT, Spellings, as_text, matches, str_array, text_array, trimmed
@@ -117,8 +117,8 @@ def _without_declared(moments: Moments, column: Column) -> Moments:
 
 def _dates(values: pd.Series, column: Column) -> Moments:
     if values.dtype.kind == "M":
-        naive = values.dt.tz_convert(None) if values.dt.tz else values
-        return _without_declared(naive.astype(DTYPE).to_numpy(), column)
+        moments = pa.array(values).cast(pa.timestamp("us"), safe=False)  # in UTC, if there is a time zone
+        return _without_declared(moments.to_numpy(zero_copy_only=False), column)
     spellings = Spellings.of(as_text(values))
     datings = parse_dates(spellings.texts)
     order = datings.order_for(column.date_order, spellings.counts)

@@ -53,7 +53,7 @@ def as_text(values: pd.Series) -> Texts:
         texts = pa.array(values.array)
     elif values.dtype == object:
         return text_array(values.to_numpy())
-    elif pd.api.types.is_integer_dtype(values.dtype):
+    elif pd.api.types.is_integer_dtype(values.dtype) and not isinstance(values.dtype, pd.SparseDtype):
         texts = pa.array(values)
     else:
         codes, distinct = pd.factorize(values)

@@ -179,6 +179,20 @@ def test_a_part_of_a_column_has_only_its_own_levels():
     pd.testing.assert_series_equal(convert(values[2:], column), values[2:].cat.remove_unused_categories())
 
 
+@pytest.mark.parametrize(
+    ("name", "cells", "first"),
+    [
+        ("x", pd.array([1, None, 3], "Int64"), 1),
+        ("id", pd.arrays.SparseArray([0, 1, 2]), "0"),
+        ("x", pd.to_timedelta([90, None, 50], unit="min"), 1.5),
+        ("x", pd.date_range("2020", periods=3, tz="Europe/Oslo"), pd.Timestamp("2019-12-31 23:00")),
+        ("x", pd.Series(pd.date_range("2020", periods=3)).astype("date32[pyarrow]"), pd.Timestamp("2020")),
+    ],
+)
+def test_typed_columns(name, cells, first):
+    assert read(cells, name)[1][0] == first
+
+
 def test_another_unit_is_never_taken_for_the_training_unit():
     weight = read(["70 kg", "80 kg"])[0]
     np.testing.assert_array_equal(convert(pd.Series(["150 lb", "60", "61kg"]), weight), [NAN, 60, 61])
