@@ -8,20 +8,26 @@ import pandas as pd
 
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
+from bqr_core.nn.devices import CPU
+from bqr_core.nn.inputs import Inputs
 from bqr_core.records import Recipe
+from bqr_core.stats.links import logit
 from bqr_core.stats.policy import Goal, Policy
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 
 POLICY = Policy(0.25, 0.75, Goal(max_error=0.1), "guarantee")
-QUICK = Recipe(hidden_layer_sizes=(16,), n_members=2, max_epochs=30, device="cpu")
+QUICK = Recipe(hidden_layer_sizes=(1,), n_members=2, max_epochs=1, device="cpu")
+
+
+def true_score(load, crate):
+    """Heavy parcels in wooden crates get damaged. Nothing else matters."""
+    return (load - 50) / 8 + np.select([crate == "wood", crate == "foam"], [2, -2])
 
 
 def parcels(rows=800, seed=0):
-    """Heavy parcels in wooden crates get damaged. Nothing else matters."""
     rng = np.random.default_rng(seed)
     load, crate = rng.uniform(10, 90, rows).round(1), rng.choice(["foam", "steel", "wood"], rows)
-    score = (load - 50) / 8 + np.select([crate == "wood", crate == "foam"], [2, -2])
     words = ["left", "at", "the", "door", "ring", "twice", "back", "gate", "call", "before", "noon", "please"]
     return pd.DataFrame(
         {
@@ -30,7 +36,7 @@ def parcels(rows=800, seed=0):
             "crate": crate,
             "chill": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(-5, 3, rows).round(2)),
             "sent": np.datetime64("2024-01-01") + rng.integers(0, 300, rows).astype("timedelta64[D]"),
-            "damaged": np.where(score + rng.logistic(size=rows) > 0, "yes", "no"),
+            "damaged": np.where(true_score(load, crate) + rng.logistic(size=rows) > 0, "yes", "no"),
         }
     ).assign(note=[" ".join(rng.choice(words, 9)) for _ in range(rows)])
 
@@ -46,7 +52,19 @@ def run_on(content, options=ReadOptions(), target="damaged", recipe=QUICK):  # n
 
 @cache
 def parcel_run():
-    return run_on(as_csv(parcels()))
+    """A run whose weights are set to follow the true score, so that no test here depends on how training is tuned."""
+    run = run_on(as_csv(parcels()))
+    features, levels = run.dataset.features, np.array(QUICK.levels)
+    inputs = Inputs(run.model.encoder.encode(features), CPU)[:].numpy().astype(float)
+    inputs += np.random.default_rng(0).normal(0, 0.01, inputs.shape)  # leaves every column a trace of an effect
+    *slopes, offset = np.linalg.lstsq(
+        np.c_[inputs, np.ones(len(inputs))], true_score(features["load"], features["crate"])
+    )[0]
+    lift = 50  # keeps the hidden unit positive, where its activation is linear
+    one = {"weight_0": [slopes], "bias_0": [[offset + lift]], "weight_1": np.ones((len(levels), 1))}
+    one["bias_1"] = logit(levels)[:, None] - lift
+    model = replace(run.model, weights={name: np.array([each, each], dtype=np.float32) for name, each in one.items()})
+    return replace(run, model=model, held_out=model.predict(features.iloc[run.split.held_out]))
 
 
 @cache

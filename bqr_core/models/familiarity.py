@@ -35,7 +35,7 @@ class Finding:
             low, high = map(cell_text, code.as_values(np.array([code.low, code.high])))
             why = f", far outside the training range of {low} to {high}"
         gap = "missing or unreadable, which it never was in training"
-        return f"{code.column.name} is " + np.where(self.values.isna(), gap, texts + why)
+        return np.add(f"{code.column.name} is ", np.where(self.values.isna(), gap, texts + why), dtype=object)
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,9 +45,8 @@ def decision_map(model: Model, row: pd.DataFrame, across: str, up: str) -> Decis
     rows = row.iloc[np.zeros(x_places.size, dtype=int)].reset_index(drop=True)
     rows[across], rows[up] = x.values.array[x_places.ravel()], y.values.array[y_places.ravel()]
     decided = decide_rows(model, rows)
-    decisions, probability = (
-        part.reshape(x_places.shape) for part in (decided.decisions, decided.prediction.probability)
-    )
+    decisions = decided.decisions.reshape(x_places.shape)
+    probability = decided.prediction.probability.reshape(x_places.shape)
     shares = {kind: float(np.mean(decisions == kind)) for kind in (NO, REVIEW, YES) if (decisions == kind).any()}
     centres = {kind: _deepest(decisions == kind) for kind in shares}
     names, pair = decision_names(model), f"{quoted(across)} and {quoted(up)}"

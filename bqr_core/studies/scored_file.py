@@ -21,7 +21,7 @@ from bqr_core.studies.new_rows import NewRows, read_new_rows
 from bqr_core.studies.scoring import OUTPUT_COLUMNS, decision_names, score_rows
 from bqr_core.work import Progress, Work, blocking
 
-CELLS_PER_BATCH, LEAST_BATCH = 200_000, 1000
+CELLS_PER_BATCH, LEAST_BATCH = 100_000, 500
 PREVIEW_ROWS = 200
 MOST_COLUMNS_NOTED = 5
 

@@ -17,7 +17,7 @@ from bqr_core.studies.cases import held_out_file
 from bqr_core.studies.scored_file import ScoredFile, score_in_memory
 from bqr_core.studies.scoring import OUTPUT_COLUMNS
 from bqr_ui.data import Upload
-from bqr_ui.drafts import showing
+from bqr_ui.drafts import select
 from bqr_ui.models import InUse
 from bqr_ui.uploads import file_box
 
@@ -45,11 +45,24 @@ def scored_by(in_use: InUse) -> Scored | None:
 def show(in_use: InUse) -> None:
     megabytes = Limits.from_environment().megabytes
     file_box("Rows to score", "score.file", _ask, help=_FILE_HELP, max_upload_size=megabytes)
-    if request := ui.visitor().get(_REQUEST):
-        _score(in_use, *request)
+    progress = st.container()
     if scored := scored_by(in_use):
         _show_result(scored)
-        return
+    elif not ui.visitor().get(_REQUEST):
+        _offer_files(in_use)
+    if request := ui.visitor().get(_REQUEST):  # last, so that the old result stays if this one fails or is stopped
+        with progress:
+            _score(in_use, *request)
+
+
+def download(label: str, make: Callable[[], bytes | str], source: str, ending: str, **options: Any) -> None:
+    """A button whose file, named after its ``source``, is only made when it is clicked."""
+    stem = re.sub(r"\W+", "_", PurePath(source).stem).strip("_")[:60] or "bqr"
+    mime = mimetypes.guess_type(ending)[0] or "application/octet-stream"
+    st.download_button(label, make, f"{stem}_{ending}", mime, on_click="ignore", icon=":material/download:", **options)
+
+
+def _offer_files(in_use: InUse) -> None:
     with st.container(horizontal=True):
         if stale := ui.visitor().get(_RESULT):
             label = f"Score {ui.literal(stale.upload.name)} again, with this model and policy"
@@ -60,26 +73,21 @@ def show(in_use: InUse) -> None:
             )
 
 
-def download(label: str, make: Callable[[], bytes | str], source: str, ending: str, **options: Any) -> None:
-    """A button whose file, named after its ``source``, is only made when it is clicked."""
-    stem = re.sub(r"\W+", "_", PurePath(source).stem).strip("_")[:60] or "bqr"
-    mime = mimetypes.guess_type(ending)[0] or "application/octet-stream"
-    st.download_button(label, make, f"{stem}_{ending}", mime, on_click="ignore", icon=":material/download:", **options)
-
-
 def _ask(upload: Upload, options: ReadOptions | None = None) -> None:
     ui.visitor().keep(_REQUEST, (upload, options or ReadOptions()))
 
 
 def _score(in_use: InUse, upload: Upload, options: ReadOptions) -> None:
-    """A file that cannot be scored leaves the last result in place."""
     key = ("scored", in_use.key, upload.digest, options)
     try:
         file, csv = ui.await_result(key, lambda: score_in_memory(in_use.model, upload.content, options), "Scoring")
         ui.visitor().keep(_RESULT, Scored(upload, options, in_use.key, file, csv))
     except InputError as error:
         st.error(ui.sentence(f"{upload.name}: {error}"), icon=":material/error:")
-    ui.visitor().drop(_REQUEST)
+        ui.visitor().drop(_REQUEST)
+    else:
+        ui.visitor().drop(_REQUEST)
+        st.rerun()
 
 
 def _show_result(scored: Scored) -> None:
@@ -101,17 +109,16 @@ def _show_result(scored: Scored) -> None:
 
 def _reading_controls(scored: Scored) -> None:
     rows = scored.file.rows
-    settings: dict[str, tuple[str, object, dict[Any, str]]] = {
-        "sheet": ("Sheet", rows.sheet, {name: name for name in rows.sheets}),
+    settings: dict[str, tuple[str, str, dict[str, str]]] = {
+        "sheet": ("Sheet", rows.sheet or "", {name: name for name in rows.sheets}),
         "decimal": ("Decimal mark", scored.options.decimal or "", {"": "as in training", ".": "point", ",": "comma"}),
         "date_order": ("Date order", scored.options.date_order or "", {"": "as in training"} | DATE_ORDERS),
     }
     for name, (label, value, labels) in settings.items():
 
-        def read_again(chosen: Any, name: str = name) -> None:
-            _ask(scored.upload, replace(scored.options, **{name: chosen or None}))
+        def read_again(chosen: str, name: str = name) -> None:
+            change: dict[str, Any] = {name: chosen or None}
+            _ask(scored.upload, replace(scored.options, **change))
 
         if len(labels) > 1:
-            st.selectbox(
-                label, list(labels), format_func=labels.__getitem__, **showing(f"score.{name}", value, read_again)
-            )
+            select(label, f"score.{name}", labels, value, read_again)

@@ -34,8 +34,7 @@ class Choices:
 
     def column(self, label: str, name: str, options: Sequence[str], default: str, clears: Collection[str] = ()) -> str:
         """A choice of column. One that these data lack is left over from others, and gives the default."""
-        chosen = self.get(name)
-        chosen = chosen if chosen in options else default
+        chosen = kept if (kept := self.get(name)) and kept in options else default
         options_of = showing(name, chosen, lambda column: self.write(**{name: column}, **dict.fromkeys(clears)))
         st.selectbox(label, options, **options_of)
         return chosen
@@ -44,9 +43,11 @@ class Choices:
         """A list or an object of plain cells."""
         text = self.get(name)
         try:
-            value = kind() if text is None else json.loads(text[:_LONGEST] if self._linked else text, parse_int=float)
-            json.dumps(value, ensure_ascii=False).encode()
-            if isinstance(value, kind) and all(map(_is_plain, value.values() if kind is dict else value)):  # type: ignore[attr-defined]
+            value: Any = (
+                kind() if text is None else json.loads(text[:_LONGEST] if self._linked else text, parse_int=float)
+            )
+            json.dumps(value, ensure_ascii=False).encode()  # refuses half a character
+            if type(value) is kind and all(map(_is_plain, value.values() if kind is dict else value)):
                 return value
         except (ValueError, RecursionError):
             pass

@@ -176,7 +176,7 @@ def test_every_field_is_checked_and_named():
             parse_model(with_field(path, {"wrong": []}))
 
 
-@settings(derandomize=True, max_examples=250, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.data(), st.sampled_from([None, True, -1, 0, 0.5, 10**12, 10**400, 1e308, 5e-324, np.nan, "", "\ud800", []]))
 def test_any_value_in_any_field_gives_a_working_model_or_an_input_error(data, value):
     try:

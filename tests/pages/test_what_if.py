@@ -1,8 +1,11 @@
+import datetime as dt
 import json
 
+import pandas as pd
 import pytest
 
 from bqr_ui.frame import FAULT
+from tests.parcels import parcels
 
 SMALL = {"data": "business", "rows": 600, "epochs": 10, "goal": "capacity"}
 
@@ -91,3 +94,21 @@ def test_a_scored_file_is_withdrawn_when_the_policy_changes(open_page):
     assert not any("for review" in text.value for text in page.markdown)
     labelled(page.button, "Score ").click().run()
     assert any("for review" in text.value for text in page.markdown)
+
+
+@pytest.mark.parametrize("columns", [["note"], ["sent", "note", "**load** <b>"]])
+def test_times_and_free_text_can_be_edited(open_page, tmp_path, monkeypatch, columns):
+    table = parcels(120).rename(columns={"load": "**load** <b>"})
+    table["sent"] += pd.to_timedelta(table.index * 431, unit="s")
+    table[[*columns, "damaged"]].to_csv(tmp_path / "parcels.csv", index=False)
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    page = open_page("what_if", data="parcels", epochs=2)
+    assert "This case" in verdict(page)
+    labelled(page.text_input, "note").set_value("ring twice").run()
+    for moment in page.datetime_input:
+        moment.set_value(dt.datetime(2031, 2, 3, 4, 5)).run()
+    assert f"With {min(len(columns), 2)} change" in verdict(page)
+    assert ("2031-02-03 04:05:00" in str(page.query_params["edits"])) == ("sent" in columns)
+    for view in ("changes", "sweep", "map", "all_rows"):
+        page.button_group(key="what_if").set_value(view).run()
+        assert ("This view needs" in verdict(page)) == (columns == ["note"])

@@ -89,7 +89,7 @@ def test_no_cell_header_class_or_reason_can_run_as_a_formula():
     *_, output = score(as_csv(table.assign(**{"+extra": "=1+1", "chill": -2.5})), model)
     header, *rows = csv.reader(io.StringIO(output.decode()))
     assert {cell for row in (header, *rows) for cell in row if cell.startswith(tuple("=+-@"))} == {"-2.5"}
-    assert rows[0][header.index("bqr_reason_1")].startswith("'=HYPERLINK(1) is")
+    assert {rows[0][header.index(f"bqr_reason_{rank}")].split()[0] for rank in (1, 2)} == {"'=HYPERLINK(1)", "chill"}
     assert rows[0][header.index("bqr_reason_3")] == ""
 
 

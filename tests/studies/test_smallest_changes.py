@@ -36,12 +36,12 @@ def test_the_move_along_one_column_is_the_shortest_there_is():
     loads = observed_values(parcel_model(), parcel_run())["load"].to_numpy()
     p = parcel_model().predict(parcel(crate="steel").loc[[0] * len(loads)].assign(load=loads)).probability
     assert best.edits == {"load": loads[p > 0.75].min()}
-    assert best.edits["load"] == pytest.approx(50 + 8 * np.log(3), abs=6)  # where the rule behind the labels gives 75%
+    assert best.edits["load"] == pytest.approx(50 + 8 * np.log(3), abs=1)  # where the rule behind the labels gives 75%
 
 
 def test_two_columns_change_when_neither_is_enough_and_neither_moves_too_far():
     case = {"load": 15, "crate": "foam"}
-    highest = [parcel_model().predict(parcel(load=89, crate=crate)).probability[0] for crate in ("foam", "wood")]
+    highest = [parcel_model().predict(parcel(load=90, crate=crate)).probability[0] for crate in ("foam", "wood")]
     model = replace(parcel_model(), policy=Policy(0.25, np.mean(highest)))
     (best,) = search(("chill", "sent"), model, **case).suggestions
     assert (best.edits.keys(), best.decision) == ({"load", "crate"}, YES)
