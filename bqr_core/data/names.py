@@ -28,11 +28,13 @@ def counted(count: int, noun: str) -> str:
 
 
 def find_column(name: str, names: Sequence[str]) -> str:
-    """The column of that name, stray spaces aside, or an error with the nearest names."""
-    for candidate in (name, name.strip(), " ".join(name.split())):
+    """The one column of that name, stray spaces and letter case aside, or an error with the nearest names."""
+    tidy = " ".join(name.split())
+    wanted = tidy.casefold()
+    alike = [other for other in names if other.casefold() == wanted]
+    for candidate in (name, tidy, *(alike if len(alike) == 1 else ())):
         if candidate in names:
             return candidate
-    wanted = name.strip().casefold()
 
     def nearness(other: str) -> float:
         contained = len(wanted) > 2 and wanted in other.casefold()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bqr_core.data.dataset import Choice, Source
 from bqr_core.data.labels import default_positives, is_yes_or_no, value_counts
+from bqr_core.data.names import find_column
 
 # A numeric target with more values than this is cut at a threshold; one with fewer reads as classes.
 MOST_CLASSES = 12
@@ -42,8 +43,8 @@ def with_defaults(source: Source, choice: Choice) -> Choice:
 
     Of several classes, the user chooses the positive ones; only with no target either is it the commonest.
     """
-    target = choice.target or guess_target(source)
-    if choice.positives or choice.threshold is not None or target not in source.frame:
+    target = find_column(choice.target, list(source.frame)) if choice.target else guess_target(source)
+    if choice.positives or choice.threshold is not None:
         return replace(choice, target=target)
     values = source.frame[target]
     if values.dtype.kind in "iuf" and values.nunique() > MOST_CLASSES:

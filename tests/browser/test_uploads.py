@@ -4,14 +4,12 @@ import numpy as np
 import pandas as pd
 
 from bqr_core import make_dataset
+from tests.odd_names import FILE, FLAG, LEVELS, NUMBER, YES, odd_table
 
 QUICK = "members=2&epochs=6&layers=32"
 PAGES = ("Train", "Bands", "Confidence", "Noise", "Explain", "Learning rates", "What if", "Decide")
 
-# Markdown, HTML, Plotly's templates, Streamlit's own additions and dots.
-NUMBER, LEVELS, OTHER, TARGET = "**a** <b>b</b> %{x}", "[c](http://localhost/c)", "d.e :red[f] $g$", "_h_ <i>i</i>"
-NO, YES = "<u>no</u> %{y}", "![yes](yes.png)"
-FILE = "__j__ <s>k<s> `l`.csv"
+# What the odd names would turn into, if they were rendered.
 RENDERED = (
     "strong:text-is('a'), b:text-is('b'), a:text-is('c'), em:text-is('h'), i:text-is('i'), u:text-is('no'), "
     "strong:text-is('j'), code:text-is('l'), del, s, img[alt=yes], .katex, .stMarkdownColoredText:text-is('f'), "
@@ -78,17 +76,7 @@ def test_bad_files_lose_nothing_and_visitors_stay_apart(app, new_visitor):
 
 
 def test_names_stay_literal_on_every_page(app):
-    rng = np.random.default_rng(0)
-    y, level = rng.random(400) < 0.4, rng.random(400) < 0.5
-    table = pd.DataFrame(
-        {
-            NUMBER: np.where(np.arange(400) < 3, np.nan, rng.normal(2 * y)),
-            LEVELS: np.where(level ^ (y & (rng.random(400) < 0.7)), "**m** ~~o~~", "<b>n</b> %{x}"),
-            OTHER: 1 * (y & (rng.random(400) < 0.25)),
-            TARGET: np.where(y, YES, NO),
-        }
-    )
-    upload(app.open(f"data?{QUICK}"), FILE, table)
+    upload(app.open(f"data?{QUICK}"), FILE, odd_table())
     shown = {}
     for title in ("Data", *PAGES):
         app.go(title)
@@ -99,7 +87,7 @@ def test_names_stay_literal_on_every_page(app):
         assert not [code for code in ("&lt;", "&#37;", "&amp;") if code in shown[title]], title
     for title in ("Data", "Train", "Bands", "Explain", "What if"):
         assert NUMBER in shown[title], title
-    for name in (LEVELS, OTHER):
+    for name in (LEVELS, FLAG):
         assert name in shown["Explain"]
         assert name in shown["What if"]
     assert YES in shown["Data"]

@@ -121,7 +121,7 @@ def test_people_get_the_same_figures_and_a_report(fit, table, tmp_path, capsys):
         ("fit absent.csv --target y", "absent.csv"),
         ("fit FILE --target Lfet", 'Did you mean "Left"'),
         ("fit FILE --target Left --drop regoin", 'Did you mean "Region"'),
-        ("fit FILE --target Left --split-by joined", 'Did you mean "Joined"'),
+        ("fit FILE --target Left --split-by joind", 'Did you mean "Joined"'),
         ("fit FILE --target Left --positive maybe", '"No" and "Yes"'),
         ("fit FILE --target Plan", "--positive"),
         ("fit FILE --target Age --threshold -1e3", "every row in one class"),

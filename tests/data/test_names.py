@@ -6,11 +6,14 @@ from bqr_core.data.names import find_column, listed
 NAMES = ["customerID", "tenure", "default payment next month", "Churn"]
 
 
-def test_stray_spaces_do_not_matter():
-    assert find_column(" Churn ", NAMES) == "Churn"
+def test_spaces_and_case_matter_only_where_they_tell_columns_apart():
+    assert find_column(" CHURN ", NAMES) == "Churn"
+    assert find_column("Age ", ["age", "Age"]) == "Age"
+    with pytest.raises(InputError, match='Did you mean "age" or "Age"'):
+        find_column("AGE", ["age", "Age"])
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("churn", "Churn"), ("tenrue", "tenure"), ("default", NAMES[2])])
+@pytest.mark.parametrize(("typed", "meant"), [("chrun", "Churn"), ("tenrue", "tenure"), ("default", NAMES[2])])
 def test_a_mistyped_column_gets_the_nearest_name(typed, meant):
     with pytest.raises(InputError, match=f'Did you mean "{meant}"'):
         find_column(typed, NAMES)
