@@ -19,11 +19,11 @@ _RESENT = 3  # Streamlit may skip a message when the next one is hard on its hee
 
 
 def watch_training(
-    dataset: Dataset, recipe: Recipe, status: DeltaGenerator, pinned: Pinned | None = None, *, pooled: bool = True
+    dataset: Dataset, recipe: Recipe, status: DeltaGenerator, pinned: Pinned | None = None
 ) -> Run | None:
     """Train, with progress in ``status``, and play it here. Returns the run once there is one."""
     key, make_work, label = training(dataset, recipe)
-    name = f"{hash(key)} {pooled}"
+    name = str(hash(key))
     player, feed = st.container(), st.empty()
     sent = 0
 
@@ -31,7 +31,7 @@ def watch_training(
         nonlocal sent
         if not sent or len(frames) < sent:
             st.rerun()  # the figures are built from the first frame
-        news = [snapshot(frame, pooled=pooled) for frame in frames[max(0, sent - _RESENT) :]]
+        news = [snapshot(frame) for frame in frames[max(0, sent - _RESENT) :]]
         if len(frames) > sent:
             with feed:
                 mount("player", {"run": name, "frames": news}, key=None)
@@ -39,13 +39,19 @@ def watch_training(
 
     with status:
         job = follow(key, make_work, label, send_news)
-    run, ended = job.result, job.ended and job.finished == bool(job.result)
+    ended, run = job.ended, job.result  # in this order, since the job may end in between
     frames: Sequence[Frame] = run.frames if run else job.partial or ()
     sent = len(frames)
-    data: dict[str, Any] = {"run": name, "complete": ended, "height": HEIGHT, "units": UNITS, "figures": []}
-    data["frames"] = [snapshot(frame, pooled=pooled) for frame in frames]
+    data: dict[str, Any] = {
+        "run": name,
+        "complete": ended or bool(run),
+        "height": HEIGHT,
+        "units": UNITS,
+        "figures": [],
+    }
+    data["frames"] = [snapshot(frame) for frame in frames]
     if frames:
-        bands = bands_figure(set_stage(dataset, frames[0]), pinned, pooled=pooled)
+        bands = bands_figure(set_stage(dataset, frames[0]), pinned)
         loss = loss_figure(run.kept_step if run else None, pinned)
         data["figures"] = [figure.to_json(validate=False) for figure in (bands, loss)]
     if run:

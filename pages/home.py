@@ -13,7 +13,7 @@ st.markdown(
     "Binary Quantile Regression sees only yes and no, yet learns a **range for the hidden score** behind them.  \n"
     "Watch it learn: where the band is clear of zero the model is sure, and where it spans zero it is not."
 )
-with st.container(horizontal=True, gap="medium"):
+with st.container(horizontal=True, gap="small"):
     ui.page_link("data", "**Use your own table**")
     ui.page_link("train", "**Train one yourself**")
     ui.page_link("decide", "**See what to hand over**")

@@ -9,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
-from bqr_core.records import Floats
 from bqr_core.studies.playback import Pinned, Stage
 from bqr_core.studies.training import Frame
 
@@ -17,7 +16,7 @@ HEIGHT = 390
 UNITS = 100  # heights travel as 16-bit hundredths
 
 
-def bands_figure(stage: Stage, pinned: Pinned | None = None, *, pooled: bool = True) -> go.Figure:
+def bands_figure(stage: Stage, pinned: Pinned | None = None) -> go.Figure:
     """One trace a level, from the lowest, each filled down to the one before."""
     no, yes = map(theme.shortened, stage.class_names)
     categories = pd.api.types.is_string_dtype(stage.values)
@@ -37,7 +36,7 @@ def bands_figure(stage: Stage, pinned: Pinned | None = None, *, pooled: bool = T
     ]
     if pinned and pinned.kept.column == stage.column:
         line = {"color": theme.PEER, "dash": "dot", "width": 2.5, "shape": shape}
-        median = _curves(pinned.kept, pooled)[len(pinned.recipe.levels) // 2]
+        median = pinned.kept.prediction.pooled[:, len(pinned.recipe.levels) // 2]
         traces.append(go.Scatter(x=_axis_values(pinned.kept.values), y=median, name="pinned median", line=line))
     for values, name, colour, height, symbol in zip(
         stage.row_values or (), (no, yes), (theme.NO, theme.YES), (0, 1), ("triangle-down", "triangle-up"), strict=False
@@ -53,7 +52,7 @@ def bands_figure(stage: Stage, pinned: Pinned | None = None, *, pooled: bool = T
         traces,
         title=f"Latent score: above zero means {yes}" + (" (other columns typical)" if stage.others_held else ""),
         x=theme.shortened(stage.column, 48) if stage.column else "training rows, sorted by label",
-        y="pooled quantiles" if pooled else "raw heads",
+        y="pooled quantiles",
         height=HEIGHT,
         xaxis_type="category" if categories else "-",
         yaxis_zerolinecolor=theme.MUTED,
@@ -86,9 +85,9 @@ def loss_figure(kept_step: int | None = None, pinned: Pinned | None = None) -> g
     )
 
 
-def snapshot(frame: Frame, *, pooled: bool = True) -> dict[str, Any]:
+def snapshot(frame: Frame) -> dict[str, Any]:
     """A frame as the browser's player wants it. ``reach`` is how far from zero its curves go."""
-    packed = np.clip(np.round(_curves(frame, pooled) * UNITS), -32767, 32767).astype("<i2")
+    packed = np.clip(np.round(frame.prediction.pooled.T * UNITS), -32767, 32767).astype("<i2")
     losses = frame.training_loss, frame.validation_loss
     return {
         "step": frame.step,
@@ -97,10 +96,6 @@ def snapshot(frame: Frame, *, pooled: bool = True) -> dict[str, Any]:
         "reach": int(np.abs(packed).max()) / UNITS,
         "losses": [round(loss, 5) if math.isfinite(loss) else None for loss in losses],
     }
-
-
-def _curves(frame: Frame, pooled: bool) -> Floats:
-    return (frame.prediction.pooled if pooled else frame.prediction.quantiles).T
 
 
 def _axis_values(values: pd.Series) -> list[Any]:

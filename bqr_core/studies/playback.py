@@ -12,6 +12,7 @@ from bqr_core.studies.evaluation import Evaluation
 from bqr_core.studies.training import Frame, Run
 
 SHOWN_ROWS = 400
+FEW_VALUES = 20  # with no more, the rows' marks would pile up and say nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,8 @@ def set_stage(dataset: Dataset, frame: Frame) -> Stage:
         rows = np.random.default_rng(0).choice(len(dataset), min(len(dataset), SHOWN_ROWS), replace=False)
         values, labels = dataset.features[frame.column].iloc[rows], dataset.labels[rows]
         inside = values.between(frame.values.min(), frame.values.max()).to_numpy()
-        row_values = values[inside & ~labels], values[inside & labels]
+        if values.nunique() > FEW_VALUES:
+            row_values = values[inside & ~labels], values[inside & labels]
     if dataset.curve is not None:
         x = np.linspace(frame.values.min(), frame.values.max(), 2001)
         changes = np.flatnonzero(np.diff(dataset.curve.probability(x) > 0.5))

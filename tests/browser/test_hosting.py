@@ -43,7 +43,8 @@ def nginx(tmp_path):
             site = site.replace(old, new)
         folders = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         (tmp_path / "nginx.conf").write_text(
-            f"daemon off; master_process off; error_log error.log warn; pid nginx.pid; events {{}} http {{ access_log off; {folders}\n{site} }}"
+            "daemon off; master_process off; error_log error.log warn; pid nginx.pid; events {}\n"
+            f"http {{ access_log off; {folders}\n{site} }}"
         )
         process = subprocess.Popen([program, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"])
         try:
