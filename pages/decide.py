@@ -34,5 +34,6 @@ with right:
 st.subheader("What this rests on", anchor=False)
 st.markdown("\n".join(f"- {ui.sentence(line)}" for line in decision.assumptions))
 
-decide_breakdown.show(run, decision)
+if decision.outcomes.decided.count:
+    decide_breakdown.show(run, decision)
 take_away.show(run, decision.policy)

@@ -20,8 +20,8 @@ _LINES = {
 _ERROR_TITLES = ("Error as more cases are decided", "Share of held-out cases decided", "Wrong, of those decided")
 _TITLES = {
     "classes": (
-        "Mistakes as more cases are answered",
-        "Share of held-out cases given that answer",
+        "Mistakes as a threshold moves, uncertified",
+        "Held-out cases answered {}",
         "Share of the class",
     ),
     "costs": ("Cost as more cases are reviewed", "Share of held-out cases reviewed", "Cost a case"),
@@ -107,7 +107,7 @@ def tradeoff_curve(result: Tradeoff) -> go.Figure:
     return theme.figure(
         traces,
         title=title,
-        x=x,
+        x=x.format(", or ".join("no" if line.label else "yes" for line in result.lines)),
         y=y,
         height=320,
         xaxis={"tickformat": ".0%", "range": (0, 1)},

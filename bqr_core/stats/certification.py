@@ -83,7 +83,8 @@ def certify_curve(
         return nothing
     rungs = _ladder(curve.rows, cap, level if pilot else level * (1 - SPARE_SHARE))
     shares = _pilot_start(rungs, pilot, cap, level) if pilot else _blind_starts(rungs)
-    cuts = _cuts_keeping(curve, rungs)
+    cuts, same_cut = np.unique(_cuts_keeping(curve, rungs), return_inverse=True)
+    cuts, shares = cuts[::-1], np.bincount(same_cut, shares)[::-1]  # rungs within one tie are one test
     held, passed = 0.0, None
     for cut, share, p_value in zip(cuts, shares, _at_most(curve.wrong[cuts], curve.kept[cuts], cap), strict=True):
         held += share * level
@@ -165,11 +166,11 @@ def _pilot_start(rungs: Ints, pilot: Retention, cap: float, level: float) -> Flo
 
 
 def _blind_starts(rungs: Ints) -> Floats:
-    """With no pilot: equal shares at 30% of the rows and at each quarter of that, and a spare one for all rows."""
+    """With no pilot: equal shares at 30% of the rows and at each halving of that, and a spare one for all rows."""
     shares, reach = np.zeros(len(rungs)), 0.3 * rungs[-1]
     while True:
         start = max(int(np.searchsorted(rungs, reach, side="right")) - 1, 0)
-        shares[start], reach = 1, reach / 4
+        shares[start], reach = 1, reach / 2
         if reach < rungs[min(3, len(rungs) - 1)]:
             break
     shares *= (1 - SPARE_SHARE) / shares.sum()

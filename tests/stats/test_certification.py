@@ -159,3 +159,9 @@ def test_the_extra_rows_asked_for_usually_certify_and_a_third_of_them_usually_do
 
 def test_no_number_of_rows_helps_a_model_that_is_over_the_cap_everywhere():
     assert more_rows_needed(curve_of(np.arange(300) % 4 == 0), 0.1) is None
+
+
+def test_a_good_stretch_between_two_poor_ones_is_found_without_a_pilot():
+    rank = np.arange(1000)
+    wrong = np.where(rank < 75, rank % 7 == 0, np.where(rank < 200, rank % 10 == 0, rank % 2 == 0))
+    assert 0.2 <= certify(*outcomes(wrong), max_error=0.2).retention < 0.3
