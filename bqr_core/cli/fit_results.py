@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bqr_core.cli.terminal import printable
+from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.decide import Decision
 from bqr_core.studies.evaluation import Evaluation
 from bqr_core.studies.training import Run
@@ -42,7 +43,7 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
 
 def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[str, Path | None]) -> str:
     dataset = run.dataset
-    figures = {"accuracy": scores.accuracy, "AUC": scores.auc, "log-loss": scores.log_loss}
+    figures: dict[str, Rate | Estimate] = {"accuracy": scores.accuracy, "AUC": scores.auc, "log-loss": scores.log_loss}
     table = [
         f"{name:<10}{one.value:.3f}   {one.interval[0]:.3f} to {one.interval[1]:.3f}" for name, one in figures.items()
     ]

@@ -57,7 +57,7 @@ def goal_of(args: Namespace) -> Goal:
 
 def recipe_of(args: Namespace, dataset: Dataset) -> Recipe:
     given = {field.name: value for field in fields(Recipe) if (value := getattr(args, field.name)) is not None}
-    return Recipe(**given | {"split_by": dataset.choice.split_by})
+    return replace(Recipe(**given), split_by=dataset.choice.split_by)
 
 
 def dataset_of(args: Namespace) -> Dataset:

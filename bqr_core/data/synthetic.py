@@ -88,7 +88,7 @@ class Curve:
         return self._centre(x)[:, None] + self.noise.quantile(np.asarray(levels, dtype=np.float64))
 
     def sample(self, n: int, seed: Seed = None) -> Draw:
-        rng = np.random.default_rng(seed)  # type: ignore[arg-type]
+        rng = np.random.default_rng(seed)
         x = rng.uniform(-1, 1, n)
         z = self.shape(x) + self.noise.draw(rng, n)
         return Draw(x, z, z > self.threshold)
@@ -118,8 +118,8 @@ CURVES = {
 
 def xd6(n: int, seed: Seed = None) -> tuple[Floats, Bools]:
     """Nine fair bits, (rows, 9), labelled x1·x2·x3 or x4·x5·x6 or x7·x8·x9."""
-    bits = np.random.default_rng(seed).integers(0, 2, (n, 9))  # type: ignore[arg-type]
-    return bits.astype(np.float64), bits.reshape(n, 3, 3).all(axis=2).any(axis=1)
+    bits = np.random.default_rng(seed).integers(0, 2, (n, 9))
+    return bits.astype(np.float64), bits.reshape(n, 3, 3).prod(axis=2).sum(axis=1) > 0
 
 
 def make_dataset(name: str, *, n_rows: int = 5000, random_state: Seed = None) -> tuple[Floats | pd.DataFrame, Ints]:
@@ -131,7 +131,7 @@ def make_dataset(name: str, *, n_rows: int = 5000, random_state: Seed = None) ->
     if not isinstance(n_rows, Integral) or n_rows < 1:
         raise InputError(f"n_rows must be a whole number of 1 or more; got {n_rows!r}.")
     try:
-        rng = np.random.default_rng(random_state)  # type: ignore[arg-type]
+        rng = np.random.default_rng(random_state)
     except (TypeError, ValueError):
         raise InputError(f"random_state must be None or a whole number of 0 or more; got {random_state!r}.") from None
     slug = str(name).lower()

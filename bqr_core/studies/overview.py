@@ -14,6 +14,7 @@ from bqr_core.records import Ints
 MOST_BINS = 40
 MOST_LEVELS = 12
 ROWS_TO_RANK = 20_000
+LARGEST = 1e300  # beyond this, the distance between two numbers can overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,18 +91,18 @@ def _stretches(values: pd.Series) -> tuple[Ints, tuple[str, ...], np.ndarray]:
     """Equal stretches of the scale. A far tail joins the outer one, or it would squeeze the rest into one bar."""
     dated, known = values.dtype.kind == "M", values.notna().to_numpy()
     numbers = values[known].to_numpy("datetime64[s]" if dated else None).astype(np.float64)
-    least, low, high, most = np.quantile(numbers, [0, 0.01, 0.99, 1], method="nearest")
-    reach = (high / 2 - low / 2) or np.inf
+    least, low, high, most = np.quantile(numbers.clip(-LARGEST, LARGEST), [0, 0.01, 0.99, 1], method="nearest")
+    reach = (high - low) / 2 or np.inf
     low, high = (low if low - least > reach else least), (high if most - high > reach else most)
     count = int(np.clip(np.sqrt(len(numbers)), 8, MOST_BINS))
-    width = high / count - low / count
+    width = (high - low) / count
     if (numbers == np.round(numbers)).all():  # whole numbers need whole widths, or bars would alternate in height
         width = float(np.ceil(width + 1 / count))
         count, low = int((high - low) // width) + 1, low - 0.5
     edges = low + width * np.arange(count + 1)
     codes = np.full(len(values), -1)
     codes[known] = np.searchsorted(edges[1:-1], numbers, side="right")
-    centres, ends = edges[:-1] + width / 2, np.array([least, *edges[1:-1], most])
+    centres, ends = edges[:-1] + width / 2, np.array([numbers.min(), *edges[1:-1], numbers.max()])
     if dated:
         centres, texts = (
             centres.astype("datetime64[s]"),

@@ -109,7 +109,8 @@ def _set(draft: Draft, option: str, value: Any) -> None:
     reading = draft.choice.reading
     if option in _RENAMING:
         reading = replace(reading, kinds=(), missing_in=())
-    draft.change(reading=replace(reading, **{option: None if value == DETECT else value}))
+    setting: Any = None if value == DETECT else value
+    draft.change(reading=replace(reading, **{option: setting}))
 
 
 def _answer_label(question: Question, answer: str) -> str:

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.data.split import split_rows
 from bqr_core.figures.overview import classes_along
+from bqr_core.studies.audit import audit
 from bqr_core.studies.overview import overview, telling_columns
 
 RNG = np.random.default_rng(0)
@@ -55,3 +57,28 @@ def test_names_stay_literal(dataset):
     layout = classes_along(overview(dataset, "<b>town</b>")).layout
     assert layout.xaxis.title.text == "&lt;b&gt;town&lt;/b&gt;"
     assert layout.xaxis.ticktext[0].startswith("&#37;{x}")
+
+
+SPREAD = np.linspace(-1, 1, 60)
+AWKWARD = {
+    "huge": 1.7e308 * SPREAD,
+    "tiny": 1e-310 * SPREAD,
+    "close together": 1e15 + np.arange(60.0) % 20,
+    "only in unlabelled rows": np.where(np.arange(60) < 2, SPREAD, np.nan),
+    "words only in unlabelled rows": ["a", "b", *[None] * 58],
+    "few dates": pd.to_datetime(["1700-01-01", "2200-06-01", None] * 20),
+    "dates within a second": pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(60), unit="ms"),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_an_awkward_column_is_ranked_audited_and_drawn(kind):
+    frame = pd.DataFrame({"plain": np.sin(np.arange(60)), "odd": AWKWARD[kind], "y": [None, None, *["no", "yes"] * 29]})
+    dataset = build_dataset(Source.of("table", frame), Choice(target="y"))
+    assert set(telling_columns(dataset)) == {"plain", "odd"}
+    assert not audit(dataset, split_rows(dataset, seed=0)).repeated.any()
+    result = overview(dataset, "odd")
+    assert sum(sum(bar.y) for bar in classes_along(result).data) == dataset.features["odd"].count()
+    assert result.centres is None or not pd.isna(result.centres).any()
+    assert "inf" not in " ".join(result.bins)
