@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from bqr_core.data.columns import judge
 from bqr_core.errors import InputError
 from bqr_core.models.binning import Binner
-from bqr_core.models.boosting import boost, boost_validated, pseudo_inverse_link
+from bqr_core.models.boosting import Boosted, boost, boost_validated, pseudo_inverse_link
 from bqr_core.models.estimator_input import scoring_rows, seed_from, training_rows
-from bqr_core.models.recipes import _count, _positive
+from bqr_core.models.recipes import checked_count, checked_positive
 from bqr_core.records import Floats
 from bqr_core.stats.tilt import tilt
 
@@ -60,20 +60,24 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         if not isinstance(self.alpha, Real) or not 1 <= float(self.alpha) < inf:
             raise InputError(f"alpha must be a finite number, 1 or more; got {self.alpha!r}.")
-        rounds, depth = _count("n_estimators", self.n_estimators), _count("max_depth", self.max_depth)
+        rounds, depth = checked_count("n_estimators", self.n_estimators), checked_count("max_depth", self.max_depth)
         if depth > DEEPEST:
             raise InputError(f"max_depth must be at most {DEEPEST}; got {depth}.")
-        step = _positive("learning_rate", self.learning_rate, words=("auto",))
-        random = np.random.default_rng(_count("random_state", seed_from(self.random_state), least=0))
+        step = checked_positive("learning_rate", self.learning_rate, words=("auto",))
+        random = np.random.default_rng(checked_count("random_state", seed_from(self.random_state), least=0))
 
         frame, labels, classes = training_rows(self, X, y)
-        self._alpha, self._names, self._binner = float(self.alpha), tuple(frame), Binner.fit(frame, judge(frame))
+        self._alpha: float = float(self.alpha)
+        self._names: tuple[str, ...] = tuple(frame)
+        self._binner: Binner = Binner.fit(frame, judge(frame))
         bins = self._binner.bins(frame)
         if step == "auto":
-            self._boosted = boost_validated(bins, labels, random, alpha=self._alpha, rounds=rounds, depth=depth)
+            boosted = boost_validated(bins, labels, random, alpha=self._alpha, rounds=rounds, depth=depth)
         else:
-            self._boosted = boost(bins, labels, alpha=self._alpha, step=step, rounds=rounds, depth=depth)
-        self.classes_, self.learning_rate_, self.n_estimators_ = classes, self._boosted.step, len(self._boosted.rounds)
+            boosted = boost(bins, labels, alpha=self._alpha, step=step, rounds=rounds, depth=depth)
+        self._boosted: Boosted = boosted
+        self.classes_: np.ndarray = classes
+        self.learning_rate_, self.n_estimators_ = boosted.step, len(boosted.rounds)
         return self
 
     def decision_function(self, X: Any) -> Floats:

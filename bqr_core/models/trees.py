@@ -28,7 +28,7 @@ class Trees:
 
     def predict(self, bins: Bins) -> Floats:
         """(members, rows)."""
-        nodes = np.arange(len(self.splits[0][0]))[:, None]
+        nodes: Ints = np.arange(len(self.splits[0][0]))[:, None]
         for column, cut in self.splits:
             nodes = _descend(bins, nodes, column, cut)
         return self.values[nodes]
@@ -41,7 +41,7 @@ def grow(bins: Bins, labels: Bools, weights: Floats, depth: int, prior_rows: flo
     """
     prior = _EMPTY + prior_rows * weights.mean()
     n_bins = int(bins.codes.max()) + 1
-    nodes = np.arange(len(weights))[:, None]
+    nodes: Ints = np.arange(len(weights))[:, None]
     values, splits = weights @ (2.0 * labels - 1) / (weights.sum(axis=1) + _EMPTY), []
     for _ in range(depth):
         no, yes = _histograms(bins, nodes + len(values) * labels, weights, 2 * len(values), n_bins).reshape(

@@ -19,7 +19,7 @@ SUREST_SHARE = 0.4  # of the rows predicted as one class
 FEWEST_ROWS = 100
 SLIGHT_RATE = 0.02
 # The median |log-odds| over their 95th percentile. A Gaussian score gives 0.34, and a perfect floor 1.
-PILED, CLEARLY_PILED = 0.48, 0.65
+PILED, CLEARLY_PILED = 0.48, 0.6
 LARGEST_RISE = 1.5  # of the error, from the surest rows to the next surest, or to the other class
 LONE_FLOOR = 0.15  # a floor in one class only is common in clean tables, but seldom one this high
 SUREST_LOG_ODDS = 4.5  # the floor is never tilted past 99%

@@ -118,7 +118,7 @@ def exact_posteriors(dataset: Dataset, twist: Twist) -> Posteriors | None:
 def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
     """One fit with α = 1, whatever the recipe's α. Unless the curve is known, a partial answer comes early."""
     trial = yield from twisted_trial(dataset, recipe, twist, most_rows=MOST_ROWS)
-    exact = dataset.curve and Exact.of(dataset.curve, twist)
+    exact = Exact.of(dataset.curve, twist) if dataset.curve else None
     n_held_out = len(trial.held_out)
     rows = pd.concat([trial.held_out, pd.DataFrame({"x": exact.x})]) if exact else trial.held_out
     encoded, rows_encoded = yield from encode_trial(dataset, trial, rows)
