@@ -82,9 +82,9 @@ def certify_curve(
     if (1 - cap) ** curve.rows > level:  # too few rows, even with no error
         return nothing
     rungs = _ladder(curve.rows, cap, level if pilot else level * (1 - SPARE_SHARE))
-    shares = _pilot_start(rungs, pilot, cap, level) if pilot else _blind_starts(rungs)
+    starts = _pilot_start(rungs, pilot, cap, level) if pilot else _blind_starts(rungs)
     cuts, same_cut = np.unique(_cuts_keeping(curve, rungs), return_inverse=True)
-    cuts, shares = cuts[::-1], np.bincount(same_cut, shares)[::-1]  # rungs within one tie are one test
+    cuts, shares = cuts[::-1], np.bincount(same_cut, starts)[::-1]  # rungs within one tie are one test
     held, passed = 0.0, None
     for cut, share, p_value in zip(cuts, shares, _at_most(curve.wrong[cuts], curve.kept[cuts], cap), strict=True):
         held += share * level
