@@ -9,7 +9,8 @@ import pandas as pd
 from bqr_core.records import Bools
 
 TUNING = (
-    "banknote", "haberman", "heart", "ilp", "ionosphere", "pima", "sonar", "titanic", "wbc", "abalone", "concrete", "wine",
+    "banknote", "haberman", "heart", "ilp", "ionosphere", "pima",
+    "sonar", "titanic", "wbc", "abalone", "concrete", "wine",
 )  # fmt: skip
 Task = tuple[str, pd.DataFrame, Bools]
 

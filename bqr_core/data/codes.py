@@ -17,7 +17,6 @@ from bqr_core.data.columns import Column, level_key
 from bqr_core.records import Floats, Ints
 
 N_QUANTILES = 33
-ROWS_PER_RAMP, MOST_RAMPS = 150, 32
 MOST_LEVELS = 128
 HASH_BUCKETS, MOST_TOKENS, TOKENS_PER_ROW = 2**20, 4096, 64
 
@@ -43,13 +42,12 @@ class NumberCode:
     cycles: tuple[str, ...] = ()
 
     @classmethod
-    def fit(cls, column: Column, values: pd.Series) -> "NumberCode":
+    def fit(cls, column: Column, values: pd.Series, n_ramps: int) -> "NumberCode":
         numbers = as_numbers(values)
         known = numbers[~np.isnan(numbers)]
         missing_share = 1 - len(known) / len(numbers)
         known = np.sort(known) if len(known) else np.zeros(1)
         centre, spread = _centre_and_spread(known)
-        n_ramps = min(len(known) // ROWS_PER_RAMP, MOST_RAMPS)
         edges = np.unique(_squashed(_ranked(known, n_ramps + 1), centre, spread))
         return cls(
             column,

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.codes import CODE_OF_KIND, Code, ramps_of
+from bqr_core.data.codes import CODE_OF_KIND, Code, NumberCode, ramps_of
 from bqr_core.data.columns import Column, convert
 from bqr_core.data.names import listed
 from bqr_core.errors import InputError
@@ -26,7 +26,13 @@ class Encoder:
     def fit(cls, frame: pd.DataFrame, columns: Sequence[Column]) -> "Encoder":
         """Learn from these rows alone. Identifiers and constants are left out."""
         used = [column for column in columns if column.kind in CODE_OF_KIND]
-        return cls(tuple(CODE_OF_KIND[each.kind].fit(each, convert(frame[each.name], each)) for each in used))
+        n_ramps = _ramps_per_column(len(frame), sum(CODE_OF_KIND[column.kind] is NumberCode for column in used))
+
+        def fit(column: Column) -> Code:
+            code, values = CODE_OF_KIND[column.kind], convert(frame[column.name], column)
+            return code.fit(column, values, n_ramps) if issubclass(code, NumberCode) else code.fit(column, values)
+
+        return cls(tuple(map(fit, used)))
 
     @property
     def names(self) -> list[str]:
@@ -87,3 +93,9 @@ class Encoder:
                 f"The model needs {listed(absent)}, which these rows lack. Add {'it' if len(absent) == 1 else 'them'}, "
                 "spelt as in training; cells may be blank."
             )
+
+
+def _ramps_per_column(n_rows: int, n_columns: int) -> int:
+    """Ramps let a network bend sharply, but each costs time and needs rows. So the columns share a budget."""
+    budget = min(max(128, n_rows // 40), 512)
+    return min(max(budget // max(n_columns, 1), 3), max(n_rows // 50, 4), 24)

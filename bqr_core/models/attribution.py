@@ -79,6 +79,7 @@ def _play(
         background = background.mean(1, keepdim=True)
     values = np.empty((len(rows), game.n_columns))
     size = max(1, game.at_once // (len(others) if orders is None else len(orders)))
+    size = min(size, max(1, 32 * game.at_once // game.n_columns))  # a row's parts grow with its columns
     for start in range(0, len(rows), size):
         parts = game.parts(rows[start : start + size])
         for result in game.exact(parts, background) if orders is None else game.sampled(parts, background, orders):

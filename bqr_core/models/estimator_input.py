@@ -42,7 +42,7 @@ def training_rows(estimator: BaseEstimator, X: Any, y: Any) -> tuple[pd.DataFram
 
 
 def scoring_rows(estimator: BaseEstimator, X: Any, names: Sequence[str]) -> pd.DataFrame:
-    """X as a table. A DataFrame keeps its names; an array's columns, or any after fitting on an array, go by position."""
+    """X as a table. Columns go by name if both it and the training rows had names, and by position if not."""
     frame = _as_frame(X)
     if isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
         return frame

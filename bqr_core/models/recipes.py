@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 from bqr_core.errors import InputError
 from bqr_core.nn.devices import choose_device
@@ -14,48 +14,76 @@ from bqr_core.records import Encoded, Recipe
 from bqr_core.stats.heads import checked_levels
 
 
+class _Tier(NamedTuple):
+    from_rows: int
+    batch_size: int
+    rate: float
+    averaging: float
+    patience: int
+    gain: float
+
+
+_TIERS = (
+    _Tier(0, 64, 0.007, 0.95, 4, 6.0),
+    _Tier(2_000, 128, 0.012, 0.95, 4, 3.0),
+    _Tier(6_000, 256, 0.006, 0.975, 6, 3.0),
+    _Tier(100_000, 512, 0.006, 0.985, 6, 3.0),
+)
+
+
 def checked(recipe: Recipe) -> Recipe:
     """The recipe in plain Python types, or an error that names the setting and what it may be."""
-    sizes = recipe.hidden_layer_sizes
     choose_device(recipe.device)
+    sizes, crossing = recipe.hidden_layer_sizes, recipe.crossing_weight
+    layers = tuple(sizes) if isinstance(sizes, Iterable) else (sizes,)
+    if not layers:
+        _refuse("hidden_layer_sizes", "hold at least one layer, such as (64,)", sizes)
     return replace(
         recipe,
         levels=tuple(checked_levels(recipe.levels).tolist()),
-        hidden_layer_sizes=tuple(
-            _count("each of hidden_layer_sizes", size) for size in (sizes if isinstance(sizes, Iterable) else [sizes])
-        ) or _refuse("hidden_layer_sizes", "hold at least one layer, such as (64,)", sizes),
-        n_members=_count("n_members", recipe.n_members),
-        max_epochs=_count("max_epochs", recipe.max_epochs),
-        learning_rate=_positive("learning_rate", recipe.learning_rate, words=("auto", "lalr")),
-        crossing_weight=0.0 if recipe.crossing_weight == 0 else _positive("crossing_weight", recipe.crossing_weight),
-        alpha=inf if recipe.alpha == inf else _positive("alpha", recipe.alpha, words=("auto",)),
-        seed=_count("the seed", recipe.seed, least=0),
+        hidden_layer_sizes=tuple(checked_count("each of hidden_layer_sizes", size) for size in layers),
+        n_members=checked_count("n_members", recipe.n_members),
+        max_epochs=checked_count("max_epochs", recipe.max_epochs),
+        learning_rate=checked_positive("learning_rate", recipe.learning_rate, words=("auto", "lalr")),
+        crossing_weight=0.0 if crossing == 0 else checked_positive("crossing_weight", crossing),
+        alpha=inf if recipe.alpha == inf else checked_positive("alpha", recipe.alpha, words=("auto",)),
+        seed=checked_count("the seed", recipe.seed, least=0),
         device=str(recipe.device),
-    )  # fmt: skip
+    )
 
 
 def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
-    rows = len(encoded)
-    batch_size = 64 if rows < 2000 else 256 if rows < 50_000 else 1024
+    tier, columns = _tier_of(encoded), encoded.numbers.shape[1] + encoded.hot.shape[1]
     return Schedule(
-        recipe.hidden_layer_sizes, batch_size, recipe.max_epochs, patience=8, shortest_round=12, averaging=0.95
+        recipe.hidden_layer_sizes,
+        tier.batch_size,
+        recipe.max_epochs,
+        patience=tier.patience,
+        shortest_round=12,
+        averaging=tier.averaging,
+        # Large first weights give varied features to mix, but on a column or two they only add wiggles.
+        gain=min(tier.gain, 2.0 + columns),
     )
 
 
 def optimiser_for(recipe: Recipe, encoded: Encoded, n_models: int) -> Optimiser:
     if recipe.learning_rate == "lalr":
         return Sgd(["lalr"] * n_models, recipe.levels)
-    rate = 0.007 if recipe.learning_rate == "auto" else recipe.learning_rate
-    return AdamW(rate, decay=0.1, beta2=0.99)
+    rate = _tier_of(encoded).rate if recipe.learning_rate == "auto" else recipe.learning_rate
+    return AdamW(rate, decay=min(1.0, 400 / len(encoded)), beta2=0.99)
 
 
-def _count(name: str, value: Any, least: int = 1) -> int:
+def _tier_of(encoded: Encoded) -> _Tier:
+    return [tier for tier in _TIERS if len(encoded) >= tier.from_rows][-1]
+
+
+def checked_count(name: str, value: Any, least: int = 1) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         _refuse(name, f"be a whole number, {least} or more", value)
     return int(value)
 
 
-def _positive(name: str, value: Any, words: tuple[str, ...] = ()) -> Any:
+def checked_positive(name: str, value: Any, words: tuple[str, ...] = ()) -> Any:
     if isinstance(value, str) and value in words:
         return value
     if not isinstance(value, Real) or not 0 < float(value) < inf:
@@ -63,5 +91,5 @@ def _positive(name: str, value: Any, words: tuple[str, ...] = ()) -> Any:
     return float(value)
 
 
-def _refuse(name: str, rule: str, value: object) -> Any:
+def _refuse(name: str, rule: str, value: object) -> NoReturn:
     raise InputError(f"{name} must {rule}; got {value!r}.")

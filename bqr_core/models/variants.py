@@ -13,6 +13,7 @@ from bqr_core.nn.network import Weights, mean_heads, select
 from bqr_core.nn.objectives import Objective, Quantiles
 from bqr_core.nn.trainer import Member, Schedule, train
 from bqr_core.records import Bools, Encoded, Floats, Ints, Recipe
+from bqr_core.stats.calibration import best_sharpness, sharpened
 from bqr_core.work import Progress, Work
 
 # Fewer members than this still train this many folds, so that every row has an out-of-fold prediction.
@@ -91,8 +92,22 @@ def fit_variants(
         own = slice(team * size, (team + 1) * size)
         weights = select(trained.weights, own)
         out_of_fold = yield from _out_of_fold(weights, encoded, folds, n_folds, device)
-        ensembles.append(Ensemble(weights, out_of_fold, folds, int(trained.kept_steps[own.start])))
+        ensemble = Ensemble(weights, out_of_fold, folds, int(trained.kept_steps[own.start]))
+        proper = objective is None and variants[team].alpha == 1  # any other α is meant to depart from the labels
+        ensembles.append(_calibrated(ensemble, variants[team].targets > 0, recipe) if proper else ensemble)
     return ensembles
+
+
+def _calibrated(ensemble: Ensemble, labels: Bools, recipe: Recipe) -> Ensemble:
+    """Even at its best step a model may be too sure, or not sure enough. The out-of-fold rows tell which."""
+    levels, last = np.array(recipe.levels), len(recipe.hidden_layer_sizes)
+    sharpness = best_sharpness(ensemble.out_of_fold, labels, levels)
+    weight, bias = ensemble.weights[f"weight_{last}"], ensemble.weights[f"bias_{last}"]
+    weights = ensemble.weights | {
+        f"weight_{last}": sharpness * weight,
+        f"bias_{last}": sharpened(bias.mT, levels, sharpness).mT.astype(np.float32),
+    }
+    return replace(ensemble, weights=weights, out_of_fold=sharpened(ensemble.out_of_fold, levels, sharpness))
 
 
 def deal_folds(targets: Bools | Ints, n_folds: int, seed: int) -> Ints:

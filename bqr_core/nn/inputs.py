@@ -7,6 +7,8 @@ from bqr_core.records import Encoded
 
 # Up to this many cells (64 MB), a table is expanded once. A larger one is expanded a batch at a time.
 EXPAND_ONCE = 2**24
+# A column's many ramps would otherwise drown its plain value.
+RAMP_HEIGHT = 0.6
 
 
 class Inputs:
@@ -34,6 +36,6 @@ class Inputs:
     def _expand(self, rows: Tensor | slice, out: Tensor | None = None) -> Tensor:
         numbers = self._numbers[rows].to(self._dtype)
         ramps = numbers.gather(-1, self._source.expand(*numbers.shape[:-1], -1))
-        ramps.sub_(self._low).div_(self._span).clamp_(0, 1).sub_(0.5)
+        ramps.sub_(self._low).div_(self._span).clamp_(0, 1).sub_(0.5).mul_(RAMP_HEIGHT)
         cells = numbers.new_zeros(*numbers.shape[:-1], self._n_cells + 1).scatter_(-1, self._hot[rows].long(), 1.0)
         return torch.cat([numbers, ramps, cells[..., :-1]], dim=-1, out=out)

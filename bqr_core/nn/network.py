@@ -10,7 +10,6 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import leaky_relu_
 
 from bqr_core.nn.devices import CPU, precise_dtype
 from bqr_core.nn.inputs import Inputs
@@ -19,6 +18,9 @@ from bqr_core.records import Encoded, Floats
 Weights = dict[str, Floats]
 Layers = list[tuple[Tensor, Tensor]]
 
+# The activation is a leaky ReLU with this slope below zero, which makes it |x|. No unit can die, and one unit measures
+# a distance from a centre, which takes two ReLUs.
+ABSOLUTE = -1.0
 # Rows are predicted in chunks of about this many activations, which stay in the processor's cache.
 CHUNK = 2**19
 
@@ -32,12 +34,12 @@ def weight_shapes(n_models: int, sizes: Sequence[int]) -> dict[str, tuple[int, i
     return shapes
 
 
-def first_weights(sizes: Sequence[int], first_heads: Floats, rng: np.random.Generator) -> Weights:
-    """One random network, which starts near ``first_heads`` for every row."""
+def first_weights(sizes: Sequence[int], first_heads: Floats, rng: np.random.Generator, gain: float = 1.0) -> Weights:
+    """One random network, drawn as torch draws it but for ``gain`` on the first layer, with ``first_heads`` as bias."""
     weights: Weights = {}
     for layer, (n_in, n_out) in enumerate(pairwise(sizes)):
         bound = max(n_in, 1) ** -0.5
-        weights[f"weight_{layer}"] = rng.uniform(-bound, bound, (1, n_out, n_in))
+        weights[f"weight_{layer}"] = rng.uniform(-bound, bound, (1, n_out, n_in)) * (1 if layer else gain)
         weights[f"bias_{layer}"] = rng.uniform(-bound, bound, (1, n_out, 1))
     return weights | {f"bias_{len(sizes) - 2}": first_heads.reshape(1, -1, 1)}
 
@@ -54,19 +56,21 @@ def to_layers(weights: Weights, device: torch.device, dtype: torch.dtype) -> Lay
     return as_layers({name: torch.tensor(values, dtype=dtype, device=device) for name, values in weights.items()})
 
 
-def forward(layers: Layers, rows: Tensor, slope: float = 0.0) -> Tensor:
+def forward(layers: Layers, rows: Tensor, slope: float = ABSOLUTE) -> Tensor:
     """Heads (models, heads, rows) for dense rows (rows, width), or each model's own (models, rows, width)."""
     values = rows.mT.expand(len(layers[0][0]), -1, -1)
     for depth, (weight, bias) in enumerate(layers):
-        values = torch.baddbmm(bias, weight, activate_(values, slope) if depth else values)
+        values = torch.baddbmm(bias, weight, activate(values, slope, out=values) if depth else values)
     return values
 
 
-def activate_(values: Tensor, slope: float) -> Tensor:
-    return leaky_relu_(values, slope) if slope else values.relu_()
+def activate(values: Tensor, slope: float, out: Tensor) -> Tensor:
+    return torch.abs(values, out=out) if slope == ABSOLUTE else torch.ops.aten.leaky_relu.out(values, slope, out=out)
 
 
-def head_chunks(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = 0.0) -> Iterator[Tensor]:
+def head_chunks(
+    weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = ABSOLUTE
+) -> Iterator[Tensor]:
     """Every member's heads (models, heads, rows) for consecutive chunks of rows.
 
     They are computed in float64 where the device has it, so that a row's answer does not depend on its neighbours.
@@ -79,11 +83,11 @@ def head_chunks(weights: Weights, encoded: Encoded, device: torch.device = CPU, 
         yield forward(layers, Inputs(encoded[start : start + size], device, dtype)[:], slope)
 
 
-def member_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = 0.0) -> Floats:
+def member_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = ABSOLUTE) -> Floats:
     """Every member's heads, (models, rows, heads)."""
     return torch.cat(list(head_chunks(weights, encoded, device, slope)), dim=-1).mT.cpu().numpy()
 
 
-def mean_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = 0.0) -> Floats:
+def mean_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = ABSOLUTE) -> Floats:
     """The members' average heads, (rows, heads)."""
     return torch.cat([heads.mean(0).T for heads in head_chunks(weights, encoded, device, slope)]).cpu().numpy()

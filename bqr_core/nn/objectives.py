@@ -55,23 +55,23 @@ class Quantiles:
     def gradient(self, heads: Tensor, targets: Tensor, exponents: Tensor, out: Tensor) -> Gradient:
         """With k = τ − [q > 0], the far side of zero has probability t = (1 − |k|)·exp(k·q).
 
-        The slope is then k·(t − w) / (1 − t), where w is 1 if the label lies on that far side.
+        The slope is then k·(a − (1 − t)) / (1 − t), where a is 1 if the label agrees with the sign of q.
         """
         levels = heads.new_tensor(self.levels)[:, None].expand_as(heads).contiguous()
         zero, one = torch.zeros_like(heads), torch.ones_like(heads)
-        far, slope, tail, near = (torch.empty_like(heads) for _ in range(4))
-        weigh = _alpha_weights(exponents, near, far, out)
+        agrees, slope, tail, near = (torch.empty_like(heads) for _ in range(4))
+        weigh = _alpha_weights(exponents, lambda: tail.sub_(agrees).abs_(), out)
         uncross = _crossing_gradient(heads, out, self.crossing_weight)
         scale = 1 / heads[0].numel()
 
         def write() -> None:
-            torch.gt(heads, zero, out=far)
-            torch.sub(levels, far, out=slope)
-            far.ne_(targets)
+            torch.gt(heads, zero, out=agrees)
+            torch.sub(levels, agrees, out=slope)
+            agrees.eq_(targets)
             torch.mul(slope, heads, out=tail).exp_()
             tail.addcmul_(tail, torch.abs(slope, out=near), value=-1)
             torch.sub(one, tail, out=near)
-            torch.addcdiv(zero, tail.sub_(far).mul_(slope), near, value=scale, out=out)
+            torch.addcdiv(zero, slope.mul_(torch.sub(agrees, near, out=out)), near, value=scale, out=out)
             weigh()
             uncross()
 
@@ -91,12 +91,13 @@ class CrossEntropy:
         return alpha_of_log(logsigmoid(torch.where(targets > 0, heads, -heads)), exponents).mean(1)
 
     def gradient(self, heads: Tensor, targets: Tensor, exponents: Tensor, out: Tensor) -> Gradient:
-        one, negative = torch.ones_like(heads), torch.empty_like(heads)
-        weigh = _alpha_weights(exponents, negative, targets, out)
+        minus_one, sign, right = -torch.ones_like(heads), torch.empty_like(heads), torch.empty_like(heads)
+        weigh = _alpha_weights(exponents, lambda: right, out)
 
         def write() -> None:
-            torch.sub(one, torch.sigmoid(heads, out=out), out=negative)
-            out.sub_(targets).div_(heads.shape[-1])
+            torch.add(minus_one, targets, alpha=2, out=sign)
+            torch.mul(heads, sign, out=right).sigmoid_()
+            torch.add(right, minus_one, out=out).mul_(sign).div_(heads.shape[-1])
             weigh()
 
         return write
@@ -177,16 +178,16 @@ def _crossing_gradient(heads: Tensor, out: Tensor, weight: float) -> Gradient:
     return add
 
 
-def _alpha_weights(exponents: Tensor, probability: Tensor, opposite: Tensor, out: Tensor) -> Gradient:
+def _alpha_weights(exponents: Tensor, probability: Callable[[], Tensor], out: Tensor) -> Gradient:
     """A function that turns the gradient of −log r in ``out`` into the α-loss's, by multiplying with r^(1 − 1/α).
 
-    r is ``probability``, which is overwritten, or its complement where ``opposite`` is 1.
+    ``probability`` gives r, the probability of the label, in a buffer that may be overwritten.
     """
     if not exponents.any():
         return lambda: None
 
     def weigh() -> None:
-        # Below α = 1 the weight has no bound as r falls; the floor keeps it finite.
-        out.mul_(probability.sub_(opposite).abs_().clamp_min_(1e-7).log_().mul_(exponents).exp_())
+        # Below α = 1 the weight has no bound as r falls; the cap keeps it finite.
+        out.mul_(probability().clamp_min_(1e-37).log_().mul_(exponents).clamp_max_(16).exp_())
 
     return weigh

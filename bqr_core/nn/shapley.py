@@ -13,7 +13,7 @@ from torch import Tensor
 
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.inputs import Inputs
-from bqr_core.nn.network import Weights, forward, to_layers
+from bqr_core.nn.network import ABSOLUTE, Weights, activate, forward, to_layers
 from bqr_core.records import Encoded, Ints
 
 # Mixes evaluated in one call: on the CPU, about what its cache holds.
@@ -87,6 +87,6 @@ class Game:
 
     def _heads(self, before: Tensor, scratch: Tensor | None = None) -> Tensor:
         """The members' mean heads (mixes, heads) from pre-activations, which are overwritten unless given scratch."""
-        hidden = torch.clamp_min(before, 0, out=before if scratch is None else scratch)
+        hidden = activate(before, ABSOLUTE, out=before if scratch is None else scratch)
         by_model = hidden.view(-1, self._n_models, hidden.shape[-1] // self._n_models).transpose(0, 1)
         return forward(self._rest, by_model).mean(0).T

@@ -5,17 +5,33 @@ made once, and a step allocates nothing. That also lets a GPU replay the step as
 """
 
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from bqr_core.nn.inputs import Inputs
-from bqr_core.nn.network import Weights, activate_, as_layers
+from bqr_core.nn.network import Weights, activate, as_layers
 from bqr_core.nn.objectives import Objective
 
-_relu_backward = torch.ops.aten.threshold_backward.grad_input
-_leaky_backward = torch.ops.aten.leaky_relu_backward.grad_input
+_activation_backward = torch.ops.aten.leaky_relu_backward.grad_input
+
+
+class _Layer(NamedTuple):
+    """One layer's views and buffers. ``_t`` is a transpose, and a slope is the loss's gradient in those units."""
+
+    weight: Tensor
+    weight_t: Tensor
+    bias: Tensor
+    weight_gradient: Tensor
+    bias_gradient: Tensor
+    below: Tensor
+    below_t: Tensor
+    below_slope: Tensor | None
+    sums: Tensor
+    active: Tensor
+    slope: Tensor
 
 
 class Stack:
@@ -26,7 +42,7 @@ class Stack:
 
     def __init__(
         self, start: Weights, inputs: Inputs, targets: Tensor, exponents: Tensor, objective: Objective,
-        rows: Tensor, slope: float = 0.0,
+        rows: Tensor, slope: float,
     ) -> None:  # fmt: skip
         self.n_models, self.batch_size = rows.shape
         self.rows, self.inputs, self.targets, self.exponents = rows, inputs, targets, exponents
@@ -39,16 +55,17 @@ class Stack:
         batch = targets.new_empty(self.n_models, self.batch_size, inputs.width)
         self._all_rows, self._all_inputs = rows.view(-1), batch.flatten(0, 1)
         self._batch_targets = targets.new_empty(rows.shape)
-        layers = as_layers(self.weights)
-        values = [batch.mT] + [bias.new_empty(*bias.shape[:2], self.batch_size) for _, bias in layers]
-        slopes = [torch.empty_like(value) for value in values]
-        self.last_hidden, self.heads = values[-2:]
-        self._loss_gradient = objective.gradient(self.heads, self._batch_targets[:, None], exponents, slopes[-1])
-        self._up = [(*layer, values[i], values[i + 1]) for i, layer in enumerate(layers)]
-        self._down = [
-            (*gradients, layers[i][0].mT, values[i], values[i].mT, slopes[i] if i else None, slopes[i + 1])
-            for i, gradients in enumerate(as_layers(self.gradients))
-        ][::-1]
+        self._layers: list[_Layer] = []
+        below, below_slope = batch.mT, None
+        for (weight, bias), gradients in zip(as_layers(self.weights), as_layers(self.gradients), strict=True):
+            sums, active, own_slope = (bias.new_empty(*bias.shape[:2], self.batch_size) for _ in range(3))
+            self._layers.append(
+                _Layer(weight, weight.mT, bias, *gradients, below, below.mT, below_slope, sums, active, own_slope)
+            )
+            below, below_slope = active, own_slope
+        last = self._layers[-1]
+        self.last_hidden, self.heads = last.below, last.sums
+        self._loss_gradient = objective.gradient(self.heads, self._batch_targets[:, None], exponents, last.slope)
 
     def views(self, flat: Tensor) -> dict[str, Tensor]:
         """A buffer shaped like ``flat``, seen as named weights."""
@@ -57,21 +74,18 @@ class Stack:
 
     def forward(self) -> None:
         self.inputs.gather(self._all_rows, self._all_inputs)
-        for weight, bias, below, above in self._up:
-            torch.baddbmm(bias, weight, below, out=above)
-            if above is not self.heads:
-                activate_(above, self.slope)
+        for layer in self._layers:
+            torch.baddbmm(layer.bias, layer.weight, layer.below, out=layer.sums)
+            if layer.sums is not self.heads:
+                activate(layer.sums, self.slope, out=layer.active)
 
     def backward(self) -> None:
         torch.gather(self.targets, 1, self.rows, out=self._batch_targets)
         self._loss_gradient()
-        for weight_gradient, bias_gradient, weight_t, below, below_t, slope_below, slope_above in self._down:
-            torch.bmm(slope_above, below_t, out=weight_gradient)
-            torch.sum(slope_above, 2, keepdim=True, out=bias_gradient)
-            if slope_below is None:
-                break
-            torch.bmm(weight_t, slope_above, out=slope_below)
-            if self.slope:
-                _leaky_backward(slope_below, below, self.slope, True, grad_input=slope_below)
-            else:
-                _relu_backward(slope_below, below, 0, grad_input=slope_below)
+        for layer in reversed(self._layers):
+            if layer.sums is not self.heads:
+                _activation_backward(layer.slope, layer.sums, self.slope, False, grad_input=layer.slope)
+            torch.bmm(layer.slope, layer.below_t, out=layer.weight_gradient)
+            torch.sum(layer.slope, 2, keepdim=True, out=layer.bias_gradient)
+            if layer.below_slope is not None:
+                torch.bmm(layer.weight_t, layer.slope, out=layer.below_slope)

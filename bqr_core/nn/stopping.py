@@ -11,7 +11,7 @@ from bqr_core.nn.stack import Stack
 from bqr_core.records import Floats, Ints
 
 # A loss must fall by this much to restart the patience, or separable data would train for ever.
-SMALLEST_GAIN = 1e-4
+SMALLEST_GAIN = 2e-4
 
 
 class Probe:

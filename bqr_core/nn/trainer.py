@@ -12,7 +12,7 @@ from torch import Tensor
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.graphs import replayable
 from bqr_core.nn.inputs import Inputs
-from bqr_core.nn.network import Weights, first_weights
+from bqr_core.nn.network import ABSOLUTE, Weights, first_weights
 from bqr_core.nn.objectives import Objective
 from bqr_core.nn.optimisers import Optimiser, Update
 from bqr_core.nn.stack import Stack
@@ -45,7 +45,8 @@ class Schedule:
     patience: int | None = None  # rounds without a better validation loss; None runs every epoch and keeps the last
     shortest_round: int = 1  # a round is an epoch, but at least this many steps
     averaging: float = 0.0  # how much of the weights' moving average a step keeps
-    slope: float = 0.0  # of the activation below zero
+    slope: float = ABSOLUTE  # of the activation below zero
+    gain: float = 1.0  # on the first layer's starting weights
     watch: bool = False  # also take snapshots of early steps, densely, and measure the training loss
 
 
@@ -71,6 +72,7 @@ class Trained:
     steps: int
 
 
+@torch.inference_mode()
 def train(
     encoded: Encoded, members: Sequence[Member], objective: Objective, optimiser: Optimiser, schedule: Schedule,
     device: torch.device = CPU,
@@ -92,7 +94,7 @@ def train(
     advance, average = build_step(stack, update, schedule.averaging)
     advance = replayable(advance, (stack.flat, average, *update.state))
     averaged = stack.views(average)
-    training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], most=512)
+    training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], most=128)
     validation = Probe(stack, averaged, [member.validation_rows for member in members], most=4096)
     stopping = EarlyStopping([member.team for member in members], schedule.patience)
 
@@ -130,13 +132,12 @@ def build_stack(
 ) -> Stack:
     """The members at their starting weights, on the device of ``rows`` (models, batch)."""
     sizes = (encoded.width, *schedule.hidden_layer_sizes, objective.n_heads)
-    starts = [
-        member.start
-        or first_weights(
-            sizes, objective.first_heads(member.targets[member.rows].astype(float)), np.random.default_rng(member.seed)
-        )
-        for member in members
-    ]
+
+    def fresh(member: Member) -> Weights:
+        heads = objective.first_heads(member.targets[member.rows].astype(float))
+        return first_weights(sizes, heads, np.random.default_rng(member.seed), schedule.gain)
+
+    starts = [member.start or fresh(member) for member in members]
     start = {name: np.concatenate([weights[name] for weights in starts]) for name in starts[0]}
     targets = torch.as_tensor(np.array([member.targets for member in members], dtype=np.float32), device=rows.device)
     exponents = targets.new_tensor([1 - 1 / member.alpha for member in members]).view(-1, 1, 1)

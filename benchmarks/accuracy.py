@@ -1,0 +1,88 @@
+"""The default model against default CatBoost: 5-fold log-loss and CPU time, one thread each.
+
+python -m benchmarks.accuracy --data DIR [--tables tuning|others|messy] [--seed N]
+"""
+
+import argparse
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import log_loss
+from sklearn.model_selection import StratifiedKFold
+
+from benchmarks.markdown import print_heading, print_row
+from benchmarks.tables import Task, messy_tables, paper_tables
+from benchmarks.threads import use_one_thread
+from bqr_core import BQRClassifier
+from bqr_core.records import Bools
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Ratios of means over the tables."""
+
+    log_loss_ratio: float
+    speed_up: float
+
+
+def for_catboost(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Dates and categories coded as numbers become numbers. Words stay categories, which costs CatBoost more time."""
+    columns, words = {}, []
+    for name, values in frame.items():
+        numbers = pd.to_numeric(values if values.dtype.kind in "iufM" else values.astype(object), errors="coerce")
+        columns[name] = numbers.astype(float)
+        if numbers.isna().sum() > values.isna().sum():
+            columns[name] = values.astype(str).fillna("")
+            words.append(str(name))
+    return pd.DataFrame(columns), words
+
+
+def cross_validate(model: Any, frame: pd.DataFrame, labels: Bools, seed: int) -> tuple[float, float]:
+    """The mean log-loss, and the mean CPU seconds of a fit."""
+    losses, seconds = [], []
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(frame, labels):
+        rows, start = frame.iloc[train], time.process_time()
+        model.fit(rows, labels[train])
+        seconds.append(time.process_time() - start)
+        losses.append(log_loss(labels[test], model.predict_proba(frame.iloc[test])[:, 1]))
+    return float(np.mean(losses)), float(np.mean(seconds))
+
+
+def compare(tasks: Iterable[Task], seed: int = 0) -> Comparison:
+    from catboost import CatBoostClassifier
+
+    BQRClassifier(max_epochs=1, device="cpu").fit(np.eye(8), np.arange(8) % 2)  # imports are not part of a fit
+    print_heading("table", "rows", "log-loss", "CatBoost's", "ratio", "CPU s a fit", "CatBoost's")
+    rows = []
+    for name, frame, labels in tasks:
+        plain, words = for_catboost(frame)
+        peer = CatBoostClassifier(thread_count=1, cat_features=words, verbose=False, allow_writing_files=False)
+        loss, seconds = cross_validate(BQRClassifier(device="cpu", random_state=seed), frame, labels, seed)
+        peer_loss, peer_seconds = cross_validate(peer, plain, labels, seed)
+        rows.append((loss, peer_loss, seconds, peer_seconds))
+        print_row(name, len(frame), loss, peer_loss, f"{loss / peer_loss:.3f}", f"{seconds:.2f}", f"{peer_seconds:.2f}")
+    loss, peer_loss, seconds, peer_seconds = np.mean(rows, axis=0)
+    print_row("mean", "", loss, peer_loss, f"{loss / peer_loss:.3f}", f"{seconds:.3f}", f"{peer_seconds:.2f}")
+    return Comparison(loss / peer_loss, peer_seconds / seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--tables", choices=("tuning", "others", "messy"), default="tuning")
+    parser.add_argument("--seed", type=int, default=0, help="of the folds and of our model")
+    args = parser.parse_args()
+    use_one_thread()
+    tasks = (
+        messy_tables(args.data) if args.tables == "messy" else paper_tables(args.data, tuning=args.tables == "tuning")
+    )
+    compare(tasks, args.seed)
+
+
+if __name__ == "__main__":
+    main()
