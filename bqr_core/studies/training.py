@@ -17,9 +17,10 @@ from bqr_core.nn.network import mean_heads
 from bqr_core.nn.trainer import Snapshot
 from bqr_core.records import Bools, Encoded, Recipe
 from bqr_core.stats.heads import Prediction
+from bqr_core.studies.sweep import sweep_values
 from bqr_core.work import Progress, Work, blocking, relay
 
-SWEEP_POINTS, SWEEP_LEVELS = 121, 12
+SWEEP_POINTS = 121
 MOST_FRAMES = 160
 
 
@@ -105,7 +106,7 @@ class _Film:
             rows = np.argsort(labels, kind="stable")[:: len(labels) // SWEEP_POINTS + 1]
             self._values, self._rows = pd.Series(np.arange(len(rows))), encoded[rows]
             return
-        self._values = _sweep_values(code)
+        self._values = sweep_values(code, points=SWEEP_POINTS)
         typical = encoder.typical_row().iloc[np.zeros(len(self._values), dtype=int)].reset_index(drop=True)
         typical[code.column.name] = self._values
         self._rows = encoder.encode(typical)
@@ -136,12 +137,3 @@ def _most_telling(encoder: Encoder, encoded: Encoded, labels: Bools) -> NumberCo
     }
     best = encoder.codes[max(ranks, key=ranks.__getitem__)] if ranks else None
     return None if isinstance(best, TextCode) else best
-
-
-def _sweep_values(code: NumberCode | LevelCode) -> pd.Series:
-    if isinstance(code, LevelCode):
-        return pd.Series(code.levels[:SWEEP_LEVELS] or [None], dtype="str")
-    # A long thin tail would squeeze the picture.
-    low, high = code.quantiles[1], code.quantiles[-2]
-    reach = (high - low) / 4 or np.inf
-    return code.as_values(np.linspace(max(code.low, low - reach), min(code.high, high + reach), SWEEP_POINTS))
