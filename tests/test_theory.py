@@ -17,6 +17,7 @@ from bqr_core.stats.links import logit
 from bqr_core.work import drain
 
 LEVELS = [0.05, 0.3, 0.5, 0.8]
+RELU = 0.0  # the slope of the activation below zero: the theorems are about ReLU networks
 
 
 def loss(q, y, tau):
@@ -31,7 +32,7 @@ def chance_of_yes(q, tau):
 def fit(x, labels, seed):
     """A small network after 1,500 steps, however many rows there are."""
     members = [Member(np.arange(len(x)), labels, seed=seed)]
-    schedule = Schedule((16, 16), batch_size=100, max_epochs=150_000 // len(x), averaging=0.98)
+    schedule = Schedule((16, 16), batch_size=100, max_epochs=150_000 // len(x), averaging=0.98, slope=RELU)
     return drain(train(Encoded.plain(x[:, None]), members, Quantiles(DECILES), AdamW(0.01), schedule)).weights
 
 
@@ -74,7 +75,10 @@ def test_theorem_2_3_error_falls_as_rows_grow():
         for seed in range(3):
             x = rng.uniform(-1, 1, rows)
             weights = fit(x, log_odds(x) + rng.logistic(size=rows) > 0, seed)
-            gaps.append(member_heads(weights, Encoded.plain(grid[:, None]))[0] - optimal_heads(log_odds(grid), DECILES))
+            gaps.append(
+                member_heads(weights, Encoded.plain(grid[:, None]), slope=RELU)[0]
+                - optimal_heads(log_odds(grid), DECILES)
+            )
         errors.append(np.mean(np.square(gaps)))
     assert errors[0] > 3 * errors[1] > 9 * errors[2]
 
@@ -96,5 +100,5 @@ def test_theorem_3_1_holds_for_ideal_heads(name):
 
 def test_theorem_3_1_holds_for_a_trained_network_on_new_rows():
     (x, _, labels), new = CURVES["d4"].sample(20_000, 0), CURVES["d4"].sample(100_000, 1)
-    heads = member_heads(fit(x, labels, 0), Encoded.plain(new.x[:, None]))[0]
+    heads = member_heads(fit(x, labels, 0), Encoded.plain(new.x[:, None]), slope=RELU)[0]
     assert_error_is_half_minus_delta(heads, new.labels, tolerance=0.03)

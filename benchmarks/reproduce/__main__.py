@@ -7,12 +7,15 @@ Writes tables.md, summary.md and figures.html. After an interruption, the same c
 
 import argparse
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.reproduce.experiments import QUICK, Effort
+from benchmarks.reproduce.experiments import EXPERIMENTS, QUICK, Effort
 from benchmarks.reproduce.figures import FIGURE_PROBLEMS, figures_page
 from benchmarks.reproduce.problems import NOT_USED, MissingFileError, Problem, data_set_of, load_problem
+from benchmarks.reproduce.readings import Readings
 from benchmarks.reproduce.sweep import Task, sweep
 from benchmarks.reproduce.tables import TABLES, render
 from bqr_core.data.output import write_atomically
@@ -30,10 +33,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--out", type=Path, help="default: results/reproduction, or results/reproduction-quick")
     parser.add_argument("--dask", metavar="ADDRESS", help='a Dask scheduler, or "local" to start two workers here')
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--seeds", type=int, choices=range(1, 101), metavar="N", help=f"default: {Effort.seeds}")
     args = parser.parse_args(arguments)
+    effort = QUICK if args.quick else Effort()
     out = args.out or Path("results", "reproduction-quick" if args.quick else "reproduction")
     try:
-        missing = reproduce(args.data, out, QUICK if args.quick else Effort(), args.only, args.dask)
+        missing = reproduce(args.data, out, replace(effort, seeds=args.seeds or effort.seeds), args.only, args.dask)
     except (InputError, OSError) as error:
         print(error, file=sys.stderr)
         return 2
@@ -56,16 +61,14 @@ def reproduce(data: Path, out: Path, effort: Effort, parts: Sequence[str], dask:
     for path in missing:
         print(f"Missing: {path}", file=sys.stderr)
 
-    tasks = [Task(experiment, problems[name], effort) for experiment, name in dict.fromkeys(wanted) if name in problems]
-    results = sweep(tasks, out / "kept", dask)
+    ready = [(experiment, name) for experiment, name in dict.fromkeys(wanted) if name in problems]
+    tasks = [Task(recipe, experiment, problems[name], effort) for recipe in EXPERIMENTS for experiment, name in ready]
+    results: dict[str, dict[str, Readings]] = defaultdict(lambda: defaultdict(dict))
+    for (_, experiment, name), readings in sweep(tasks, out / "kept", dask).items():
+        results[experiment][name] |= readings
     for file_name, summary in (("tables.md", False), ("summary.md", True)) if tables else ():
-        sections = [_preface(effort, missing, summary=summary)]
-        for table in tables:
-            own = {
-                name: results[table.experiment, name] for name in table.problems if (table.experiment, name) in results
-            }
-            sections.append(render(table, own, summary=summary))
-        text = "\n\n".join(sections) + "\n"
+        sections = [render(table, results[table.experiment], summary=summary) for table in tables]
+        text = "\n\n".join([_preface(effort, missing, summary=summary), *sections]) + "\n"
         write_atomically(out / file_name, text.encode())
         if summary:
             print(text)

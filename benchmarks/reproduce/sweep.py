@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -23,28 +24,32 @@ from bqr_core.errors import InputError
 LOCAL_WORKERS = 2
 CONNECT_SECONDS = 10
 
+Key = tuple[str, str, str]  # recipe, experiment, problem
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
     """One experiment on one problem. It carries its rows, so a worker needs this code but no data folder."""
 
+    recipe: str
     experiment: str
     problem: Problem
     effort: Effort
 
     @property
-    def key(self) -> tuple[str, str]:
-        return self.experiment, self.problem.name
+    def key(self) -> Key:
+        return self.recipe, self.experiment, self.problem.name
 
     @property
     def file_name(self) -> str:
         """Changes with the rows, the effort and the code, so that a stale result is never taken up again."""
         problem = self.problem
-        digest = joblib.hash((problem.typed.to_csv(), problem.labels, problem.latent, repr(self.effort), _code()))
-        return re.sub(r"[^\w.]+", "-", f"{self.experiment} {problem.name} {digest[:12]}.json")
+        rows = problem.frame.to_csv(), problem.categorical, problem.labels, problem.latent
+        digest = joblib.hash((rows, repr(self.effort), _code(self.recipe)))
+        return re.sub(r"[^\w.]+", "-", f"{' '.join(self.key)} {digest[:12]}.json")
 
 
-def sweep(tasks: Sequence[Task], kept: Path, dask: str | None = None) -> dict[tuple[str, str], Readings]:
+def sweep(tasks: Sequence[Task], kept: Path, dask: str | None = None) -> dict[Key, Readings]:
     """Every task's result. Those already in the folder ``kept`` are read back, and the others are added to it."""
     kept.mkdir(parents=True, exist_ok=True)
     paths = {task.key: kept / task.file_name for task in tasks}
@@ -54,16 +59,18 @@ def sweep(tasks: Sequence[Task], kept: Path, dask: str | None = None) -> dict[tu
     if waiting := [task for task in tasks if task.key not in results]:
         with _backend(dask):
             run = joblib.Parallel(return_as="generator_unordered", batch_size=1)
-            for key, readings in run(joblib.delayed(_run)(task) for task in waiting):
+            for key, readings, seconds in run(joblib.delayed(_run)(task) for task in waiting):
                 write_atomically(paths[key], json.dumps(readings).encode())
                 results[key] = readings
-                print(f"[{len(results)}/{len(tasks)}] {key[0]}: {key[1]}", file=sys.stderr, flush=True)
+                done = f"[{len(results)}/{len(tasks)}] {', '.join(key)}: {seconds:.1f} CPU s"
+                print(done, file=sys.stderr, flush=True)
     return results
 
 
-def _run(task: Task) -> tuple[tuple[str, str], Readings]:
+def _run(task: Task) -> tuple[Key, Readings, float]:
     torch.set_num_threads(1)  # sums then round alike on every worker
-    return task.key, measure(task.experiment, task.problem, task.effort)
+    start = time.process_time()
+    return task.key, measure(task.recipe, task.experiment, task.problem, task.effort), time.process_time() - start
 
 
 def _read_back(path: Path) -> Readings | None:
@@ -74,10 +81,12 @@ def _read_back(path: Path) -> Readings | None:
 
 
 @cache
-def _code() -> str:
+def _code(recipe: str) -> str:
+    layers = ("nn", "stats") if recipe == "paper" else ("data", "models", "nn", "stats")
     core, here = Path(bqr_core.__file__).parent, Path(__file__).parent
-    files = [core / "records.py", *(here / name for name in ("experiments.py", "networks.py", "problems.py"))]
-    files += [path for layer in ("data", "models", "nn", "stats") for path in sorted((core / layer).rglob("*.py"))]
+    files = [core / "records.py", core / "data" / "twists.py"]
+    files += [here / name for name in ("experiments.py", "networks.py", "problems.py", "printed.toml")]
+    files += [path for layer in layers for path in sorted((core / layer).rglob("*.py"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in files) + torch.__version__.encode()).hexdigest()
 
 

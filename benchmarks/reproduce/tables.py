@@ -90,7 +90,7 @@ def render(table: Table, results: dict[str, Readings], *, summary: bool) -> str:
             if not summary:
                 lines += ["", f"{caption}.", "", *_block(rows, figures)]
             elif results:
-                average = _averaged([rows[name] for name in results], figures)
+                average = _averaged([rows[name] for name in table.problems if name in results], figures)
                 lines += ["", f"{caption}.", "", *_block({"": average}, figures)]
     return "\n".join(lines)
 

@@ -24,6 +24,7 @@ BATCH_SIZE = 64
 MOST_TRAINING_ROWS = 4000
 MOST_SCORED_ROWS = 2000
 TARGET_STEP = 0.001
+_RELU = 0.0  # the activation's slope below zero: the paper derives its rate for ReLU networks
 _TARGET_GAIN = 0.9  # of what the trained model gains over always giving the commoner answer
 
 
@@ -48,7 +49,7 @@ class Race:
 
 
 def race(run: Run, *, max_epochs: int) -> Work[Race]:
-    """The run's network at each rate, as one stack: the same start, the same batches. Partial answers are races."""
+    """A network of the run's size at each rate, as one stack: one start, the same batches. Partial answers are races."""
     training = _some(run.split.train, run.dataset.labels, MOST_TRAINING_ROWS)
     rows = np.concatenate([training, _some(run.split.held_out, run.dataset.labels, MOST_SCORED_ROWS)])
     encoded = yield from blocking(run.model.encoder.encode, run.dataset.features.iloc[rows])
@@ -70,7 +71,7 @@ def _race(
         [Member(training, labels, seed=recipe.seed)] * len(RATES),
         Quantiles(recipe.levels, recipe.crossing_weight),
         Sgd(RATES, recipe.levels),
-        Schedule(recipe.hidden_layer_sizes, BATCH_SIZE, max_epochs),
+        Schedule(recipe.hidden_layer_sizes, BATCH_SIZE, max_epochs, slope=_RELU),
         device,
     )
     history, pause = [], Progress(0.0)
@@ -80,7 +81,7 @@ def _race(
             continue
         accuracies = []
         for rows in scored:
-            heads = member_heads(snapshot.weights, encoded[rows], device)
+            heads = member_heads(snapshot.weights, encoded[rows], device, _RELU)
             accuracies.append([_accuracy(own, recipe.levels, labels[rows]) for own in heads])
             yield pause
         history.append([*accuracies, snapshot.rates])

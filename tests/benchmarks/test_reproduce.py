@@ -48,7 +48,7 @@ def kept(folder):
 
 def test_one_command_writes_every_table_and_figure(reproduce, tmp_path, capsys):
     assert reproduce() == 0
-    assert "[6/6]" in capsys.readouterr().err
+    assert "[12/12]" in capsys.readouterr().err
     sections = (tmp_path / "out" / "tables.md").read_text(encoding="utf-8").split("### Table ")[1:]
     assert [section[0] for section in sections] == list("1234567")
     for section in sections:
@@ -63,21 +63,21 @@ def test_one_command_writes_every_table_and_figure(reproduce, tmp_path, capsys):
 def test_interrupted_run_resumes_and_changed_rows_are_measured_again(reproduce, data, monkeypatch):
     measured = []
 
-    def interrupted_at_the_second(experiment, *others):
-        measured.append(experiment)
+    def interrupted_at_the_second(recipe, experiment, *others):
+        measured.append(f"{recipe} {experiment}")
         if len(measured) == 2:
             raise KeyboardInterrupt
-        return measure(experiment, *others)
+        return measure(recipe, experiment, *others)
 
     monkeypatch.setattr(sweep, "measure", interrupted_at_the_second)
     parts = ("--only", "table4", "table5")
     assert [reproduce(*parts) for _ in range(3)] == [130, 0, 0]
-    assert measured == ["classes", "trust", "trust"]
+    assert measured == ["paper classes", "paper trust", "paper trust", "default classes", "default trust"]
 
     table = data / "paper" / "banknote.csv"
     pd.read_csv(table)[1:].to_csv(table, index=False)
     reproduce("--only", "table4")
-    assert measured[3:] == ["classes"]
+    assert measured[5:] == ["paper classes", "default classes"]
 
 
 def test_every_missing_file_is_named_and_the_rest_is_run(reproduce, data, tmp_path, capsys):
@@ -106,7 +106,7 @@ def test_two_dask_workers_give_the_serial_results(reproduce, tmp_path, monkeypat
     assert reproduce(*parts, "--dask", "local", out="dask") == 0
     assert "Running on 2 Dask workers" in capsys.readouterr().err
     assert kept(tmp_path / "dask") == kept(tmp_path / "serial")
-    assert len(kept(tmp_path / "dask")) == 4
+    assert len(kept(tmp_path / "dask")) == 8
 
 
 def test_scheduler_that_does_not_answer_is_named(reproduce, monkeypatch, capsys):
@@ -120,7 +120,8 @@ def test_scheduler_that_does_not_answer_is_named(reproduce, monkeypatch, capsys)
 
 
 def test_scoring_all_rows_flatters_a_network_that_learnt_nothing(data):
-    readings = measure("classes", load_problem(data, "haberman"), Effort(seeds=3))
+    task = "classes", load_problem(data, "haberman"), Effort(seeds=3)
+    readings = measure("paper", *task) | measure("default", *task)
     assert np.mean(readings[ITS_WAY]["accuracy"]) > 0.65
     assert np.mean(readings[HELD_OUT]["accuracy"]) < 0.6
     assert np.mean(readings[DEFAULT]["accuracy"]) < 0.65
@@ -148,6 +149,9 @@ def test_r2_is_worked_out_as_the_paper_prints_it():
 
 
 def test_papers_recipe_scored_its_way_gives_the_printed_values(data_dir):
-    readings, printed = measure("classes", load_problem(data_dir, "pima"), Effort(seeds=2)), PRINTED_VALUES["table4"]
+    readings, printed = (
+        measure("paper", "classes", load_problem(data_dir, "pima"), Effort(seeds=2)),
+        PRINTED_VALUES["table4"],
+    )
     assert np.mean(readings[ITS_WAY]["accuracy"]) == pytest.approx(printed["pima"]["accuracy"], abs=0.02)
     np.testing.assert_allclose(np.mean(readings[ITS_WAY]["retention"], 0), printed["pima"]["retention"], atol=0.06)

@@ -149,7 +149,7 @@ def test_pictures_show_the_numbers(raced):
 def test_stacked_trainer_and_scheduler_set_the_same_rates():
     """With the whole table as one batch, a plain torch loop must retrace the stack's every step."""
     x = np.random.default_rng(0).normal(size=(32, 3)).astype(np.float32) * 20
-    labels, schedule = x[:, 0] > 0, Schedule((8,), batch_size=32, max_epochs=5, watch=True)
+    labels, schedule = x[:, 0] > 0, Schedule((8,), batch_size=32, max_epochs=5, slope=0.0, watch=True)
     stack = train_stack(Encoded.plain(x), [Member(np.arange(32), labels)], Quantiles(DECILES), Sgd(["lalr"]), schedule)
     start, *epochs = filter(None, stack)
 
