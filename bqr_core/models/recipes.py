@@ -25,7 +25,7 @@ class _Tier(NamedTuple):
 
 _TIERS = (
     _Tier(0, 64, 0.007, 0.95, 4, 6.0),
-    _Tier(2_000, 128, 0.012, 0.95, 4, 3.0),
+    _Tier(2_000, 128, 0.008, 0.95, 6, 3.0),
     _Tier(6_000, 256, 0.006, 0.975, 6, 3.0),
     _Tier(100_000, 512, 0.006, 0.985, 6, 3.0),
 )
@@ -62,7 +62,7 @@ def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
         shortest_round=12,
         averaging=tier.averaging,
         # Large first weights give varied features to mix, but on a column or two they only add wiggles.
-        gain=min(tier.gain, 2.0 + columns),
+        gain=min(tier.gain, columns),
     )
 
 
@@ -70,7 +70,7 @@ def optimiser_for(recipe: Recipe, encoded: Encoded, n_models: int) -> Optimiser:
     if recipe.learning_rate == "lalr":
         return Sgd(["lalr"] * n_models, recipe.levels)
     rate = _tier_of(encoded).rate if recipe.learning_rate == "auto" else recipe.learning_rate
-    return AdamW(rate, decay=min(1.0, 400 / len(encoded)), beta2=0.99)
+    return AdamW(rate, decay=min(1.0, 700 / len(encoded)), beta2=0.99)
 
 
 def _tier_of(encoded: Encoded) -> _Tier:
