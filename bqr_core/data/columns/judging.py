@@ -105,9 +105,11 @@ def _reconsider_numbers(verdict: Verdict, values: pd.Series, cells: Texts | None
     if hints.date and (dated := judging_dates.from_counts(name, verdict.values, advice)):
         dated.notes += verdict.notes
         return dated
-    if len(numbers) >= 10 and numbers.min() >= 36_526 and numbers.max() < 49_310 and not hints.measure:  # 2000 to 2034
+    day_counts = len(numbers) >= 10 and numbers.min() >= 36_526 and numbers.max() < 49_310  # 2000 to 2034
+    if day_counts and not (hints.measure or hints.names_things):
         text = f"The numbers in {name} could all be Excel's dates, without their format. If so, set its kind to date."
         verdict.ask(text, "kinds", "numeric", "date")
+        return verdict
     may_name = values.dtype.kind != "f" or hints.key or hints.code or hints.postcode
     if not may_name or any((part != np.floor(part)).any() for part in (numbers[:200], numbers)):
         return verdict

@@ -79,12 +79,32 @@ def among(texts: Texts, words: Iterable[str]) -> Bools:
     return flags(pc.is_in(texts, pa.array(list(words), TEXT)))
 
 
+def _layout(texts: Texts) -> tuple[Ints, Ints]:
+    """Where each text starts and the last one ends, and their bytes. NumPy scans these faster than Arrow's kernels."""
+    assert texts.type == TEXT
+    _, offsets, content = texts.buffers()
+    if not len(texts) or content is None:
+        return np.zeros(len(texts) + 1, np.int64), np.zeros(0, np.uint8)
+    starts = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    return starts, np.frombuffer(content, np.int8)[starts[0] : starts[-1]]
+
+
 def is_blank(texts: Texts) -> Bools:
-    return pc.binary_length(texts).to_numpy() == 0
+    starts, _ = _layout(texts)
+    return starts[1:] == starts[:-1]
+
+
+def _may_be_padded(texts: Texts) -> bool:
+    _, content = _layout(texts)
+    return bool(len(content) and content.min() <= ord(" "))  # as signed bytes, all that is not ASCII is negative
+
+
+def has_content(texts: Texts) -> Bools:
+    return ~(is_blank(texts) | flags(pc.utf8_is_space(texts))) if _may_be_padded(texts) else ~is_blank(texts)
 
 
 def trimmed(texts: Texts) -> Texts:
-    return pc.utf8_trim(texts, _PADDING)
+    return pc.utf8_trim(texts, _PADDING) if _may_be_padded(texts) else texts
 
 
 @lru_cache(maxsize=16)
@@ -130,8 +150,9 @@ class Spellings:
     @cached_property
     def _wordy(self) -> tuple[Bools, Texts]:
         """Marks for a gap do not end in a digit, which sets aside nearly all keys and numbers."""
-        last = pc.binary_slice(self.texts.cast(pa.large_binary()), -1).view(TEXT)
-        wordy = ~flags(pc.ascii_is_decimal(last))
+        starts, content = _layout(self.texts)
+        last = content.take(starts[1:] - starts[0] - 1) if len(content) else np.zeros(len(self.texts), np.int8)
+        wordy = (last < ord("0")) | (last > ord("9")) | is_blank(self.texts)
         return wordy, pc.utf8_lower(self.texts.filter(wordy))
 
     def marked(self, markers: Iterable[str]) -> Bools:

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from bqr_core.data.columns.spellings import TEXT, Texts, flags, is_blank, text_array, trimmed
+from bqr_core.data.columns.spellings import TEXT, Texts, has_content, text_array, trimmed
 from bqr_core.data.reading.limits import Limits
 from bqr_core.records import Bools, Ints
 
@@ -29,7 +28,7 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """(columns, rows)"""
-        return np.array([~(is_blank(cells) | flags(pc.utf8_is_space(cells))) for cells in self.columns])
+        return np.array([has_content(cells) for cells in self.columns])
 
     def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
         """A few rows, without their padding."""

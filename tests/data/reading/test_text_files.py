@@ -247,6 +247,14 @@ def test_true_ambiguity_is_asked_about_and_the_answer_settles_it(text, option, c
     assert (answered.questions, answered.frame["x"][0]) == ((), settled)
 
 
+def test_numbers_that_may_be_excel_dates_are_kept_and_asked_about():
+    text = "\n".join(["Joined,n", *(f"{45292 + 3 * step},{step % 2}" for step in range(160))])
+    table = load([text])
+    assert (table.columns[0].kind, table.questions[0].choices) == ("numeric", ("numeric", "date"))
+    answered = load_table(text.encode(), ReadOptions().answered(table.questions[0], "date"))
+    assert answered.frame["Joined"][0] == pd.Timestamp("2024-01-01")
+
+
 def test_other_columns_settle_an_ambiguous_one():
     table = load(["a;b;from;to", "1.234;0,5;01/02/2024;25/02/2024", "2.500;1,5;03/05/2024;26/05/2024"])
     assert table.frame.iloc[0].tolist() == [1234, 0.5, pd.Timestamp("2024-02-01"), pd.Timestamp("2024-02-25")]
