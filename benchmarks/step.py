@@ -14,10 +14,11 @@ import numpy as np
 import torch
 
 from benchmarks.markdown import print_heading, print_row
-from benchmarks.reference import plain_loss, plain_network
+from benchmarks.reference import plain_network
 from benchmarks.threads import use_one_thread
 from bqr_core.nn.devices import choose_device
 from bqr_core.nn.graphs import replayable
+from bqr_core.nn.losses import crossing_penalty, log_likelihood
 from bqr_core.nn.network import as_layers
 from bqr_core.nn.objectives import Quantiles
 from bqr_core.nn.optimisers import AdamW
@@ -85,10 +86,12 @@ def time_steps(batch_size: int, device: torch.device, n_models: int = Recipe.n_m
     network = plain_network({name: each.cpu().numpy() for name, each in stack.weights.items()}, 0).to(device)
     optimiser = torch.optim.Adam(network.parameters(), 1e-5)
     inputs, labels, batch = torch.as_tensor(x, device=device), torch.as_tensor(y, device=device), rows[0]
+    levels = inputs.new_tensor(DECILES)
 
     def plain() -> None:
         optimiser.zero_grad()
-        plain_loss(network(inputs[batch]), labels[batch], DECILES).backward()
+        heads = network(inputs[batch])  # the loss is the bare formula: bqr_loss would also spend time on its checks
+        (crossing_penalty(heads) - log_likelihood(heads, labels[batch, None], levels).mean()).backward()
         optimiser.step()
 
     def stacked() -> None:

@@ -18,7 +18,7 @@ class Recipe:
     """How to train: a cache key, a link and a model file's settings in one."""
 
     levels: tuple[float, ...] = DECILES
-    hidden_layer_sizes: tuple[int, ...] = (64, 64)
+    hidden_layer_sizes: tuple[int, ...] = (64, 32)
     n_members: int = 5
     max_epochs: int = 200
     learning_rate: float | Literal["auto", "lalr"] = "auto"
