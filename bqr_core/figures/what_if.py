@@ -1,5 +1,9 @@
 """One case's probability among the policy's zones, before and after its edits."""
 
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
@@ -15,38 +19,42 @@ def decision_labels(class_names: tuple[str, str]) -> tuple[str, str, str]:
 
 def probability_strip(result: WhatIf) -> go.Figure:
     before, after = result.scores.prediction.probability
-    labels, edges = decision_labels(result.class_names), (0, result.policy.no_below, result.policy.yes_above, 1)
-    zones = list(zip(labels, DECISION_COLOURS, edges[:-1], edges[1:], strict=True))
-    traces = [
-        go.Bar(
-            x=[high - low], base=[low], y=[0], orientation="h", width=1, name=label,
-            marker_color=theme.faded(colour, 0.3), hovertemplate=f"{label}: {low:.1%} to {high:.1%}<extra></extra>",
-        )
-        for label, colour, low, high in zones
-    ]  # fmt: skip
-    points = [("Before", before, "circle-open", 0.22), ("Now", after, "circle", -0.22)]
-    for name, probability, symbol, height in points if result.changed else [("This case", after, "circle", 0)]:
-        traces.append(
-            go.Scatter(
-                x=[probability], y=[height], name=name, mode="markers+text", text=[name], cliponaxis=False,
-                textposition="middle left" if probability > 0.7 else "middle right",
-                marker={"symbol": symbol, "size": 13, "color": theme.MODEL, "line": {"width": 2, "color": theme.MODEL}},
-                hovertemplate=f"{name}: %{{x:.1%}}<extra></extra>",
-            )
-        )  # fmt: skip
-    names = [
-        {"text": label, "x": (low + high) / 2, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
-        for label, _, low, high in zones
-        if high - low > _ROOM_FOR_A_NAME
-    ]
+    labels, edges = (
+        decision_labels(result.class_names),
+        np.array([0, result.policy.no_below, result.policy.yes_above, 1]),
+    )
+    widths = np.diff(edges)
+    spans = [f"{label}: {low:.1%} to {high:.1%}" for label, (low, high) in zip(labels, pairwise(edges), strict=True)]
+    zones = {
+        "type": "bar", "orientation": "h", "name": "Policy", "x": widths, "base": edges[:-1], "y": [0, 0, 0],
+        "marker": {"color": [theme.faded(colour, 0.3) for colour in DECISION_COLOURS]}, "hoverinfo": "text",
+        "width": 1, "hovertext": spans,
+    }  # fmt: skip
+    names = {
+        "name": "Answers", "mode": "text", "x": edges[:-1] + widths / 2, "y": [0.8] * 3, "hoverinfo": "skip",
+        "text": [label if width > _ROOM_FOR_A_NAME else "" for label, width in zip(labels, widths, strict=True)],
+    }  # fmt: skip
+    points = (
+        [_point("Before", before, 0.22, "circle-open"), _point("Now", after, -0.22, "circle")]
+        if result.changed
+        else [_point("This case", after, 0, "circle")]
+    )
     return theme.figure(
-        traces,
+        [zones, names, *points],
         title=f"Chance of {labels[2]}, and what the policy answers",
         height=110,
         barmode="overlay",
         showlegend=False,
-        annotations=names,
-        margin={"t": 24, "l": 14, "r": 20, "b": 26},
-        xaxis={"range": [0, 1], "tickformat": ".0%", "fixedrange": True, "showgrid": False},
-        yaxis={"range": [-0.5, 0.5], "visible": False, "fixedrange": True},
+        margin={"t": 0, "l": 14, "r": 20, "b": 26},
+        xaxis={"range": [0, 1], "tickformat": ".0%", "fixedrange": True, "showgrid": False, "zeroline": False},
+        yaxis={"range": [-0.5, 1.1], "visible": False, "fixedrange": True},
     )
+
+
+def _point(name: str, probability: float, height: float, symbol: str) -> dict[str, Any]:
+    return {
+        "name": name, "x": [probability], "y": [height], "mode": "markers+text", "text": [name], "cliponaxis": False,
+        "textposition": "middle left" if probability > 0.7 else "middle right",
+        "marker": {"symbol": symbol, "size": 13, "color": theme.MODEL, "line": {"width": 2, "color": theme.MODEL}},
+        "hovertemplate": f"{name}: %{{x:.1%}}<extra></extra>",
+    }  # fmt: skip

@@ -42,13 +42,15 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows
             f"{listed(absent, most=30)}. Add or rename {'it' if len(absent) == 1 else 'them'}; "
             f"the file has {listed(cells.columns, most=8)}."
         )
-    for name, _ in options.missing_in:
-        find_column(name, list(cells.columns))
+    options = replace(
+        options, missing_in=tuple((find_column(name, list(cells)), gap) for name, gap in options.missing_in)
+    )
     notes, typed = [*(question.text for question in journal.questions), *journal.notes], {}
     separator = journal.detected.get("separator")
     saved_alike = separator is not None and separator == model.reading.separator
     for code in model.encoder.codes:
-        column, given = _as_told(code.column, options), cells[sources[code.column.name]]
+        given = cells[sources[code.column.name]]
+        column = _as_told(code.column, given.name, options)
         typed[column.name] = convert(given, column)
         if isinstance(code, NumberCode) and column.kind == "numeric" and not (saved_alike or options.decimal):
             other = replace(column, decimal=other_mark(column.decimal))
@@ -118,10 +120,10 @@ def _sources(model: Model, cells: pd.DataFrame) -> dict[str, str]:
     return near | {name: name for name in wanted if name in cells.columns}
 
 
-def _as_told(column: Column, options: ReadOptions) -> Column:
+def _as_told(column: Column, source: str, options: ReadOptions) -> Column:
     """The column as it was read in training, with whatever the user says of this file."""
     real = set(map(level_key, options.not_missing))
-    declared = [*options.missing, *(value for name, value in options.missing_in if name == column.name)]
+    declared = [*options.missing, *(value for name, value in options.missing_in if name == source)]
     return replace(
         column,
         decimal=options.decimal or column.decimal,

@@ -47,7 +47,8 @@ class Choices:
                 kind() if text is None else json.loads(text[:_LONGEST] if self._linked else text, parse_int=float)
             )
             json.dumps(value, ensure_ascii=False).encode()  # refuses half a character
-            if type(value) is kind and all(map(_is_plain, value.values() if kind is dict else value)):
+            cells = value.values() if isinstance(value, dict) else value
+            if isinstance(value, kind) and all(map(_is_plain, cells)):
                 return value
         except (ValueError, RecursionError):
             pass

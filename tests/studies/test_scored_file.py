@@ -149,3 +149,10 @@ def test_a_scored_file_can_be_scored_again():
     assert output.startswith(b"\xef\xbb\xbf")
     assert list(second.columns[-16:]) == [f"{name}_old" for name in ADDED] + ADDED
     pd.testing.assert_frame_equal(second[first.columns], first)
+
+
+@pytest.mark.parametrize("name", ["CHILL", "chill"])
+def test_a_gap_can_be_declared_in_one_column_under_either_spelling_of_its_name(name):
+    given = NEW.head(2).assign(chill=[20, -4], load=20).rename(columns={"chill": "CHILL"})
+    typed = score(as_csv(given), missing_in=((name, "20"),))[0].rows.typed
+    assert (typed["chill"].isna().tolist(), typed["load"].tolist()) == ([True, False], [20, 20])
