@@ -62,7 +62,8 @@ def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
         shortest_round=12,
         averaging=tier.averaging,
         # Large first weights give varied features to mix, but on a column or two they only add wiggles.
-        gain=min(tier.gain, columns),
+        # Plain gradient descent diverges from them.
+        gain=1.0 if recipe.learning_rate == "lalr" else min(tier.gain, columns),
     )
 
 

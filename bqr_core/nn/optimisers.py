@@ -7,7 +7,8 @@ from typing import Literal, Protocol
 import torch
 from torch import Tensor
 
-from bqr_core.nn.lipschitz import lipschitz_rate
+from bqr_core.nn.lipschitz import MAX_RATE, lipschitz_rate
+from bqr_core.nn.network import ABSOLUTE
 from bqr_core.nn.stack import Stack
 from bqr_core.records import DECILES
 
@@ -65,6 +66,7 @@ class Sgd:
         adaptive = torch.tensor([rate == "lalr" for rate in self.rates], device=stack.flat.device)
         rates = stack.flat.new_tensor([0.0 if rate == "lalr" else rate for rate in self.rates])
         each_rate, norm, largest = rates.view(-1, 1, 1), torch.zeros_like(rates), torch.zeros_like(rates)
+        cap = MAX_RATE / 2 if stack.slope == ABSOLUTE else MAX_RATE  # |x| passes twice the energy of a ReLU
         pairs = list(zip(stack.weights.values(), stack.gradients.values(), strict=True))
 
         def watch() -> None:
@@ -77,7 +79,7 @@ class Sgd:
                 weight.addcmul_(gradient, each_rate, value=-1)
 
         def renew() -> None:
-            rates.copy_(torch.where(adaptive, lipschitz_rate(largest, stack.batch_size, self.levels), rates))
+            rates.copy_(torch.where(adaptive, lipschitz_rate(largest, stack.batch_size, self.levels, cap), rates))
             largest.zero_()
 
         # The first epoch's rate comes from the first batch.
