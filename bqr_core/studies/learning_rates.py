@@ -49,7 +49,7 @@ class Race:
 
 
 def race(run: Run, *, max_epochs: int) -> Work[Race]:
-    """A network of the run's size at each rate, as one stack: one start, the same batches. Partial answers are races."""
+    """A network of the run's size at each rate: one stack, one start, one batch order. Partial answers are races."""
     training = _some(run.split.train, run.dataset.labels, MOST_TRAINING_ROWS)
     rows = np.concatenate([training, _some(run.split.held_out, run.dataset.labels, MOST_SCORED_ROWS)])
     encoded = yield from blocking(run.model.encoder.encode, run.dataset.features.iloc[rows])
