@@ -9,6 +9,7 @@ from bqr_core.records import Floats, Ints
 from bqr_core.stats.heads import Prediction
 
 LOGISTIC_VARIANCE = np.pi**2 / 3
+_STREAM = (0, 0x71ED)  # random numbers of its own: a generated column may come from the plain seed
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ def untied(values: Floats) -> Floats:
         return values
     padded = np.pad(distinct, 1, mode="reflect", reflect_type="odd")
     edges = (padded[:-1] + padded[1:]) / 2
-    return np.where(rows[places] > 1, np.random.default_rng(0).uniform(edges[places], edges[places + 1]), values)
+    spread = np.random.default_rng(_STREAM).uniform(edges[places], edges[places + 1])
+    return np.where(rows[places] > 1, spread, values)
 
 
 def bands_of(prediction: Prediction, *, pooled: bool) -> Floats:

@@ -74,20 +74,19 @@ def fit_cut_points(run: Run, target: Target, count: int) -> Work[CutFit]:
     values = target.values[train]
     if np.ptp(values) == 0:
         raise InputError("The target has one value in all training rows, so there is nothing to cut. Add more rows.")
-    spread = yield from blocking(untied, target.values)
-    cuts = place_cuts(values, spread[train], count, run.dataset.threshold)
-    scale = CutScale.of(spread[train], cuts)
+    spread = untied(values)  # on their own: a grade's stretch depends on its neighbours, held-out ones included
+    scale = CutScale.of(spread, place_cuts(values, spread, count, run.dataset.threshold))
     objective = Intervals(recipe.levels, scale.scores.tolist(), _LINK_SCALE / len(scale.cuts), recipe.crossing_weight)
 
     encoded = yield from blocking(run.model.encoder.encode, run.dataset.features.iloc[train])
-    variant = Variant(np.searchsorted(scale.cuts, spread[train]))
+    variant = Variant(np.searchsorted(scale.cuts, spread))
     fitting = on_device(
         recipe.device, lambda device: fit_variants(encoded, [variant], recipe, objective=objective, device=device)
     )
     (ensemble,), _ = yield from stage(fitting, 0, 1)
     model = replace(run.model, weights=ensemble.weights, recipe=recipe, tilt=1.0)
     prediction = yield from blocking(model.predict, run.dataset.features.iloc[held_out])
-    truth = spread[held_out]
+    truth = (yield from blocking(untied, target.values))[held_out]
     covered = coverage(scale.restore(prediction.quantiles), truth, prediction.levels)
     return CutFit(model, scale, prediction, truth, covered, target)
 

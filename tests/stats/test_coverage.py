@@ -48,3 +48,9 @@ def test_shared_values_are_spread_over_their_own_stretch_and_others_stay():
     np.testing.assert_allclose(np.quantile(spread[:2000], [0, 0.5, 1]), [0.5, 1, 1.5], atol=0.05)
     np.testing.assert_allclose(np.quantile(spread[2000:4000], [0, 0.5, 1]), [1.5, 2.75, 4], atol=0.1)
     assert spread[-2:].tolist() == [6, 7.5]
+
+
+def test_a_place_within_a_grade_does_not_follow_a_column_drawn_from_the_usual_seed():
+    column = np.random.default_rng(0).uniform(size=2000)
+    grades = np.arange(2000.0) % 4
+    assert abs(np.corrcoef(untied(grades) - grades, column)[0, 1]) < 0.1

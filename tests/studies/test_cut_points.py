@@ -52,11 +52,13 @@ def test_grades_in_words_take_the_same_path():
         ordinal_target(run.dataset, GRADES[1:])
 
 
-def test_held_out_targets_do_not_reach_the_model():
-    run = replace(run_on(X + NOISE, threshold=0), recipe=Recipe(max_epochs=1))
+@pytest.mark.parametrize("y", [X + NOISE, np.digitize(X + NOISE, [-1, 0, 1]) - 1.0], ids=["no ties", "grades"])
+def test_held_out_targets_do_not_reach_the_model(y):
+    run = replace(run_on(y, threshold=0), recipe=Recipe(max_epochs=1))
     target = numeric_target(run.dataset)
     moved = replace(target, values=target.values + 100 * np.isin(np.arange(len(X)), run.split.held_out))
-    first, second = (cut_point_bands(run, drain(fit_cut_points(run, each, 5)), column="x") for each in (target, moved))
+    fits = (drain(fit_cut_points(run, each, 15)) for each in (target, moved))
+    first, second = (cut_point_bands(run, fit, column="x") for fit in fits)
     np.testing.assert_array_equal(first.quantiles, second.quantiles)
     assert not second.coverage.below.any()
 
