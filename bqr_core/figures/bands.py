@@ -10,7 +10,7 @@ from bqr_core.data.cell_text import value_text
 from bqr_core.figures import theme
 from bqr_core.records import Bools
 from bqr_core.stats.coverage import Coverage, bands_of
-from bqr_core.stats.intervals import wilson
+from bqr_core.stats.thinning import at_random
 from bqr_core.studies.bands import Bands, Rows
 from bqr_core.studies.sweep import Sweep
 
@@ -155,7 +155,7 @@ def _guides(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
 
 def _rows(bands: Bands, rows: Rows) -> list[go.Scatter]:
     """Held-out rows at their true latent; without one, as ticks along the top (yes) and the bottom (no)."""
-    sweep, drawn = bands.sweep, theme.thinned(len(rows.labels), _MOST_ROWS)
+    sweep, drawn = bands.sweep, at_random(len(rows.labels), _MOST_ROWS)
     x, labels = _places(sweep, rows.places.iloc[drawn]), rows.labels[drawn]
     placed = pd.notna(x)
     if sweep.discrete:
@@ -189,7 +189,6 @@ def _places(sweep: Sweep, cells: pd.Series) -> np.ndarray:
 
 def coverage_chart(coverage: Coverage, height: int = 440) -> go.Figure:
     """Observed coverage against nominal, with 95% intervals."""
-    low, high = wilson(coverage.below, coverage.rows)
     ideal = go.Scatter(
         x=[0, 1], y=[0, 1], name="Ideal", mode="lines", line={"color": theme.TRUTH, "dash": "dash"}, hoverinfo="skip"
     )
@@ -197,7 +196,7 @@ def coverage_chart(coverage: Coverage, height: int = 440) -> go.Figure:
         x=coverage.levels,
         y=coverage.observed,
         customdata=coverage.below,
-        error_y={"array": high - coverage.observed, "arrayminus": coverage.observed - low, "thickness": 1, "width": 3},
+        error_y=theme.error_bars(coverage.rates, thickness=1, width=3),
         name="Observed",
         mode="lines+markers",
         line={"color": theme.MODEL},

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from bqr_core.figures import theme
+from bqr_core.stats.thinning import evenly
 from bqr_core.studies.confidence import Confidence, Separation
 
 _DELTA_AXIS = "Answer only when confidence δ is at least"
-_CURVE_POINTS = 400
 
 
 def retention_curve(result: Confidence) -> go.Figure:
@@ -74,11 +74,7 @@ def calibration(result: Confidence) -> go.Figure:
         x=names,
         y=[error.value for error in errors],
         customdata=[(error.count, error.total) for error in errors],
-        error_y={
-            "array": [error.interval[1] - error.value for error in errors],
-            "arrayminus": [error.value - error.interval[0] for error in errors],
-            "color": theme.ERROR,
-        },
+        error_y=theme.error_bars(errors, color=theme.ERROR),
         name="Observed, with its 95% interval",
         marker_color=theme.faded(theme.ERROR, 0.45),
         hovertemplate="%{y:.1%} (%{customdata[0]:,} of %{customdata[1]:,})<extra>Observed</extra>",
@@ -121,8 +117,7 @@ def _rank_curves(groups: Sequence[Separation], x: str, y: str, title: str, x_nam
     traces, colours = [], sample_colorscale([colour for _, colour in theme.LOW_TO_HIGH], len(groups))
     for place, group in enumerate(groups):
         if group.curve:
-            last = len(group.curve.recall) - 1
-            points = np.unique(np.linspace(0, last, _CURVE_POINTS).round().astype(int))
+            points = evenly(len(group.curve.recall), theme.CURVE_POINTS)
             line = {"color": colours[place], "dash": theme.DASHES[1 + place % 3], "width": 1.6}
             if group.chosen:
                 line = {"color": theme.MODEL, "width": 3.5}

@@ -130,11 +130,7 @@ def breakdown_bars(result: Breakdown) -> go.Figure:
                 orientation="h",
                 name=MEASURES[measure],
                 marker={"color": theme.faded(colour, 0.75)},
-                error_x={
-                    "array": [rate.interval[1] - rate.value for rate in rates],
-                    "arrayminus": [rate.value - rate.interval[0] for rate in rates],
-                    "color": theme.MUTED,
-                },
+                error_x=theme.error_bars(rates, color=theme.MUTED),
                 customdata=[(rate.count, rate.total) for rate in rates],
                 hovertemplate="%{customdata[0]:,} of %{customdata[1]:,} (%{x:.1%})",
             )

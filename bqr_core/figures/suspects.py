@@ -12,12 +12,7 @@ def floor_chart(result: Suspects) -> go.Figure:
         x=list(range(1, len(groups) + 1)),
         y=[group.value for group in groups],
         customdata=[(group.count, group.total) for group in groups],
-        error_y={
-            "array": [group.interval[1] - group.value for group in groups],
-            "arrayminus": [group.value - group.interval[0] for group in groups],
-            "thickness": 1,
-            "width": 0,
-        },
+        error_y=theme.error_bars(groups, thickness=1, width=0),
         name="Labels, with 95% intervals",
         mode="lines+markers",
         line={"color": theme.MODEL},

@@ -9,10 +9,9 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
-from bqr_core.records import Ints
+from bqr_core.stats.intervals import Rate
 
 YES = "#d95f02"  # the positive class
 NO = "#2b83c6"  # the negative class
@@ -24,10 +23,9 @@ PEER = "#1d9bad"  # another model to compare with; always dotted
 MUTED = "#868b94"  # guides and context
 SERIES = (MODEL, PEER, REVIEW, ERROR, TRUTH, NO, YES, MUTED)  # for series with no meaning of their own
 DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")  # so that colour is never the only cue
-NO_TO_YES = ((0.0, NO), (0.5, "#b9bcc2"), (1.0, YES))
 LOW_TO_HIGH = ((0.0, "#4a5bd0"), (0.5, "#2aa7a0"), (1.0, "#d4b106"))
+CURVE_POINTS = 400  # a line needs no more
 
-MAX_POINTS = 2000
 
 _GRID = "rgba(134,139,148,0.18)"
 _AXIS: dict[str, Any] = {
@@ -86,8 +84,9 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity:g})"
 
 
-def thinned(rows: int, limit: int = MAX_POINTS) -> Ints:
-    """Which of ``rows`` rows to draw: all, or always the same random ``limit`` of them, in order."""
-    if rows <= limit:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(0).choice(rows, limit, replace=False))
+def error_bars(rates: Sequence[Rate], **style: Any) -> dict[str, Any]:
+    """Each rate's 95% interval, as a trace's ``error_x`` or ``error_y``."""
+    return {
+        "array": [rate.interval[1] - rate.value for rate in rates],
+        "arrayminus": [rate.value - rate.interval[0] for rate in rates],
+    } | style

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
-from bqr_core.stats.retention import share
+from bqr_core.stats.thinning import evenly
 from bqr_core.studies.trust import Rivals
 
 _LINES = (
@@ -18,7 +18,7 @@ def rival_curves(result: Rivals) -> go.Figure:
     traces = []
     for ranking, line in zip(result.rankings, _LINES, strict=True):
         curve = ranking.curve
-        points = np.unique(np.linspace(0, len(curve.kept) - 1, 400).round().astype(int))
+        points = evenly(len(curve.kept), theme.CURVE_POINTS)
         traces.append(
             go.Scatter(
                 x=curve.retention[points],
@@ -55,7 +55,7 @@ def trust_against_confidence(result: Rivals) -> go.Figure:
     )
     mistakes = go.Bar(
         x=places,
-        y=share(deciles.wrong, deciles.rows),
+        y=deciles.error,
         customdata=np.column_stack([deciles.wrong, deciles.rows]),
         name="Share wrong",
         marker_color=theme.faded(theme.ERROR, 0.45),

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from bqr_core.records import Floats, Ints
 from bqr_core.stats.heads import Prediction
+from bqr_core.stats.intervals import Rate
 
 LOGISTIC_VARIANCE = np.pi**2 / 3
 _STREAM = (0, 0x71ED)  # random numbers of its own: a generated column may come from the plain seed
@@ -41,6 +42,10 @@ class Coverage:
     @property
     def observed(self) -> Floats:
         return self.below / self.rows
+
+    @property
+    def rates(self) -> list[Rate]:
+        return [Rate(int(count), self.rows) for count in self.below]
 
     @property
     def error(self) -> float:

@@ -35,6 +35,10 @@ class TrustDeciles:
     median_trust: Floats
     mean_confidence: Floats
 
+    @property
+    def error(self) -> Floats:
+        return self.wrong / self.rows
+
 
 def trust_deciles(trust: Floats, confidence: Floats, wrong: Bools) -> TrustDeciles:
     """Ten groups, or one a row if there are fewer. Trust is a median, as one duplicate would swamp a mean."""

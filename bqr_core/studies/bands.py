@@ -7,10 +7,11 @@ import pandas as pd
 
 from bqr_core.data.names import counted
 from bqr_core.models.model import Model
-from bqr_core.records import Bools, Floats, Ints
+from bqr_core.records import Bools, Floats
 from bqr_core.stats.coverage import Coverage, Scale, band_scale, bands_of, coverage, in_latent_units, untied
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate
+from bqr_core.stats.thinning import evenly
 from bqr_core.studies.sweep import MOST_CATEGORIES, POINTS, Sweep, sweep
 from bqr_core.studies.training import Run
 
@@ -116,7 +117,7 @@ def sweep_held_out(
     labels = run.dataset.labels[run.split.held_out]
     ranked = np.argsort(held_out.log_odds if order_by is None else order_by, kind="stable")
     if column is None:
-        places = _evenly(len(ranked), 2 * POINTS)
+        places = evenly(len(ranked), 2 * POINTS)
         drawn, ranks = ranked[places], pd.Series(100 * (places + 0.5) / len(ranked))
         rows = Rows(ranks, labels[drawn], None if latent is None else latent[drawn])
         return Sweep(None, ranks, False, held_out[drawn], run.dataset.class_names), rows
@@ -124,13 +125,13 @@ def sweep_held_out(
     cells, texts = run.dataset.features[column].iloc[run.split.held_out].reset_index(drop=True), None
     if model.encoder[column].column.kind == "text" and cells.notna().any():  # a model keeps no texts, so borrow some
         written = cells.iloc[ranked].dropna().drop_duplicates()
-        texts = written.iloc[_evenly(len(written), MOST_CATEGORIES // 2)]
+        texts = written.iloc[evenly(len(written), MOST_CATEGORIES // 2)]
     return sweep(model, model.typical_row(), column, texts), Rows(cells, labels, latent)
 
 
 def leading_column(run: Run) -> str | None:
     """The column to start with: the many-valued number that best follows the prediction, else the first but text."""
-    dataset, places = run.dataset, _evenly(len(run.split.train), _MOST_ROWS)
+    dataset, places = run.dataset, evenly(len(run.split.train), _MOST_ROWS)
     numbers = dataset.features.iloc[run.split.train[places]].select_dtypes("number").reset_index(drop=True)
     scores = pd.Series(run.out_of_fold.log_odds[places])
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -138,7 +139,3 @@ def leading_column(run: Run) -> str | None:
     if len(closeness):
         return str(closeness.idxmax())
     return next((column.name for column in dataset.columns if column.kind != "text"), None)
-
-
-def _evenly(rows: int, most: int) -> Ints:
-    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.records import Floats, Recipe
+from bqr_core.stats.thinning import at_random
 from bqr_core.studies.evaluation import Evaluation
 from bqr_core.studies.training import Frame, Run
 
@@ -48,7 +49,7 @@ class Pinned:
 def set_stage(dataset: Dataset, frame: Frame) -> Stage:
     row_values = turning_points = None
     if frame.column is not None and not pd.api.types.is_string_dtype(frame.values):
-        rows = np.random.default_rng(0).choice(len(dataset), min(len(dataset), SHOWN_ROWS), replace=False)
+        rows = at_random(len(dataset), SHOWN_ROWS)
         values, labels = dataset.features[frame.column].iloc[rows], dataset.labels[rows]
         inside = values.between(frame.values.min(), frame.values.max()).to_numpy()
         if values.nunique() > FEW_VALUES:

@@ -12,6 +12,7 @@ from bqr_core.stats.links import logit
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import NO, YES, Kind, Policy
 from bqr_core.stats.retention import share
+from bqr_core.stats.thinning import evenly
 from bqr_core.studies.decide import Decision
 
 POINTS = 150
@@ -84,7 +85,7 @@ def zones(decision: Decision) -> Zones:
 
 def _error_line(decision: Decision) -> Line:
     curve, seen = decision.evidence.curve, decision.outcomes
-    at = _spread(len(curve.kept))
+    at = evenly(len(curve.kept), POINTS)
     chosen = (seen.decided.value, seen.error.value) if seen.decided.count else None
     interval = wilson(curve.wrong[at], curve.kept[at])
     return Line(curve.kept[at] / seen.rows, curve.error[at], chosen, decision.policy.goal.max_error, interval)
@@ -95,7 +96,7 @@ def _class_line(decision: Decision, label: bool, cap: float) -> Line:
     evidence, seen, answer = decision.evidence, decision.outcomes, NO if label else YES
     familiar = ~evidence.unfamiliar
     order = np.argsort(evidence.probability[familiar] * (1 if label else -1))
-    at, mistakes = _spread(len(order)), seen.within(label, answer)
+    at, mistakes = evenly(len(order), POINTS), seen.within(label, answer)
     lost = np.cumsum(evidence.labels[familiar][order] == label)[at]
     chosen = (float(seen.counts[:, answer].sum() / seen.rows), mistakes.value) if seen.decided.count else None
     return Line((at + 1) / seen.rows, share(lost, mistakes.total), chosen, cap, wilson(lost, mistakes.total), label)
@@ -113,7 +114,3 @@ def _cost_line(decision: Decision) -> Line:
     chosen = place(decision.outcomes)
     x, y = np.transpose(sorted([chosen, *(place(Outcomes.of(evidence.labels, each)) for each in answers)]))
     return Line(x, y, chosen)
-
-
-def _spread(length: int) -> Ints:
-    return np.linspace(0, length - 1, min(length, POINTS)).round().astype(np.int64)

@@ -11,6 +11,7 @@ from bqr_core.nn.network import mean_heads, select
 from bqr_core.nn.objectives import CrossEntropy
 from bqr_core.records import Bools, Encoded, Floats, Ints
 from bqr_core.stats.retention import Retention, retain, risk_areas
+from bqr_core.stats.thinning import at_random
 from bqr_core.stats.trust import TrustDeciles, trust_deciles, trust_score
 from bqr_core.studies.training import Run
 from bqr_core.work import Progress, Work, blocking, stage
@@ -52,7 +53,7 @@ class Rivals:
 def compare_rivals(run: Run) -> Work[Rivals]:
     """The Trust Score ranks this model's answers. The network, of the same layers, rows and folds, ranks its own."""
     dataset, encoder, recipe = run.dataset, run.model.encoder, replace(run.recipe, alpha=1.0)
-    scored = _sample(np.arange(len(run.split.held_out)), _MOST_SCORED)
+    scored = at_random(len(run.split.held_out), _MOST_SCORED)
     rows, prediction = run.split.held_out[scored], run.held_out[scored]
     labels, known_labels = dataset.labels[rows], dataset.labels[run.split.train]
 
@@ -69,9 +70,8 @@ def compare_rivals(run: Run) -> Work[Rivals]:
     yield Progress(0.8, "finding nearest neighbours")
 
     def rank() -> Rivals:
-        near = np.concatenate(
-            [_sample(np.flatnonzero(known_labels == label), _MOST_NEIGHBOURS // 2) for label in (0, 1)]
-        )
+        classes = np.flatnonzero(~known_labels), np.flatnonzero(known_labels)
+        near = np.concatenate([own[at_random(len(own), _MOST_NEIGHBOURS // 2)] for own in classes])
         trust = trust_score(_points(known[near]), known_labels[near], _points(unseen), prediction.positive)
         wrong, logits = prediction.positive != labels, mean_heads(weights, unseen)[:, 0]
         own = wrong, prediction.confidence
@@ -104,7 +104,3 @@ def _points(encoded: Encoded) -> Any:
     cells = sparse.csr_matrix((np.ones(len(rows)), (rows, encoded.hot[rows, slots])), (len(encoded), encoded.n_cells))
     points = sparse.hstack([sparse.csr_matrix(encoded.numbers), cells], format="csr")
     return points if points.shape[1] > 500 else points.toarray()
-
-
-def _sample(rows: Ints, most: int) -> Ints:
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

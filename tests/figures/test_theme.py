@@ -3,8 +3,10 @@ import html
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from scipy.stats import binomtest
 
 from bqr_core.figures import theme
+from bqr_core.stats.intervals import Rate
 
 
 def luminance(colour):
@@ -41,9 +43,6 @@ def test_a_long_label_keeps_both_ends():
     assert theme.shortened("short", 12) == "short"
 
 
-def test_thinning_repeats_and_keeps_order():
-    rows = theme.thinned(1_000_000)
-    assert len(rows) == theme.MAX_POINTS
-    assert (np.diff(rows) > 0).all()
-    assert (rows == theme.thinned(1_000_000)).all()
-    assert list(theme.thinned(3)) == [0, 1, 2]
+def test_error_bars_span_wilsons_interval():
+    bars, (low, high) = theme.error_bars([Rate(3, 20)], width=0), binomtest(3, 20).proportion_ci(method="wilson")
+    assert (0.15 - bars["arrayminus"][0], 0.15 + bars["array"][0], bars["width"]) == pytest.approx((low, high, 0))
