@@ -10,7 +10,7 @@ from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.studies.scoring import decide_rows, decision_names
-from bqr_core.studies.sweep import MOST_CATEGORIES, sweep_values
+from bqr_core.studies.sweep import MOST_CATEGORIES, sweep_values, varied
 
 POINTS = 45
 
@@ -42,8 +42,7 @@ class DecisionMap:
 def decision_map(model: Model, row: pd.DataFrame, across: str, up: str) -> DecisionMap:
     x, y = _axis(model, row, across), _axis(model, row, up)
     y_places, x_places = np.indices((len(y.values), len(x.values)))
-    rows = row.iloc[np.zeros(x_places.size, dtype=int)].reset_index(drop=True)
-    rows[across], rows[up] = x.values.array[x_places.ravel()], y.values.array[y_places.ravel()]
+    rows = varied(row, {across: x.values.iloc[x_places.ravel()], up: y.values.iloc[y_places.ravel()]})
     decided = decide_rows(model, rows)
     decisions = decided.decisions.reshape(x_places.shape)
     probability = decided.prediction.probability.reshape(x_places.shape)

@@ -1,5 +1,6 @@
 """What happens to the prediction as one column moves and the others stay put? The BQR paper's Figure 3."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,10 +94,16 @@ def sweep(model: Model, base_row: pd.DataFrame, column: str, values: pd.Series |
     row = model.encoder.typed(base_row)
     own_value = None if pd.isna(row[column].iloc[0]) else row[column].iloc[0]
     values = sweep_values(model.encoder[column], own_value) if values is None else values.reset_index(drop=True)
-    rows = row.iloc[np.zeros(len(values), dtype=int)].reset_index(drop=True)
-    rows[column] = values
     discrete = len(values) <= MOST_CATEGORIES + 1 or values.dtype.kind not in "fM"
-    return Sweep(column, values, discrete, model.predict(rows), model.class_names, own_value)
+    return Sweep(column, values, discrete, model.predict(varied(row, {column: values})), model.class_names, own_value)
+
+
+def varied(row: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Copies of one row, in which each of these columns takes its values in turn."""
+    copies = row.iloc[np.zeros(max(map(len, columns.values())), dtype=int)].reset_index(drop=True)
+    for name, values in columns.items():
+        copies[name] = values.array
+    return copies
 
 
 def sweep_values(code: Code, own_value: object = None, points: int = POINTS) -> pd.Series:
