@@ -5,11 +5,18 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bqr_core.records import Bools
 from bqr_core.stats.intervals import Z_95, Estimate, Rate
 
 
 def accuracy(labels: ArrayLike, predicted: ArrayLike) -> Rate:
     return Rate.of(np.asarray(labels) == np.asarray(predicted))
+
+
+def clearly_better(right: Bools, rival_right: Bools) -> bool:
+    """McNemar's test on the same rows: only those on which the two disagree say which is better."""
+    won, lost = int((right & ~rival_right).sum()), int((~right & rival_right).sum())
+    return won - lost > Z_95 * math.sqrt(won + lost)
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:

@@ -20,11 +20,6 @@ def alpha_cost(probability: ArrayLike, alpha: float) -> Floats:
     return -np.expm1(power * log_r) / power if power else -log_r
 
 
-def focal_cost(probability: ArrayLike, gamma: float) -> Floats:
-    """−(1 − r)^γ · log r."""
-    return (1 - np.asarray(probability)) ** gamma * alpha_cost(probability, 1)
-
-
 def alpha_risk(guess: ArrayLike, posterior: float, alpha: float) -> Floats:
     """The expected α-loss of answering ``guess`` where a share ``posterior`` of the labels is yes."""
     return posterior * alpha_cost(guess, alpha) + (1 - posterior) * alpha_cost(1 - np.asarray(guess), alpha)

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from bqr_core.data.names import quoted
 from bqr_core.records import Bools
-from bqr_core.stats.intervals import Z_95, Estimate, Rate, mean_estimate
+from bqr_core.stats.intervals import Estimate, Rate, mean_estimate
 from bqr_core.stats.links import log_loss
-from bqr_core.stats.scores import accuracy, auc_estimate
+from bqr_core.stats.scores import accuracy, auc_estimate, clearly_better
 from bqr_core.studies.audit import audit
 from bqr_core.studies.noisy_scores import untwisting_note
 from bqr_core.studies.training import Run
@@ -77,17 +75,16 @@ def _without_duplicates(right: Bools, repeated: Bools) -> str | None:
 
 
 def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estimate, majority: str) -> str | None:
-    """McNemar's test: only the rows on which the two disagree say which is better."""
-    won, lost = int((right & ~majority_right).sum()), int((~right & majority_right).sum())
-    if won - lost > Z_95 * np.sqrt(won + lost):
+    if clearly_better(right, majority_right):
         return None
+    ahead = right.sum() > majority_right.sum()
     advice = (
         f"It does rank the rows (AUC {ranking.value:.2f}), so use it with a policy rather than with a cut at 0.5."
         if ranking.interval[0] > 0.5
         else "Nor is its ranking clearly better than chance: it needs more rows, or more telling columns."
     )
     return (
-        f"The model does no better than the majority class{', beyond chance' if won > lost else ''}: it is right on "
+        f"The model does no better than the majority class{', beyond chance' if ahead else ''}: it is right on "
         f"{right.mean():.1%} of held-out rows, and always answering {quoted(majority)} on {majority_right.mean():.1%}. "
         f"{advice}"
     )

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from bqr_core.stats.scores import accuracy, auc, auc_estimate
+from bqr_core.stats.scores import accuracy, auc, auc_estimate, clearly_better
 
 
 def test_scores_match_scikit_learn_with_ties():
@@ -35,3 +35,10 @@ def test_a_perfect_ranking_of_few_rows_is_still_in_doubt():
     estimate = auc_estimate([0] * 10 + [1] * 4, range(14))
     assert estimate.value == estimate.interval[1] == 1
     assert estimate.interval[0] < 0.85
+
+
+@pytest.mark.parametrize(("won", "lost", "clear"), [(60, 40, True), (59, 41, False), (40, 60, False), (0, 0, False)])
+def test_only_the_rows_in_dispute_show_which_is_better(won, lost, clear):
+    """Of 100 tosses, 60 heads is two sd above chance."""
+    right, rival_right = np.repeat([[True, False], [False, True], [True, True]], [won, lost, 900], axis=0).T
+    assert clearly_better(right, rival_right) is clear
