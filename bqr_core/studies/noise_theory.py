@@ -49,9 +49,10 @@ class Risk:
 
     @property
     def verdict(self) -> str:
+        learnt = "which here is the truth" if f"{self.clean:.0%}" == f"{self.twisted:.0%}" else "so it learns the noise"
         return (
             f"Where the true chance of yes is {self.clean:.0%}, the twisted rows say yes {self.twisted:.0%} of the "
-            f"time. Log-loss is least at exactly that share, so it learns the noise. With α = {self.alpha:g} the "
+            f"time. Log-loss is least at exactly that share, {learnt}. With α = {self.alpha:g} the "
             f"least loss is at {self.minimiser:.0%}."
         )
 

@@ -35,3 +35,8 @@ def test_focal_loss_is_at_best_log_loss_and_worsens_with_gamma():
     assert distances[0] == pytest.approx(results[0].kl_proper)
     assert distances == sorted(set(distances))
     assert results[0].kl_alpha < distances[0] / 5
+
+
+def test_log_loss_is_only_said_to_learn_noise_where_there_is_some():
+    assert "so it learns the noise" in conditional_risk(NOISY, clean=0.9, alpha=2).verdict
+    assert "here is the truth" in conditional_risk(Exact.of(CURVES["d1"], Twist()), clean=0.9, alpha=2).verdict
