@@ -8,9 +8,9 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
-import torch
 
 from benchmarks.markdown import print_heading, print_row
+from benchmarks.threads import use_one_thread
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.split import Split
 from bqr_core.data.synthetic import CURVES, Curve, exponential, normal, uniform
@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["curves", "cuts"])
     parser.add_argument("--data", help="not needed: the curves are generated")
     args = parser.parse_args()
-    torch.set_num_threads(1)
+    use_one_thread()
     print(f"Default settings, {TRAINING_ROWS:,} training rows, {FRESH_ROWS:,} fresh rows, mean of {args.seeds} seeds.")
     print("Bands are pooled unless marked. Distance is to the true quantiles, in latent sd.")
     if args.only != "cuts":

@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.markdown import print_heading, print_row
 from bqr_core.data.reading import read_table
 
 
@@ -86,8 +87,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    print("| File | Rows | MB | read_table, s | pandas, s | Ratio | read_table, MB | pandas, MB |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    print_heading("File", "Rows", "MB", "read_table, s", "pandas, s", "Ratio", "read_table, MB", "pandas, MB")
     with (
         tempfile.TemporaryDirectory() as folder,
         multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
@@ -100,11 +100,9 @@ def main() -> None:
                 seconds, memory = pool.apply(measure, ("bqr", path, warm_up, rows, args.repeats))
                 if "messy" not in kind:  # pandas cannot read that one, so it keeps its figures for the clean copy
                     peer_seconds, peer_memory = pool.apply(measure, ("pandas", path, warm_up, rows, args.repeats))
-                print(
-                    f"| {kind} | {rows:,} | {path.stat().st_size / 2**20:.0f} | {seconds:.2f} | {peer_seconds:.2f} "
-                    f"| {seconds / peer_seconds:.1f} | {memory:.0f} | {peer_memory:.0f} |",
-                    flush=True,
-                )
+                times = f"{seconds:.2f}", f"{peer_seconds:.2f}", f"{seconds / peer_seconds:.1f}"
+                size = round(path.stat().st_size / 2**20)
+                print_row(kind, f"{rows:,}", size, *times, round(memory), round(peer_memory))
     print("\nFor the messy file, pandas reads the clean copy.")
 
 
