@@ -33,7 +33,7 @@ def sweep_chart(sweep: Sweep, height: int = 360) -> go.Figure:
 def bands_chart(bands: Bands, height: int = 440) -> go.Figure:
     sweep = bands.sweep
     x = np.arange(len(sweep.values)) if sweep.discrete else sweep.values.to_numpy()
-    no, yes = (theme.shortened(name, 14) for name in sweep.class_names)
+    score = theme.between_classes(sweep.class_names, "latent score")
     traces = [*_bands(bands, x), _middle(bands, x), *_truth(bands, x), *_guides(bands, x)]
     if bands.rows:
         traces = [*_rows(bands, bands.rows), *traces]
@@ -46,7 +46,7 @@ def bands_chart(bands: Bands, height: int = 440) -> go.Figure:
         traces,
         title="Each held-out row's bands" if sweep.column is None else f"Bands along {theme.shortened(sweep.column)}",
         x=theme.shortened(sweep.column or "Held-out rows, ranked from lowest to highest (%)", 60),
-        y=theme.shortened(bands.target, 40) if bands.target else f"← {no} · latent score · {yes} →",
+        y=theme.shortened(bands.target, 40) if bands.target else score,
         height=height,
         barmode="overlay",
         legend={"traceorder": "normal", "font_size": 12},

@@ -136,7 +136,7 @@ def dependence(result: Explanation, column: str) -> go.Figure:
         traces = _by_class(result, result.cells[column].to_numpy(), effects, hover, known)
         chart = theme.figure(traces, title=title, x=theme.shortened(column, 60), y="Push on the score", height=_HEIGHT)
         if not known.all():
-            gap = float(result.effects(column)[~known].mean())
+            gap = result.effect_of_gaps(column)
             chart.add_shape(
                 type="line", xref="paper", x0=0, x1=1, y0=gap, y1=gap, showlegend=True,
                 name=f"Mean of the {(~known).sum()} with a gap", line={"color": theme.MUTED, "dash": "dot"},
@@ -199,11 +199,10 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
         connector_line={"color": theme.MUTED, "width": 1},
         hoverinfo="y+text",
     )
-    no, yes = (theme.shortened(name, 14) for name in result.class_names)
     return theme.figure(
         [bars],
         title="From the average row to this one",
-        x=f"← {no} · latent score · {yes} →",
+        x=theme.between_classes(result.class_names, "latent score"),
         height=_height(len(steps) + 2),
         xaxis_zerolinecolor=theme.MUTED,
         yaxis=_named_rows(["<b>Average background row</b>", *names, "<b>This row</b>"]),
@@ -218,8 +217,7 @@ def _named_rows(names: Sequence[str]) -> dict[str, Any]:
 
 
 def _effect_axis(class_names: tuple[str, str]) -> str:
-    no, yes = (theme.shortened(name, 14) for name in class_names)
-    return f"← {no} · push on the score · {yes} →"
+    return theme.between_classes(class_names, "push on the score")
 
 
 def _height(rows: int) -> int:

@@ -78,6 +78,12 @@ def shortened(text: object, limit: int = 32) -> str:
     return literal(whole if len(whole) <= limit else f"{whole[: limit // 2]}…{whole[-((limit - 1) // 2) :]}")
 
 
+def between_classes(class_names: tuple[str, str], measure: str) -> str:
+    """The title of an axis that runs from no to yes."""
+    no, yes = (shortened(name, 14) for name in class_names)
+    return f"← {no} · {measure} · {yes} →"
+
+
 def faded(colour: str, opacity: float) -> str:
     """A palette colour that lets the page show through."""
     red, green, blue = bytes.fromhex(colour[1:])

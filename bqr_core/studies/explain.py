@@ -48,6 +48,10 @@ class Explanation:
     def effects(self, column: str) -> Floats:
         return self.values[:, self.columns.index(column)]
 
+    def effect_of_gaps(self, column: str) -> float:
+        """The mean effect on the rows that have no value there."""
+        return float(self.effects(column)[self.cells[column].isna()].mean())
+
     def ranks(self, column: str) -> Floats:
         """Each cell's place in its column, from 0 (lowest) to 1. NaN for gaps, and where values have no order."""
         if self.kinds[column] not in ("numeric", "date"):

@@ -17,7 +17,7 @@ from bqr_core.nn.network import mean_heads
 from bqr_core.nn.trainer import Snapshot
 from bqr_core.records import Bools, Encoded, Recipe
 from bqr_core.stats.heads import Prediction
-from bqr_core.studies.sweep import sweep_values
+from bqr_core.studies.sweep import sweep_values, varied
 from bqr_core.work import Progress, Work, blocking, relay
 
 SWEEP_POINTS = 121
@@ -107,9 +107,7 @@ class _Film:
             self._values, self._rows = pd.Series(np.arange(len(rows))), encoded[rows]
             return
         self._values = sweep_values(code, points=SWEEP_POINTS)
-        typical = encoder.typical_row().iloc[np.zeros(len(self._values), dtype=int)].reset_index(drop=True)
-        typical[code.column.name] = self._values
-        self._rows = encoder.encode(typical)
+        self._rows = encoder.encode(varied(encoder.typical_row(), {code.column.name: self._values}))
 
     def add(self, snapshot: Snapshot | None) -> tuple[Frame, ...] | None:
         if snapshot is None or (snapshot.step and snapshot.step < self.frames[-1].step + self._gap):
