@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.markdown import print_heading, print_row
 from benchmarks.serving import ROOT, find_chromium, serve
 
 BARE_PAGE = """
@@ -35,11 +36,8 @@ def seconds_to_first_chart(browser: Browser, script: Path, flags: Sequence[str] 
             return time.monotonic() - started
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="not used; every benchmark accepts it")
-    parser.add_argument("--repeats", type=int, default=5)
-    repeats = parser.parse_args().repeats
+def compare(repeats: int = 5) -> float:
+    """Our median time over the bare page's."""
     with sync_playwright() as playwright, TemporaryDirectory() as folder:
         chromium = find_chromium(playwright.chromium.executable_path)
         if not chromium:
@@ -52,9 +50,15 @@ def main() -> None:
             for _ in range(repeats + 1)
         ][1:]  # the first pair fills the disk cache
     ours, bare = map(statistics.median, zip(*pairs, strict=True))
-    print(f"| Cold start to the first chart, median of {repeats} | BQR Explorer | bare page | ratio | goal |")
-    print("|---|---|---|---|---|")
-    print(f"| seconds | {ours:.2f} | {bare:.2f} | {ours / bare:.2f} | at most 1.5 |")
+    print_heading("cold starts", "seconds to the first chart", "the bare page's", "ratio")
+    print_row(repeats, f"{ours:.2f}", f"{bare:.2f}", f"{ours / bare:.2f}")
+    return ours / bare
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    compare(parser.parse_args().repeats)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from benchmarks.markdown import print_heading, print_row
 from benchmarks.serving import Server, serve
 from benchmarks.socket_visitor import SocketVisitor, Visit, arrive
 from bqr_ui.room import MEGABYTE
@@ -77,6 +78,8 @@ def training_rows(visits: Sequence[Visit], who: str) -> Iterator[tuple[str, str,
     frames = [len(visit.steps) / visit.deliveries[-1] if visit.steps else 0 for visit in visits]
     waits = [max(b - a for a, b in itertools.pairwise([0.0, *visit.deliveries])) for visit in visits if visit.steps]
     yield f"{who}: new frames a second", spread(frames, "slowest", min(frames)), "1.5 or more"
+    updates = [len(visit.deliveries) / visit.deliveries[-1] if visit.steps else 0 for visit in visits]
+    yield f"{who}: messages with new frames, a second", spread(updates, "slowest", min(updates)), ""
     yield f"{who}: longest wait for one, s", spread(waits, "worst", max(waits)), ""
 
 
@@ -114,7 +117,6 @@ async def measure(visitors: int, rounds: int, rows: int) -> list[tuple[str, str,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="not used; every benchmark accepts it")
     parser.add_argument("--visitors", type=int, default=30, choices=range(2, 101), metavar="2..100")
     parser.add_argument("--rounds", type=int, default=10, choices=range(1, 31), metavar="1..30")
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the one large fit")
@@ -123,9 +125,9 @@ def main() -> None:
         table = asyncio.run(measure(args.visitors, args.rounds, args.rows))
     except TimeoutError:
         sys.exit("The server did not answer in time, so the benchmark has stopped.")
-    print("| The room | Measured | Goal |\n|---|---|---|")
+    print_heading("the room", "measured", "goal")
     for row in table:
-        print(f"| {' | '.join(row)} |")
+        print_row(*row)
 
 
 if __name__ == "__main__":

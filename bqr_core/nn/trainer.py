@@ -19,9 +19,9 @@ from bqr_core.nn.stack import Stack
 from bqr_core.nn.stopping import EarlyStopping, Probe
 from bqr_core.records import Bools, Encoded, Floats, Ints
 
-# Steps between chances for the caller to pause, and the most steps between two checks of the validation rows.
-STEPS_PER_TURN = 4
-LONGEST_ROUND = 128
+STEPS_PER_TURN = 4  # between chances for the caller to pause
+STEPS_PER_LOOK = 12  # at most, between snapshots while someone watches
+LONGEST_ROUND = 128  # steps between checks of the validation rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Schedule:
     averaging: float = 0.0  # how much of the weights' moving average a step keeps
     slope: float = ABSOLUTE  # of the activation below zero
     gain: float = 1.0  # on the first layer's starting weights
-    watch: bool = False  # also take snapshots of early steps, densely, and measure the training loss
+    watch: bool = False  # also take snapshots within rounds, densely at first, and measure the training loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,13 +98,16 @@ def train(
     validation = Probe(stack, averaged, [member.validation_rows for member in members], most=4096)
     stopping = EarlyStopping([member.team for member in members], schedule.patience)
 
+    losses: list[Floats] = []
+
     def snapshot(step: int, *, ends_round: bool) -> Snapshot:
         weights = {name: values.numpy() for name, values in stack.views(average.to(CPU, copy=True)).items()}
-        losses = validation.losses()
+        if ends_round or step < 2 * round_steps:  # later, losses move too slowly to be worth measuring mid-round
+            losses[:] = training.losses(), validation.losses()
         if ends_round:
-            stopping.record(step, weights, losses)
+            stopping.record(step, weights, losses[1])
         done, rates = max(step / last_step, stopping.done), np.array(update.rates.tolist())
-        return Snapshot(step, step / epoch_steps, done, weights, training.losses(), losses, rates)
+        return Snapshot(step, step / epoch_steps, done, weights, losses[0], losses[1], rates)
 
     if schedule.watch:
         yield snapshot(0, ends_round=False)
@@ -112,14 +115,12 @@ def train(
     for step, rows in enumerate(islice(_batches(members, batch_size, epoch_steps, device), last_step), start=1):
         stack.rows.copy_(rows)
         advance()
-        if step % round_steps == 0 or step == last_step:
-            yield snapshot(step, ends_round=True)
-        elif schedule.watch and next_look <= step < 4 * round_steps:
-            yield snapshot(step, ends_round=False)
+        ends_round = step % round_steps == 0 or step == last_step
+        if ends_round or (schedule.watch and step >= next_look):
+            next_look = min(ceil(step * 1.15), step + STEPS_PER_LOOK)
+            yield snapshot(step, ends_round=ends_round)
         elif step % STEPS_PER_TURN == 0:
             yield None
-        if step >= next_look:
-            next_look = ceil(step * 1.15)
         if step % epoch_steps == 0:
             update.renew()
         if stopping.finished:

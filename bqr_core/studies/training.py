@@ -21,7 +21,7 @@ from bqr_core.studies.sweep import sweep_values, varied
 from bqr_core.work import Progress, Work, blocking, relay
 
 SWEEP_POINTS = 121
-MOST_FRAMES = 160
+DENSE_FRAMES = 130  # after these, frames grow ever further apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,7 @@ class _Film:
         frame = Frame(snapshot.step, snapshot.epoch, *losses, self._column, self._values, prediction)
         # Step 0 comes again when a failed GPU's work restarts on the CPU.
         self.frames = (*self.frames, frame) if snapshot.step else (frame,)
-        self._gap = snapshot.step // 16 if len(self.frames) > MOST_FRAMES // 2 else 0
+        self._gap = snapshot.step // 16 if len(self.frames) > DENSE_FRAMES else 0
         return self.frames
 
 
