@@ -17,8 +17,8 @@ from bqr_core.stats.smoothing import mean_weights, smoothed_mean
 from bqr_core.work import Progress, Work
 
 Method = Literal["auto", "exact", "permutation", "quick"]
-EXACT_BY_DEFAULT, MOST_EXACT = 6, 20  # columns
-MIXES_PER_ROW = 2400
+EXACT_BY_DEFAULT, MOST_EXACT = 8, 20  # columns
+MIXES_PER_ROW = 12_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def _play(
         background = background.mean(1, keepdim=True)
     values = np.empty((len(rows), game.n_columns))
     size = max(1, game.at_once // (len(others) if orders is None else len(orders)))
-    size = min(size, max(1, 32 * game.at_once // game.n_columns))  # a row's parts grow with its columns
+    size = min(size, max(1, 16 * game.at_once // game.n_columns))  # a row's parts grow with its columns
     for start in range(0, len(rows), size):
         parts = game.parts(rows[start : start + size])
         for result in game.exact(parts, background) if orders is None else game.sampled(parts, background, orders):

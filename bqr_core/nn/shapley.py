@@ -17,7 +17,7 @@ from bqr_core.nn.network import ABSOLUTE, Weights, activate, forward, to_layers
 from bqr_core.records import Encoded, Ints
 
 # Mixes evaluated in one call: on the CPU, about what its cache holds.
-MIXES_AT_ONCE = {"cpu": 512, "cuda": 2**18, "mps": 2**16}
+MIXES_AT_ONCE = {"cpu": 1024, "cuda": 2**18, "mps": 2**16}
 
 
 class Game:
