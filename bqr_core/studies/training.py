@@ -101,7 +101,7 @@ class _Film:
         self.frames: tuple[Frame, ...] = ()
         self._recipe, self._gap = recipe, 0
         code = _most_telling(encoder, encoded, labels)
-        self._column = code and code.column.name
+        self._column = code.column.name if code else None
         if code is None:
             rows = np.argsort(labels, kind="stable")[:: len(labels) // SWEEP_POINTS + 1]
             self._values, self._rows = pd.Series(np.arange(len(rows))), encoded[rows]
