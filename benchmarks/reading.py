@@ -8,8 +8,6 @@ Memory is the rise in the process's peak resident size.
 
 import argparse
 import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import print_heading, print_row
+from benchmarks.memory import peak_megabytes
 from bqr_core.data.reading import read_table
 
 
@@ -64,10 +63,6 @@ READERS: dict[str, Callable[[Path], pd.DataFrame]] = {"bqr": read_table, "pandas
 
 def write(kind: str, rows: int, path: Path) -> None:
     FILES[kind](rows, path)
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def measure(reader: str, path: Path, warm_up: Path, rows: int, repeats: int) -> tuple[float, float]:

@@ -3,8 +3,6 @@
 python -m benchmarks.scale
 """
 
-import resource
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import print_heading, print_row
+from benchmarks.memory import peak_megabytes
 from benchmarks.threads import use_one_thread
 from bqr_core import BQRClassifier
 from bqr_core.records import Bools, Floats
@@ -49,10 +48,10 @@ def measure(rows: int) -> Cost:
     model = BQRClassifier(device="cpu", random_state=0).fit(frame, labels)
     model.predict_proba(frame)
     seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = peak_megabytes()
     frame, labels, truth = mixed_table(50_000, seed=1)
     excess = log_loss(logit(model.predict_proba(frame)[:, 1]), labels) - log_loss(truth, labels)
-    return Cost(seconds, peak / 1e9, float(excess.mean()))
+    return Cost(seconds, peak / 1024, float(excess.mean()))
 
 
 def compare() -> tuple[Cost, Cost]:

@@ -5,7 +5,6 @@ python -m benchmarks.scoring --data DIR [--rows 100000 1000000]
 
 import argparse
 import io
-import resource
 import time
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import print_heading, print_row
+from benchmarks.memory import peak_megabytes
 from benchmarks.threads import use_one_thread
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
@@ -47,7 +47,7 @@ def timing(model: Model, content: bytes, rows: int) -> list[str]:
     content = b"\n".join([header, *(lines[row % len(lines)] for row in range(rows))])
     start = time.process_time()
     drain(score_file(model, content, ReadOptions(), len))
-    ours, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    ours, peak = time.process_time() - start, peak_megabytes() / 1024
     start = time.process_time()
     pd.read_csv(io.BytesIO(content)).to_csv(io.BytesIO(), index=False)
     return [f"{ours:.1f}", f"{ours / (time.process_time() - start):.1f}", f"{peak:.2f}"]

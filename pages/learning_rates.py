@@ -40,9 +40,9 @@ if so_far is not None:
     if result.overfitting:
         st.markdown(result.overfitting)
     st.caption(
-        f"Four copies of one network start alike, and see the same {so_far.training_rows:,} training rows in the same "
-        f"order, {BATCH_SIZE} at a time, by plain gradient descent. This is one start: in a close race, another seed "
-        "on the Train page may give another winner."
+        f"Four copies of one ReLU network, as in the paper, start alike and see the same {so_far.training_rows:,} "
+        f"training rows in the same order, {BATCH_SIZE} at a time, by plain gradient descent. This is one start: in a "
+        "close race, another seed on the Train page may give another winner."
     )
 
     st.subheader("How the adaptive rate moves", anchor=False)

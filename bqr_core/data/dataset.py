@@ -138,7 +138,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         labels=labels.values,
         target=target,
         class_names=labels.class_names,
-        fingerprint=_fingerprint(table, labels.labelled, (source.name, source.columns, choice, notes)),
+        fingerprint=_fingerprint(source.frame, labels.labelled, (source.name, source.columns, choice, notes)),
         notes=notes,
         latent=labels.latent,
         threshold=choice.threshold,
@@ -187,7 +187,7 @@ def _notes(labels: Labels, choice: Choice) -> list[str]:
 
 
 def _fingerprint(table: pd.DataFrame, labelled: Bools, description: object) -> str:
-    """Covers names and notes as well as cells: whoever shares a cached run sees all of its dataset."""
+    """Covers names, notes and unlabelled rows too: whoever shares a cached result sees all of its table."""
     digest = hashlib.sha256(ascii(description).encode())
     digest.update(labelled.tobytes())
     digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())

@@ -11,7 +11,7 @@ from bqr_core.models.recipes import optimiser_for, schedule_for
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.network import Weights, mean_heads, select
 from bqr_core.nn.objectives import Objective, Quantiles
-from bqr_core.nn.trainer import Member, Schedule, train
+from bqr_core.nn.trainer import Member, Schedule, as_work, train
 from bqr_core.records import Bools, Encoded, Floats, Ints, Recipe
 from bqr_core.stats.calibration import best_sharpness, sharpened
 from bqr_core.work import Progress, Work
@@ -74,16 +74,7 @@ def fit_variants(
         replace(schedule or schedule_for(recipe, encoded), watch=watch),
         device,
     )
-    pause = Progress(0.0, "Training")
-    while True:
-        try:
-            snapshot = next(steps)
-        except StopIteration as finished:
-            trained = finished.value
-            break
-        if snapshot:
-            pause = Progress(0.97 * snapshot.done, f"Training, epoch {snapshot.epoch:.0f}")
-        yield replace(pause, partial=snapshot) if snapshot else pause
+    trained = yield from as_work(steps, share=0.97)
     if not all(np.isfinite(values).all() for values in trained.weights.values()):
         raise InputError('Training diverged. Lower the learning rate, or leave it at "auto".')
 

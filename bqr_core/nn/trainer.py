@@ -18,6 +18,7 @@ from bqr_core.nn.optimisers import Optimiser, Update
 from bqr_core.nn.stack import Stack
 from bqr_core.nn.stopping import EarlyStopping, Probe
 from bqr_core.records import Bools, Encoded, Floats, Ints
+from bqr_core.work import Progress, Work
 
 STEPS_PER_TURN = 4  # between chances for the caller to pause
 STEPS_PER_LOOK = 12  # at most, between snapshots while someone watches
@@ -126,6 +127,19 @@ def train(
         if stopping.finished:
             break
     return Trained(stopping.weights, stopping.kept_steps, step)
+
+
+def as_work(steps: Generator[Snapshot | None, None, Trained], share: float = 1.0) -> Work[Trained]:
+    """Training as the first ``share`` of a job. Its partial answers are the snapshots."""
+    pause = Progress(0.0, "Training")
+    while True:
+        try:
+            snapshot = next(steps)
+        except StopIteration as finished:
+            return finished.value
+        if snapshot:
+            pause = Progress(share * snapshot.done, f"Training, epoch {snapshot.epoch:.0f}")
+        yield Progress(pause.done, pause.text, snapshot) if snapshot else pause
 
 
 def build_stack(

@@ -41,7 +41,6 @@ class Shift:
     """``moves[was, now]`` counts rows by decision. ``unfamiliar`` counts those that the change made so."""
 
     moves: Ints
-    mean_probability: tuple[float, float]
     unfamiliar: int
     class_names: tuple[str, str]
     about: str
@@ -103,4 +102,4 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
         + (f" The change makes {counted(strange, 'row')} unfamiliar, which always means review." if strange else "")
     )
     verdict = f"With {quoted(column)} {change}, the answer changes for {moved:,} of {crowd.about}."
-    return Shift(moves, means, strange, model.class_names, crowd.about, verdict, detail)
+    return Shift(moves, strange, model.class_names, crowd.about, verdict, detail)

@@ -72,3 +72,10 @@ def test_the_fingerprint_follows_everything_that_a_visitor_would_see(source):
 def test_an_impossible_choice_is_refused(source, settings, words):
     with pytest.raises(InputError, match=words):
         build_dataset(source, Choice(target="late", **settings))
+
+
+def test_tables_that_differ_only_in_an_unlabelled_row_have_different_fingerprints(source):
+    other = replace(source, frame=source.frame.assign(load=source.frame.load.where(source.frame.late.notna(), 9.0)))
+    first, second = (build_dataset(each, Choice(target="late")) for each in (source, other))
+    assert first.features.equals(second.features)
+    assert first.fingerprint != second.fingerprint

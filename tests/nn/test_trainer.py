@@ -7,8 +7,9 @@ from bqr_core.nn import inputs
 from bqr_core.nn.network import member_heads
 from bqr_core.nn.objectives import Quantiles
 from bqr_core.nn.optimisers import AdamW, Sgd
-from bqr_core.nn.trainer import Member, Schedule, train
+from bqr_core.nn.trainer import Member, Schedule, as_work, train
 from bqr_core.records import DECILES, Encoded
+from bqr_core.work import drain
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(200, 6))
@@ -21,12 +22,8 @@ def run(members, optimiser=None, encoded=None, **changes):
     steps = train(
         encoded or Encoded.plain(X), members, Quantiles(DECILES), optimiser or AdamW(0.02), replace(SCHEDULE, **changes)
     )
-    snapshots = []
-    try:
-        while True:
-            snapshots += filter(None, [next(steps)])
-    except StopIteration as finished:
-        return finished.value, snapshots
+    reports = []
+    return drain(as_work(steps), reports.append), [report.partial for report in reports if report.partial]
 
 
 def test_a_member_learns_the_same_whoever_shares_its_stack():
