@@ -5,7 +5,7 @@ import streamlit as st
 from bqr_ui import frame, server
 
 MENU = {
-    "": [("home", "Home", "home")],
+    "": [("home", "Home", "home"), ("lessons", "Lessons", "school")],
     "Build": [("data", "Data", "table"), ("train", "Train", "play_circle")],
     "Understand": [
         ("bands", "Bands", "ssid_chart"),

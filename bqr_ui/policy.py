@@ -63,8 +63,13 @@ GOALS = {
 
 
 def current_decision(run: Run) -> Decision:
+    return decision_for(run, link.slug("goal", GOALS, _default_slug(run)))
+
+
+def decision_for(run: Run, goal: str) -> Decision:
+    """For one of ``GOALS``, with the numbers that the link gives it."""
     evidence = await_result(("evidence", run.key), lambda: blocking(gather_evidence, run), "Checking the held-out rows")
-    _, settings = GOALS[link.slug("goal", GOALS, _default_slug(run))]
+    _, settings = GOALS[goal]
     return decide(run, Goal(**{setting.name: setting.read() for setting in settings}), evidence)
 
 

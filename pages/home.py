@@ -17,6 +17,7 @@ with st.container(horizontal=True, gap="small"):
     ui.page_link("data", "**Use your own table**")
     ui.page_link("train", "**Train one yourself**")
     ui.page_link("decide", "**See what to hand over**")
+    ui.page_link("lessons", "**Take a five-minute lesson**")
 
 with st.container():
     player, status = st.container(), st.container()

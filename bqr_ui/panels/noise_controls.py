@@ -28,10 +28,15 @@ _EXPLAINED = {
 def twist_and_alpha() -> tuple[Twist, float]:
     """The two sliders, with the kind of twist folded away beside them."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
-        rate = _rate_slider()
-        low, high = float(ALPHAS[0]), float(ALPHAS[-1])
-        alpha = controls.slider("Untwist with α", "tilt", low, high, 3.0, 0.1, format="%.1f", help=term("tilt"))
-        return _twist(rate), round(alpha, 2)
+        rate, alpha = _rate_slider(), alpha_slider(default=3.0)
+        return _twist(rate), alpha
+
+
+def alpha_slider(default: float) -> float:
+    low, high = float(ALPHAS[0]), float(ALPHAS[-1])
+    return round(
+        controls.slider("Untwist with α", "tilt", low, high, default, 0.1, format="%.1f", help=term("tilt")), 2
+    )
 
 
 def twist_only() -> Twist:

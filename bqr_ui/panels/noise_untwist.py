@@ -27,7 +27,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
         st.container(),
     )
     with progress:
-        job = follow(*_fitting(dataset, recipe, twist))
+        job = follow(*fitting(dataset, recipe, twist))
     fit: NoisyFit | None = job.result
     with actions:
         st.button(
@@ -61,7 +61,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
 
 def show_scores(dataset: Dataset, recipe: Recipe) -> None:
     twist, alpha = twist_and_alpha()
-    result = noisy_scores(await_result(*_fitting(dataset, recipe, twist)), alpha=alpha)
+    result = noisy_scores(await_result(*fitting(dataset, recipe, twist)), alpha=alpha)
     st.markdown(f"##### {result.verdict}", anchors=False)
     left, right = st.columns(2)
     with left:
@@ -77,7 +77,7 @@ def show_scores(dataset: Dataset, recipe: Recipe) -> None:
     )
 
 
-def _fitting(dataset: Dataset, recipe: Recipe, twist: Twist) -> tuple[Hashable, Callable[[], Work[NoisyFit]], str]:
+def fitting(dataset: Dataset, recipe: Recipe, twist: Twist) -> tuple[Hashable, Callable[[], Work[NoisyFit]], str]:
     key = ("noisy fit", dataset.fingerprint, replace(recipe, alpha=1.0), twist)
     return key, lambda: fit_noisy(dataset, recipe, twist), "Training on the twisted rows"
 

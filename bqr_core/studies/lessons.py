@@ -1,0 +1,148 @@
+"""Which prediction was right? Each lesson's finding is read off the results that its charts draw.
+
+No sentence is here: a teacher's text in assets/lessons.toml words the outcomes, and quotes the facts by name.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bqr_core.data.names import quoted
+from bqr_core.records import Bools
+from bqr_core.stats.intervals import Z_95, Rate
+from bqr_core.stats.links import sigmoid
+from bqr_core.studies.bands import Bands
+from bqr_core.studies.confidence import Confidence
+from bqr_core.studies.crossing import Crossing
+from bqr_core.studies.cut_points import CutFit
+from bqr_core.studies.decide import Decision
+from bqr_core.studies.explain import Explanation, Waterfall
+from bqr_core.studies.noise import Untwisting
+from bqr_core.studies.policy_words import percent
+from bqr_core.studies.training import Run
+
+CLEARLY_CLOSER = 0.75  # of the distance before
+SAME_CONFIDENCE = 0.03  # in mean δ
+AT_THE_CAP = 0.005
+SUSPECTS = {
+    "bill": "Monthly bill",
+    "contract": "Contract",
+    "age": "Age",
+    "payment": "Payment method",
+    "calls": "Support calls",
+}
+
+
+class Shape(NamedTuple):
+    """How a lesson can turn out, and the facts that its answer may quote."""
+
+    outcomes: tuple[str, ...]
+    facts: tuple[str, ...]
+
+
+SHAPES = {
+    "labels": Shape(
+        ("answers", "number", "both", "neither"), ("rows", "wrong", "graded_wrong", "miss", "graded_miss", "your_miss")
+    ),
+    "quantiles": Shape(("unsure", "sure", "nowhere"), ("sure", "unsure", "yours")),
+    "confidence": Shape(("few", "some", "most"), ("error", "halving", "yours")),
+    "noise": Shape(("timid", "same", "bold"), ("flipped", "clean", "twisted", "untwisted", "alpha", "yours")),
+    "explain": Shape(tuple(SUSPECTS), ("ranking", "idle", "yours")),
+    "policy": Shape(("over", "at", "under", "refused"), ("cap", "yours", "promise")),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: str
+    facts: dict[str, str]
+
+
+def what_grades_add(run: Run, graded: CutFit, *, plain: Bands, finest: Bands, shown: Bands) -> Finding:
+    """A model of yes and no, with its ``plain`` bands, against one of the same rows in grades, on a known curve."""
+    assert run.dataset.threshold is not None
+    labels, middle = run.dataset.labels[run.split.held_out], len(run.recipe.levels) // 2
+    wrong = run.held_out.positive != labels
+    graded_wrong = (graded.scale.restore(graded.held_out.quantiles[:, middle]) > run.dataset.threshold) != labels
+    better = (_clearly_fewer(graded_wrong, wrong), _miss(finest) < CLEARLY_CLOSER * _miss(plain))
+    outcomes = {(True, True): "both", (True, False): "answers", (False, True): "number", (False, False): "neither"}
+    counts = {"rows": len(labels), "wrong": wrong.sum(), "graded_wrong": graded_wrong.sum()}
+    misses = {"miss": plain, "graded_miss": finest, "your_miss": shown}
+    return Finding(
+        outcomes[better],
+        {name: f"{count:,}" for name, count in counts.items()}
+        | {name: f"{_miss(bands):.2f}" for name, bands in misses.items()},
+    )
+
+
+def _clearly_fewer(mistakes: Bools, others: Bools) -> bool:
+    """McNemar's test."""
+    won, lost = int((others & ~mistakes).sum()), int((mistakes & ~others).sum())
+    return bool(won - lost > Z_95 * np.sqrt(won + lost))
+
+
+def _miss(bands: Bands) -> float:
+    """The mean distance from the middle quantile to the true one."""
+    assert bands.true_quantiles is not None
+    return float(np.abs(bands.quantiles - bands.true_quantiles)[:, bands.quantiles.shape[1] // 2].mean())
+
+
+def where_heads_cross(free: Crossing, *, shown: Crossing) -> Finding:
+    """``free`` is of a model that was trained to the end with no penalty on crossing."""
+    sure, unsure = free.where_sure, free.where_unsure
+    oftener = "sure" if sure.count and (not unsure.count or sure.value > unsure.value) else "unsure"
+    rates = {"sure": sure, "unsure": unsure, "yours": shown.everywhere}
+    return Finding(oftener if free.everywhere.count else "nowhere", {name: _of(rate) for name, rate in rates.items()})
+
+
+def price_of_halving(result: Confidence) -> Finding:
+    """The share of rows to hand over for half the error. Few is under a quarter, and most is over a half."""
+    curve, error = result.curve, result.everything.wrong.value
+    halved = np.flatnonzero(curve.error <= error / 2)
+    handed = 1 - curve.retention[halved[0]] if len(halved) else 1.0
+    halving = "no cut halves it"
+    if len(halved):
+        halving = f"it is first halved at δ = {curve.cutoffs[halved[0]]:g}, which hands over {handed:.0%} of them"
+    return Finding(
+        "few" if handed < 0.25 else "some" if handed <= 0.5 else "most",
+        {"error": f"{error:.1%}", "halving": halving, "yours": result.verdict},
+    )
+
+
+def what_flips_do(result: Untwisting) -> Finding:
+    """On a known curve: the mean δ of the clean probabilities, and of those learnt from flipped labels."""
+    log_odds = result.posteriors.log_odds
+    clean, twisted, untwisted = (
+        float(np.abs(p - 0.5).mean())
+        for p in (result.posteriors.clean, sigmoid(log_odds), sigmoid(result.alpha * log_odds))
+    )
+    sureness = {"clean": clean, "twisted": twisted, "untwisted": untwisted}
+    return Finding(
+        "same" if abs(twisted - clean) <= SAME_CONFIDENCE else "timid" if twisted < clean else "bold",
+        {name: f"{0.5 + delta:.0%}" for name, delta in sureness.items()}
+        | {"flipped": f"{result.posteriors.twist.rate:.0%}", "alpha": f"{result.alpha:g}", "yours": result.verdict},
+    )
+
+
+def strongest_suspect(explanation: Explanation, *, shown: Waterfall) -> Finding:
+    """Of the generated subscribers, whose age and region have no effect."""
+    shares = dict(zip(explanation.columns, explanation.shares, strict=True))
+    ranked = sorted(SUSPECTS, key=lambda suspect: -shares[SUSPECTS[suspect]])
+    ranking = ", ".join(f"{quoted(SUSPECTS[suspect])} {shares[SUSPECTS[suspect]]:.0%}" for suspect in ranked)
+    idle = f"{shares['Age'] + shares['Region']:.0%}"
+    return Finding(ranked[0], {"ranking": ranking, "idle": idle, "yours": shown.verdict})
+
+
+def error_against_cap(decision: Decision) -> Finding:
+    cap, error = decision.policy.goal.max_error, decision.outcomes.error
+    assert cap is not None
+    facts = {"cap": percent(cap), "yours": decision.verdict, "promise": decision.promise}
+    if not error.total:
+        return Finding("refused", facts)
+    outcome = "at" if abs(error.value - cap) <= AT_THE_CAP else "under" if error.value < cap else "over"
+    return Finding(outcome, facts)
+
+
+def _of(rate: Rate) -> str:
+    return f"{rate.count:,} of {rate.total:,}" + (f" ({rate.value:.1%})" if rate.total else "")
