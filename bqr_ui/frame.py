@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from bqr_core.errors import InputError
-from bqr_ui import link, notices, waiting
+from bqr_ui import link, notices, snippets, waiting
 from bqr_ui.components import copy_link_button
 from bqr_ui.glossary import ASSETS, term
 from bqr_ui.navigation import Menu, find_page, show_menu
@@ -38,6 +38,7 @@ def run_page(menu: Menu) -> None:
         _redraw_on_reconnection()
     try:
         page.run()
+        snippets.show(page.url_path)
         waiting.keep_following()
     except Exception as error:
         show_error(error)

@@ -16,6 +16,7 @@ from bqr_ui.panels import (
 )  # fmt: skip
 from bqr_ui.panels.what_if_case import current_cases, pick_case
 from bqr_ui.panels.what_if_choices import Choices
+from bqr_ui.snippets import CASE
 
 VIEWS = {
     "answer": "One case",
@@ -45,6 +46,7 @@ def show_case() -> None:
     with editor:
         case = pick_case(in_use, current_cases(in_use)[1], choices)
         result = what_if(model, case.row, choices.edits)
+        st.session_state[CASE] = result.row
         say(result.verdict)
         what_if_editor.show(model, result, choices)
     with evidence:

@@ -14,6 +14,7 @@ from bqr_core.records import Bools, Ints
 
 HELD_OUT_SHARE = 0.25
 GROUP_SHUFFLES = 40
+STREAM = 0x5917  # random numbers of its own: a sample's rows may come from the same seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Split:
 
 def split_rows(dataset: Dataset, *, seed: int, by: str | None = None) -> Split:
     """Hold out a stratified quarter; or, by a column, the latest rows if it holds dates and whole groups if not."""
-    rng = np.random.default_rng([seed, 0x5917])  # a stream of its own: a sample's rows may come from the same seed
+    rng = np.random.default_rng([seed, STREAM])
     kind: Literal["random", "date", "group"]
     if by is None:
         kind, (held, how) = "random", _stratified(dataset.labels, rng)

@@ -17,6 +17,7 @@ TWIST_NAMES: dict[TwistKind, str] = {
     "insider": "An insider",
 }
 
+STREAM = b"twist"
 INSIDER_COLUMNS = 3
 INSIDER_SPREAD = 2.0  # the sd of the insider's noise, in sds of the column
 
@@ -144,4 +145,4 @@ def _first_share(turn: Floats, share: float) -> Bools:
 
 def _generator(seed: int) -> np.random.Generator:
     """Its own stream: the sample and the split draw from the same seed, and flips must not follow their numbers."""
-    return np.random.default_rng([seed, *b"twist"])
+    return np.random.default_rng([seed, *STREAM])

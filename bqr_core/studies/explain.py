@@ -84,11 +84,15 @@ class Explanation:
         )
 
 
+def rows_explained(run: Run) -> int:
+    wanted = np.clip(_MOST_CELLS // len(run.dataset.columns), _FEWEST_ROWS, MOST_ROWS)
+    return min(int(wanted), len(run.split.held_out))
+
+
 def explain_run(run: Run) -> Work[Explanation]:
     """Explain a random sample of the held-out rows, against the model's own background rows."""
     dataset, held_out = run.dataset, run.split.held_out
-    wanted = np.clip(_MOST_CELLS // len(dataset.columns), _FEWEST_ROWS, MOST_ROWS)
-    sample = np.random.default_rng(0).choice(len(held_out), min(wanted, len(held_out)), replace=False)
+    sample = np.random.default_rng(0).choice(len(held_out), rows_explained(run), replace=False)
     sample = sample[np.argsort(-run.held_out.log_odds[sample], kind="stable")]
     rows = held_out[sample]
     cells = dataset.features.iloc[rows].reset_index(drop=True)

@@ -1,0 +1,165 @@
+"""How each page's snippet ends. Each follows the blocks of ``rows``, and says what public names cannot give."""
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.dataset import Dataset
+from bqr_core.data.twists import STREAM, Twist
+from bqr_core.report.snippets.rows import MOST_LISTED
+from bqr_core.report.snippets.source import block, comment, enclosed, literal, one_row
+from bqr_core.stats.policy import Policy
+from bqr_core.studies.decide import Decision
+from bqr_core.studies.explain import rows_explained
+from bqr_core.studies.noise import MOST_ROWS
+from bqr_core.studies.sweep import MOST_CATEGORIES, sweep
+from bqr_core.studies.training import Run
+from bqr_core.studies.twisted import MOST_HELD_OUT
+
+
+def class_counts() -> str:
+    return 'print(f"{y.sum():,} of {len(y):,} rows are positive; {X.shape[1]} columns are used")'
+
+
+def scores() -> str:
+    return block(
+        "p = model.predict_proba(X_test)[:, 1]",
+        'print(f"Held-out accuracy {model.score(X_test, y_test):.1%}")',
+        'print(f"Held-out AUC {metrics.roc_auc_score(y_test, p):.3f}")',
+        'print(f"Held-out log-loss {metrics.log_loss(y_test, p):.3f}")',
+    )
+
+
+def bands(run: Run, *, column: str | None, pooled: bool) -> str:
+    rescaled = "The chart stretches these to the mean and spread of the true values. Here they are the latent score."
+    return block(
+        "rows = X_test" if column is None else _swept_rows(run, column),
+        "p = model.predict_proba(rows)[:, 1]",
+        "" if run.dataset.latent is None else comment(rescaled),
+        f"bands = pd.DataFrame(model.predict_quantiles(rows, pooled={pooled}), columns=model.levels_)",
+        'print(f"The chance runs from {p.min():.0%} to {p.max():.0%}")',
+        "print(bands)",
+    )
+
+
+def _swept_rows(run: Run, column: str) -> str:
+    values = sweep(run.model, run.model.typical_row(), column).values
+    if run.model.encoder[column].column.kind == "text":
+        spanned = block(
+            "# The page picks other texts from the held-out rows.",
+            f"values = X_test[{literal(column)}].dropna().unique()[:7]",
+        )
+    elif len(values) <= MOST_CATEGORIES + 1:
+        spanned = enclosed("values = [", map(literal, values), "]")
+    elif values.dtype.kind == "M":
+        some = values.iloc[:: len(values) // MOST_CATEGORIES + 1]
+        spanned = block("# Some of the chart's dates.", enclosed("values = [", map(literal, some), "]"))
+    else:
+        spanned = f"values = np.linspace({literal(values.iloc[0])}, {literal(values.iloc[-1])}, {len(values)})"
+    if len(run.dataset.columns) == 1:
+        return block(spanned, f"rows = pd.DataFrame({{{literal(column)}: values}})")
+    return block(
+        one_row("typical", run.model.typical_row()),
+        spanned,
+        "rows = typical.loc[[0] * len(values)].reset_index(drop=True)",
+        f"rows[{literal(column)}] = values",
+    )
+
+
+def retention(min_confidence: float) -> str:
+    return block(
+        "answers, confidence = model.predict(X_test), model.predict_confidence(X_test)",
+        f"kept = confidence >= {literal(min_confidence)}",
+        'print(f"Answers {kept.sum():,} of {len(kept):,} rows and gets {(answers != y_test)[kept].sum():,} wrong")',
+        "print(retention_curve(y_test, answers, confidence))",
+    )
+
+
+def flipped_labels(twist: Twist, seed: int) -> str:
+    """Defines ``noisy``, for a twist that only flips labels."""
+    no_rate, yes_rate = twist.flip_rates
+    return block(
+        "# Flip the labels that the app does.",
+        f"turn, noisy = np.random.default_rng([{seed}, *{STREAM!r}]).random(len(y_train)), y_train.copy()",
+        f"for label, rate in [(False, {literal(no_rate)}), (True, {literal(yes_rate)})]:",
+        "    rows = np.flatnonzero(y_train == label)",
+        "    noisy[rows[np.argsort(turn[rows])[: round(rate * len(rows))]]] = not label",
+    )
+
+
+def untwisting(dataset: Dataset, alpha: float) -> str:
+    cut_down = (
+        f"The page trains on at most {MOST_ROWS:,} rows and scores at most {MOST_HELD_OUT:,}. "
+        "With more, as here, its numbers can differ from these."
+    )
+    tilted = f"untwisted = twisted**{alpha:g} / (twisted**{alpha:g} + (1 - twisted) ** {alpha:g})"
+    if dataset.curve:
+        lines = (
+            "# Two lines of the chart. The page's distance also needs the true curve, which is not public.",
+            "x = np.linspace(-1, 1, 1201)[1::2]",
+            'twisted = model.predict_proba(pd.DataFrame({"x": x}))[:, 1]',
+            tilted,
+            'print(pd.DataFrame({"x": x, "twisted": twisted, "untwisted": untwisted}))',
+        )
+    else:
+        lines = (
+            "twisted = model.predict_proba(X_test)[:, 1]",
+            tilted,
+            'print(f"Held-out log-loss {metrics.log_loss(y_test, twisted):.3f}")',
+            'print(f"Untwisted {metrics.log_loss(y_test, untwisted):.3f}")',
+            "# scikit-learn clips probabilities, so it is kinder than the page to a certain, wrong answer.",
+        )
+    return block(comment(cut_down) if len(dataset) > min(MOST_ROWS, MOST_HELD_OUT * 4) else "", *lines)
+
+
+def importance(run: Run) -> str:
+    count = rows_explained(run)
+    return block(
+        f"rows = X_test.iloc[np.random.default_rng(0).choice(len(X_test), {count}, replace=False)]",
+        "explanation = explain(model, rows, random_state=0)",
+        "importance = pd.Series(np.abs(explanation.values).mean(axis=0), explanation.feature_names)",
+        'print((importance / importance.sum()).sort_values(ascending=False).map("{:.0%}".format))',
+    )
+
+
+def saved_model(file_name: str) -> str:
+    return f"model = load_model({literal(file_name)})"
+
+
+def one_case(row: pd.DataFrame) -> str:
+    return block(
+        one_row("case", row),
+        'print(f"Chance {model.predict_proba(case)[0, 1]:.1%}, confidence {model.predict_confidence(case)[0]:.3f}")',
+        "print(pd.Series(model.predict_quantiles(case)[0], model.levels_).round(3))",
+    )
+
+
+def policy_outcomes(decision: Decision) -> str:
+    policy = decision.policy
+    counted = block(
+        comment(
+            "The thresholds are copied from the page. Finding them takes the app's out-of-fold predictions and its "
+            "check for unfamiliar rows, which are not public; `bqr fit` does both."
+        ),
+        "p = model.predict_proba(X_test)[:, 1]",
+        f"decided = (p < {literal(policy.no_below)}) | (p > {literal(policy.yes_above)})",
+        _unfamiliar(np.flatnonzero(decision.evidence.unfamiliar).tolist()),
+        f"wrong = decided & ((p > {literal(policy.yes_above)}) != y_test)",
+        'print(f"Decides {decided.sum():,} of {len(p):,} rows and gets {wrong.sum():,} wrong")',
+    )
+    return "\n\n".join(filter(None, (counted, _certificate(policy))))
+
+
+def _unfamiliar(positions: list[int]) -> str:
+    if len(positions) > MOST_LISTED:
+        return comment(f"The page also reviews {len(positions):,} unfamiliar rows, so it may decide fewer than this.")
+    return enclosed("decided[[", map(literal, positions), "]] = False  # unfamiliar") if positions else ""
+
+
+def _certificate(policy: Policy) -> str:
+    if not policy.goal.max_error:
+        return ""
+    return block(
+        "# The same test with no pilot rows starts elsewhere, so its threshold can differ from the page's.",
+        "answers, confidence = model.predict(X_test), model.predict_confidence(X_test)",
+        f"print(certify(y_test, answers, confidence, max_error={literal(policy.goal.max_error)}))",
+    )

@@ -1,0 +1,141 @@
+"""How every snippet starts: the same table, the same held-out rows and the same model as in the app."""
+
+from dataclasses import fields
+
+import pandas as pd
+
+from bqr_core.data.columns import judge
+from bqr_core.data.dataset import Dataset
+from bqr_core.data.reading import ReadOptions
+from bqr_core.data.samples import find_sample
+from bqr_core.data.split import HELD_OUT_SHARE, STREAM, Split, split_rows
+from bqr_core.records import Recipe
+from bqr_core.report.snippets.source import block, comment, enclosed, literal
+
+MOST_LISTED = 60  # groups or rows that a snippet spells out
+
+
+def labelled_rows(dataset: Dataset) -> str:
+    """Defines ``table``, ``X`` and ``y``."""
+    target, used = f"table[{literal(dataset.target)}]", list(dataset.features)
+    unused = [name for name in dataset.table if name not in used]
+    if dataset.choice.threshold is None:
+        labels = f"y = {target}.isin({literal(_as_cells(dataset, dataset.target, dataset.choice.positives))})"
+    else:
+        labels = f"y = ({target}.astype(float) > {literal(dataset.choice.threshold)})"
+    if len(used) <= len(unused):
+        columns = enclosed("X = table[[", map(literal, used), "]]")
+    else:
+        columns = enclosed("X = table.drop(columns=[", map(literal, unused), "])")
+    return block(_table(dataset), columns, f"{labels}.to_numpy()")
+
+
+def divided_rows(dataset: Dataset, recipe: Recipe) -> str:
+    """Also defines ``X_train``, ``y_train``, ``X_test`` and ``y_test``."""
+    split = split_rows(dataset, seed=recipe.seed, by=recipe.split_by)
+    division = block(
+        _held_out(dataset, split, recipe.seed),
+        "X_train, y_train, X_test, y_test = X[~held], y[~held], X[held], y[held]",
+        _misjudged(dataset, split),
+    )
+    return f"{labelled_rows(dataset)}\n\n{division}"
+
+
+def fitted_model(recipe: Recipe, labels: str = "y_train") -> str:
+    """Defines ``model``, naming only the settings that are not the defaults."""
+    settings = _changed(recipe, Recipe(), but=("seed", "split_by"))
+    return enclosed("model = BQRClassifier(", [*settings, f"random_state={recipe.seed}"], f").fit(X_train, {labels})")
+
+
+def _changed(settings: Recipe | ReadOptions, usual: Recipe | ReadOptions, but: tuple[str, ...] = ()) -> list[str]:
+    names = [field.name for field in fields(usual) if getattr(settings, field.name) != getattr(usual, field.name)]
+    return [f"{name}={literal(getattr(settings, name))}" for name in names if name not in but]
+
+
+def _file_name(dataset: Dataset) -> str | None:
+    """Only the name of a teacher's table: where the server keeps it is not the visitor's business."""
+    if dataset.choice.sample is None:
+        return dataset.choice.file_name or dataset.name
+    path = find_sample(dataset.choice.sample).path
+    return path.name if path else None
+
+
+def _table(dataset: Dataset) -> str:
+    choice, names = dataset.choice, list(dataset.table)
+    if file := _file_name(dataset):
+        return block(
+            enclosed("table = read_table(", [literal(file), *_changed(choice.reading, ReadOptions())], ")"),
+            f"table = table.dropna(subset=[{literal(dataset.target)}])",
+        )
+    if choice.sample == "breast_cancer":
+        return block(
+            "cells = datasets.load_breast_cancer(as_frame=True)",
+            "table = cells.data.assign(diagnosis=cells.target_names[cells.target])",
+        )
+    if choice.sample == "diabetes":
+        return block(
+            "table = datasets.load_diabetes(as_frame=True, scaled=False).frame",
+            enclosed("table.columns = [", map(literal, names), "]"),
+        )
+    *inputs, target = names
+    frame = "X" if choice.sample == "business" else f"pd.DataFrame(X, columns={literal(inputs)})"
+    return block(
+        f"X, y = make_dataset({literal(choice.sample)}, n_rows={choice.rows}, random_state={choice.seed})",
+        f'table = {frame}.assign({target}=np.where(y, "yes", "no"))',
+    )
+
+
+def _as_cells(dataset: Dataset, column: str, values: tuple[object, ...]) -> list[object]:
+    """Values as the snippet's table holds them. A built-in table's codes, such as 1 and 2, are still numbers there."""
+    numbers = pd.to_numeric(pd.Series(values, dtype=object), errors="coerce")
+    numeric = dataset.table[column].dtype.kind == "f" or (not _file_name(dataset) and numbers.notna().all())
+    return list(numbers if numeric else values)
+
+
+def _held_out(dataset: Dataset, split: Split, seed: int) -> str:
+    if split.by is None:
+        return block(
+            "# Hold out the rows that the app does: a random quarter of each class.",
+            f"rng, held = np.random.default_rng([{seed}, {STREAM}]), np.zeros(len(y), dtype=bool)",
+            "for rows in (np.flatnonzero(~y), np.flatnonzero(y)):",
+            f"    held[rng.permutation(rows)[: int(len(rows) * {HELD_OUT_SHARE} + 0.5)]] = True",
+        )
+    column, values = f"table[{literal(split.by)}]", dataset.table[split.by].iloc[split.held_out]
+    if split.kind == "date":
+        return block(
+            "# Hold out the rows that the app does: the latest.",
+            f"held = ({column} >= {literal(values.min())}).to_numpy()",
+        )
+    if values.nunique() <= MOST_LISTED:
+        groups = _as_cells(dataset, split.by, tuple(values.dropna().unique()))
+        gaps = f" | {column}.isna()" if values.isna().any() else ""
+        return block(
+            "# Hold out the groups that the app does.",
+            enclosed("groups = [", map(literal, groups), "]"),
+            f"held = ({column}.isin(groups){gaps}).to_numpy()",
+        )
+    return block(
+        comment(
+            f"These are NOT the app's rows: it holds out {values.nunique():,} groups, too many to list here. This "
+            "holds out another quarter of the groups, so the model and its numbers will differ from the page's."
+        ),
+        f"groups = pd.factorize({column}, use_na_sentinel=False)[0]",
+        f"splitter = model_selection.GroupShuffleSplit(1, test_size={HELD_OUT_SHARE}, random_state={seed})",
+        "held = np.isin(np.arange(len(y)), next(splitter.split(X, y, groups))[1])",
+    )
+
+
+def _misjudged(dataset: Dataset, split: Split) -> str:
+    """The estimator judges each column's kind afresh, from the training rows alone, and takes no advice on it."""
+    afresh = judge(dataset.features.iloc[split.train])
+    differences = [
+        f"{literal(ours.name)} as {ours.kind}, not {theirs.kind}"
+        for ours, theirs in zip(dataset.columns, afresh, strict=True)
+        if ours.kind != theirs.kind
+    ]
+    if not differences:
+        return ""
+    return comment(
+        "The numbers will differ from the page's. BQRClassifier judges the columns' kinds from these training rows, "
+        f"while the app reads {'; '.join(differences[:5])}{', and more' * (len(differences) > 5)}."
+    )

@@ -1,0 +1,194 @@
+"""Each page's Python is run, and what it prints is compared with what the page says."""
+
+import ast
+import base64
+import contextlib
+import io
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bqr_core
+from bqr_core.studies.sweep import chance
+from tests.odd_names import odd_table
+
+SMALL = {"rows": 400, "members": 2, "epochs": 6, "layers": 32, "device": "cpu"}
+
+
+@pytest.fixture
+def run_snippet(open_page, tmp_path, monkeypatch):
+    """Open a page, unfold its Python and run that, in a folder that is also the teacher's."""
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+
+    def run_snippet(path, **link):
+        page = open_page(path, **SMALL | link)
+        assert not page.code
+        page.session_state["python"] = True
+        page.run()
+        assert not page.exception and not page.error
+        text = "\n".join(element.value for element in page.main.markdown)
+        if not page.code:
+            return SimpleNamespace(code=None, text=text)
+        code, names = page.code[0].value, {}
+        for node in ast.walk(ast.parse(code)):
+            if isinstance(node, ast.ImportFrom) and node.module != "sklearn":
+                assert node.module == "bqr_core" and {name.name for name in node.names} <= set(bqr_core.__all__)
+        assert str(tmp_path) not in code
+        with contextlib.chdir(tmp_path), contextlib.redirect_stdout(io.StringIO()) as output:
+            exec(code, names)
+        return SimpleNamespace(page=page, text=text, code=code, names=names, printed=output.getvalue())
+
+    return run_snippet
+
+
+@pytest.fixture
+def orders(tmp_path):
+    """A table with dates, few and many groups, gaps and unlabelled rows, saved as a European spreadsheet would."""
+    rng, rows = np.random.default_rng(0), 600
+    weight = rng.gamma(3, 2, rows).round(2)
+    table = pd.DataFrame(
+        {
+            "Sent": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, rows), "D"),
+            "Depot": rng.choice([*"ABCDEFG", None], rows),
+            "Street": [f"street {number}" for number in rng.integers(0, 290, rows)],
+            "Weight": weight,
+            "Hours": (weight + rng.normal(0, 2, rows)).round(1),
+        }
+    )
+    table.loc[::50, "Hours"] = np.nan
+    table.to_csv(tmp_path / "orders.csv", index=False, sep=";", decimal=",")
+    return {"data": "orders", "target": "Hours", "threshold": 6}
+
+
+def assert_same_scores(result):
+    assert [f"{metric.label} {metric.value}" for metric in result.page.metric] == result.printed.splitlines()
+
+
+def trace(figure, name):
+    values = next(one for one in figure["data"] if one.get("name", "").startswith(name))["y"]
+    return np.frombuffer(base64.b64decode(values["bdata"]), values["dtype"])
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"data": "d1", "data_seed": 3, "seed": 5, "levels": 5, "alpha": 2, "rate": 0.01, "crossing": 0.5},
+        {"data": "xd6", "alpha": "auto"},
+        {"data": "business", "drop": "Age"},
+        {"data": "business", "target": "Plan", "positive": "Plus,Premium", "split_by": "Payment method"},
+        {"data": "breast_cancer"},
+        {"data": "diabetes"},
+        {"data": "diabetes", "target": "sex"},
+    ],
+    ids=str,
+)
+def test_train_on_samples(run_snippet, link):
+    assert_same_scores(run_snippet("train", **link))
+
+
+@pytest.mark.parametrize("split_by", ["", "Sent", "Depot"])
+def test_train_on_a_file(run_snippet, orders, split_by):
+    assert_same_scores(run_snippet("train", **orders, split_by=split_by, drop="Street"))
+
+
+def test_too_many_groups_to_list_are_admitted_and_still_kept_apart(run_snippet, orders):
+    result = run_snippet("train", **orders, split_by="Street")
+    assert "NOT the app's rows" in result.code
+    streets, held = result.names["table"]["Street"], result.names["held"]
+    assert held.any() and not set(streets[held]) & set(streets[~held])
+
+
+def test_data(run_snippet, orders):
+    result = run_snippet("data", **orders)
+    counts, columns = re.fullmatch(r"(.+ rows) are positive; (\d+) columns are used\n", result.printed).groups()
+    assert f"in {counts}" in result.text and f"from {columns} columns" in result.text
+
+
+def test_confidence(run_snippet):
+    result = run_snippet("confidence", data="d4", delta=0.05)
+    kept, wrong = re.match(r"Answers (.+) rows and gets (\d+) wrong", result.printed).groups()
+    assert re.search(f"answers {kept} held-out rows .* gets {wrong} of them wrong", result.text)
+
+
+@pytest.mark.parametrize("link", [{}, {"column": "Contract"}, {"column": "Support calls", "bands": "heads"}], ids=str)
+def test_bands(run_snippet, charts, link):
+    result = run_snippet("bands", data="business", **link)
+    assert np.allclose(result.names["bands"][0.5], trace(charts(result.page)["bands"], "Median"), atol=1e-5)
+
+
+@pytest.mark.parametrize("column", ["x", "*"])
+def test_rescaled_bands_are_admitted(run_snippet, column):
+    result = run_snippet("bands", data="d4", column=column)
+    assert "The chart stretches these" in result.code
+    assert f"from {chance(result.names['p'].min())} to {chance(result.names['p'].max())}" in result.text
+
+
+def test_bands_along_dates(run_snippet, charts, orders):
+    result = run_snippet("bands", **orders | {"target": "Depot", "threshold": "", "positive": "A,B"}, column="Sent")
+    drawn = trace(charts(result.page)["bands"], "Median")
+    assert all(np.isclose(median, drawn, atol=1e-5).any() for median in result.names["bands"][0.5])
+
+
+def test_noise_on_a_curve(run_snippet, charts):
+    result = run_snippet("noise", data="d2", noise=30, tilt=2.5, alpha=4)
+    for line in ("Twisted", "Untwisted"):
+        assert np.allclose(result.names[line.lower()], trace(charts(result.page)["posteriors"], line), atol=1e-4)
+
+
+def test_noise_on_a_table(run_snippet):
+    result = run_snippet("noise", data="business", twist="by_class", tilt=2)
+    twisted, untwisted = re.findall(r"\d\.\d+", result.printed)
+    assert re.search(f"is {twisted}; α = 2 .* {untwisted}", result.text)
+
+
+def test_explain(run_snippet):
+    result = run_snippet("explain", data="business", rows=1000)
+    (first, top), *others = (line.rsplit(maxsplit=1) for line in result.printed.splitlines()[:3])
+    text = result.text.replace("` ", "").replace(" `", "")
+    assert f'"{first}" moves the score most, with {top}' in text
+    assert all(f'"{name}" ({share})' in text for name, share in others)
+
+
+def test_what_if(run_snippet):
+    result = run_snippet("what_if", data="business", case_rank=2, edits='{"Contract":"Two years","Age":null}')
+    probability, confidence = re.match(r"Chance (.+), confidence (.+)", result.printed).groups()
+    assert f"{probability} · confidence δ {confidence}" in result.text.split("**Now")[1]
+
+
+@pytest.mark.parametrize(
+    "link", [{"max_error": 0.2}, {"goal": "both"}, {"goal": "costs"}, {"max_error": 0.005}], ids=str
+)
+def test_decide(run_snippet, link):
+    result = run_snippet("decide", data="business", rows=1000, **link)
+    decided, wrong = result.names["decided"], result.names["wrong"]
+    if link == {"max_error": 0.005}:
+        assert not decided.any()
+    else:
+        assert (
+            f"Decides {100 * decided.mean():.0f} of 100 cases and gets about {100 * wrong.mean():.0f} " in result.text
+        )
+
+
+@pytest.mark.parametrize("path", ["train", "bands", "what_if"])
+def test_names_cannot_break_out_of_their_quotes(run_snippet, tmp_path, path):
+    table = odd_table()
+    table['a"); raise SystemExit("b'] = np.where(np.arange(400) % 3, "it's", '"""\\')
+    table["back\\slash {0} '"] = np.random.default_rng(1).normal(size=400)
+    table.to_csv(tmp_path / "o'dd.csv", index=False)
+    result = run_snippet(path, data="o_dd", target=table.columns[3])
+    assert list(result.names["table"]) == list(table)
+    if path == "train":
+        assert_same_scores(result)
+
+
+@pytest.mark.parametrize(
+    ("path", "link"),
+    [("bands", {"bands": "cuts"}), ("noise", {"lab": "theory"}), ("noise", {"twist": "features"}),
+     ("what_if", {"what_if": "sweep"})],
+)  # fmt: skip
+def test_a_view_beyond_the_public_names_says_so(run_snippet, path, link):
+    result = run_snippet(path, data="d4", **link)
+    assert result.code is None and "cannot give the numbers of this view" in result.text
