@@ -12,9 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from bqr_core.data.columns import judge
 from bqr_core.errors import InputError
-from bqr_core.models.estimator_input import scoring_rows, seed_from, training_rows
+from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows
 from bqr_core.models.fitting import fit_model
 from bqr_core.models.model import Model
 from bqr_core.nn.devices import Device, on_device
@@ -80,7 +79,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         frame, labels, classes = training_rows(self, X, y)
         recipe = Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state))
-        fit = drain(fit_model(frame, judge(frame), labels, recipe))
+        fit = drain(fit_model(frame, judged_columns(frame), labels, recipe))
         warn_of_fallback(fit.device)
         names = (str(classes[0]), str(classes[1]))
         named = hasattr(self, "feature_names_in_")

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from bqr_core.errors import InputError
@@ -43,6 +44,15 @@ def explain(
     return shap.Explanation(
         values.to_numpy(copy=True),
         base_values=pd.Series(result.base, index=values.index).to_numpy(copy=True),
-        data=frame[names].to_numpy(),
+        data=_plain_values(frame[names]),
         feature_names=names,
     )
+
+
+def _plain_values(frame: pd.DataFrame) -> np.ndarray:
+    """shap's plots fail on pd.NA, and colour only what is held as numbers."""
+    if all(dtype.kind in "biuf" for dtype in frame.dtypes):
+        return frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    cells = frame.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = np.nan
+    return cells

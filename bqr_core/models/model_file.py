@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import safetensors
 import safetensors.numpy
 
 from bqr_core.data.output import PathLike, write_atomically
+from bqr_core.data.paths import as_path
 from bqr_core.errors import InputError
 from bqr_core.models.json_fields import FieldError, Fields, whole
 from bqr_core.models.model import Model, expected_shapes
@@ -37,7 +37,7 @@ def save_model(model: "BQRClassifier", path: PathLike) -> None:
         fitted = model_of(model)
     except NotFittedError as error:
         raise InputError("This BQRClassifier is not fitted yet. Call fit, then save it.") from error
-    write_atomically(Path(path).expanduser(), model_bytes(fitted))
+    write_atomically(as_path(path), model_bytes(fitted))
 
 
 def load_model(path: PathLike) -> "BQRClassifier":
@@ -49,7 +49,7 @@ def load_model(path: PathLike) -> "BQRClassifier":
 
 def read_model(path: PathLike) -> Model:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with as_path(path).open("rb") as file:
             return parse_model(file.read(MOST_MEGABYTES * 2**20 + 1))
     except OSError as error:
         raise InputError(f"Cannot open the model file {path}: {error.strerror}. Check the path.") from error

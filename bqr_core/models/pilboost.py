@@ -9,11 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from bqr_core.data.columns import judge
 from bqr_core.errors import InputError
 from bqr_core.models.binning import Binner
 from bqr_core.models.boosting import Boosted, boost, boost_validated, pseudo_inverse_link
-from bqr_core.models.estimator_input import scoring_rows, seed_from, training_rows
+from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows
 from bqr_core.models.recipes import checked_count, checked_positive
 from bqr_core.records import Floats
 from bqr_core.stats.tilt import tilt
@@ -69,7 +68,7 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
         frame, labels, classes = training_rows(self, X, y)
         self._alpha: float = float(self.alpha)
         self._names: tuple[str, ...] = tuple(frame)
-        self._binner: Binner = Binner.fit(frame, judge(frame))
+        self._binner: Binner = Binner.fit(frame, judged_columns(frame))
         bins = self._binner.bins(frame)
         if step == "auto":
             boosted = boost_validated(bins, labels, random, alpha=self._alpha, rounds=rounds, depth=depth)

@@ -23,13 +23,17 @@ MOST_SHEETS_TRIED = 8
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """``cells`` are all the file's columns as given, and ``typed`` the model's, as it reads them."""
+    """``cells`` are all the file's columns as given, and ``typed`` the model's, as it reads them.
+
+    ``row_warnings`` says, by position, which rows are blank or out of line.
+    """
 
     cells: pd.DataFrame
     typed: pd.DataFrame
     notes: tuple[str, ...]
     sheets: tuple[str, ...]
     sheet: str | None
+    row_warnings: dict[int, str]
 
 
 def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows:
@@ -64,7 +68,7 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows
             notes.append(f"{quoted(given.name)} is taken as the model's {quoted(column.name)}.")
         notes += _unreadable(given, typed[column.name], column)
     frame = pd.DataFrame(typed, index=cells.index)
-    return NewRows(cells, frame, tuple(notes), journal.sheets, journal.detected.get("sheet"))
+    return NewRows(cells, frame, tuple(notes), journal.sheets, journal.detected.get("sheet"), journal.row_warnings)
 
 
 def _find_table(model: Model, content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Journal]:
@@ -100,7 +104,7 @@ def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> t
 
 
 def _read(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Journal]:
-    journal = Journal(options, Limits.from_environment())
+    journal = Journal(options, Limits.from_environment(), scoring=True)
     return read_cells(content, journal), journal
 
 
@@ -111,8 +115,9 @@ def _has_all(model: Model, cells: pd.DataFrame) -> bool:
 def _sources(model: Model, cells: pd.DataFrame) -> dict[str, str]:
     """The file's column for each of the model's: the same name, else the only one that differs in case or spacing."""
     given, wanted = list(cells.columns), model.encoder.names
-    if not model.named and len(given) == len(model.input_names):
-        return {name: source for name, source in zip(model.input_names, given, strict=True) if name in wanted}
+    count = len(model.input_names)
+    if not model.named and len(given) >= count and all(name.startswith("column_") for name in given[count:]):
+        return {name: source for name, source in zip(model.input_names, given, strict=False) if name in wanted}
     spare: dict[str, list[str]] = {}
     for name in set(given) - set(model.input_names):
         spare.setdefault(level_key(name), []).append(name)

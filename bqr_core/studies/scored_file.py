@@ -46,17 +46,22 @@ def score_file(
     """Hands the CSV to ``write`` a batch of rows at a time."""
     yield Progress(0.0, "Reading the file")
     rows = yield from blocking(read_new_rows, model, content, options)
-    strange, warnings = yield from blocking(_doubts, model, rows.typed)
+    strange, warnings = yield from blocking(_doubts, model, rows)
     names, renamed = _free_names(list(rows.cells.columns))
     plain = yield from blocking(_is_ascii, model, rows.cells)
     write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *OUTPUT_COLUMNS]))
+    row_warnings = np.full(len(rows.cells), "", dtype=object)
+    row_warnings[list(rows.row_warnings)] = list(rows.row_warnings.values())
 
     def score(batch: slice) -> tuple[pd.DataFrame, Ints]:
         scores = score_rows(model, rows.typed.iloc[batch])
         given = rows.cells.iloc[batch].set_axis(names, axis=1).reset_index(drop=True)
         table = pd.concat([given, scores.as_columns()], axis=1)
+        faults = row_warnings[batch]
+        if (faulty := faults != "").any():
+            table.loc[faulty, "bqr_decision"], table.loc[faulty, "bqr_warning"] = "review", faults[faulty]
         write(csv_rows(table))
-        return table, scores.decisions
+        return table, np.where(faulty, REVIEW, scores.decisions)
 
     total, size = len(rows.cells), max(LEAST_BATCH, CELLS_PER_BATCH // rows.cells.shape[1])
     probability, counts = np.empty(total), np.zeros(3, dtype=int)
@@ -86,14 +91,15 @@ def _verdict(model: Model, counts: Ints, strange: int) -> str:
     )
 
 
-def _doubts(model: Model, typed: pd.DataFrame) -> tuple[int, tuple[str, ...]]:
+def _doubts(model: Model, rows: NewRows) -> tuple[int, tuple[str, ...]]:
     """How many rows are unfamiliar, and what to tell of them and of the file as a whole."""
-    strange = unfamiliar(model, typed)
+    strange = unfamiliar(model, rows.typed)
     findings = sorted(strange.findings, key=lambda finding: -len(finding.values))
     lines = [_finding_note(finding) for finding in findings[:MOST_COLUMNS_NOTED]]
     if others := [finding.code.column.name for finding in findings[MOST_COLUMNS_NOTED:]]:
         lines.append(f"Unfamiliar values are also in {listed(others)}; bqr_warning names them row by row.")
-    return int(strange.mask.sum()), tuple(filter(None, (drift_notice(drifted_columns(model, typed)), *lines)))
+    count = int(strange.mask.sum()) + sum(not strange.mask[row] for row in rows.row_warnings)
+    return count, tuple(filter(None, (drift_notice(drifted_columns(model, rows.typed)), *lines)))
 
 
 def _finding_note(finding: Finding) -> str:

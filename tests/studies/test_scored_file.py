@@ -156,3 +156,45 @@ def test_a_gap_can_be_declared_in_one_column_under_either_spelling_of_its_name(n
     given = NEW.head(2).assign(chill=[20, -4], load=20).rename(columns={"chill": "CHILL"})
     typed = score(as_csv(given), missing_in=((name, "20"),))[0].rows.typed
     assert (typed["chill"].isna().tolist(), typed["load"].tolist()) == ([True, False], [20, 20])
+
+
+def score_with(line, after, rows=NEW):
+    lines = as_csv(rows).splitlines()
+    return score(b"\n".join([*lines[: after + 1], line, *lines[after + 1 :], b""]))
+
+
+@pytest.mark.parametrize("after", [0, 7, 400])
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [(b",,,,,,", "blank"), (b"000999,wood,-4.5", "line up"), (b"000999,50.5,wood,-4,2024-02-02,no,x,y,z", "line up")],
+)
+def test_a_blank_or_ragged_row_keeps_its_place_and_its_cells_and_goes_to_review(line, warning, after):
+    rows = parcels(400, seed=1)
+    result, scored, _ = score_with(line, after, rows)
+    row = scored.iloc[after]
+    assert ",".join(row.drop(ADDED)).rstrip(",") == line.decode().rstrip(",")
+    assert row["bqr_decision"] == "review"
+    assert warning in row["bqr_warning"]
+    assert scored["parcel_id"].drop(after).tolist() == rows["parcel_id"].tolist()
+    assert result.counts[1] == (scored["bqr_decision"] == "review").sum()
+    assert result.unfamiliar == (scored["bqr_warning"] != "").sum()
+
+
+@pytest.mark.parametrize(("line", "after"), [(b"", 7), (b"", 300), (b",,,,,,\nSource: the depot,,,,,,", 400)])
+def test_empty_lines_and_footers_are_no_cases(line, after):
+    assert len(score_with(line, after, parcels(400, seed=1))[1]) == 400
+
+
+def test_a_name_with_nothing_beside_it_is_a_case():
+    named = NEW.assign(parcel_id=[f"Depot {chr(65 + row % 26)}{'x' * row}" for row in range(40)])
+    assert score_with(b"Depot North,,,,,,", 40, named)[1]["parcel_id"].iloc[-1] == "Depot North"
+
+
+def test_a_few_ragged_rows_do_not_hide_the_columns_of_a_short_file():
+    _, scored, _ = score_with(b"1,wood\n2,50.5,wood,-4,2024-02-02,no,x,y,z\n3,wood,4", 4, NEW[:4])
+    assert scored["parcel_id"].tolist() == [*NEW["parcel_id"][:4], "1", "2", "3"]
+
+
+def test_a_sparse_column_beside_the_table_comes_back():
+    _, scored, _ = score(as_csv(NEW.assign(**{"": "", "remark": ["call first", *[""] * 39]})))
+    assert scored["remark"].tolist() == ["call first", *[""] * 39]

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bqr_core.data.columns.column import DATE_ORDERS
-from bqr_core.data.columns.numbers import OVERRULING_SHARE, extract, normalised, to_floats
+from bqr_core.data.columns.numbers import OVERRULING_SHARE, extract, normalised, respelt, to_floats
 from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, is_blank, matches
 from bqr_core.records import Bools, Floats, Ints
 
@@ -46,6 +46,17 @@ _PARTS = (
     r" ?(?P<half>(?:[ap]\.?m\.?)?) ?(?:z|utc|gmt|[a-z]{1,3}[sd]t|cet)? ?"
     r"(?:(?P<side>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>(?:\d\d)?))?)?$"
 )
+
+_RESPELLINGS = (
+    (r"^(\d\d)([a-z]{3})(\d\d)", r"\1-\2-\3"),  # 31jan2024, from SAS and Stata
+    (r"^(?:[a-z]{3} )?([a-z]{3}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$", r"\1 \2 \4 \3"),  # C's ctime
+    (r"^((?:19|20)\d\d)(\d\d)(\d\d)[t ](\d\d):?(\d\d):?(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r"^(\S{8,11})[ -](\d\d?)\.(\d\d)\.(\d\d)\b", r"\1 \2:\3:\4"),  # 14.30.00, from Oracle and Db2
+    (r"(:\d\d.*[-+]\d{4}) (?:[a-z]{3,4}|\(.*\))$", r"\1"),  # the zone's name after its offset
+    (r" - (\d\d?:)", r" \1"),
+    (r"^(\d\d?:[\d:]+(?: ?[ap]m)?),? (\S{6,})$", r"\2 \1"),
+)
+_RARE = r"^\d\d[a-z]{3}\d|:.* \S{4,}$|^\d{8}[t ]|[ -]\d\d?\.\d\d\.\d\d|[-+]\d{4} [a-z(]| - "
 
 
 def _moments(year: Floats, month: Floats, day: Floats, seconds: Floats | float = 0.0) -> Moments:
@@ -139,7 +150,7 @@ def parse_dates(texts: Texts) -> Datings:
     if (moments := _iso(texts)) is not None:
         return Datings(dict.fromkeys(DATE_ORDERS, moments), np.zeros(len(texts), bool), np.zeros(len(texts), bool))
     texts = pc.utf8_lower(normalised(texts))
-    part, _ = extract(pc.replace_substring_regex(texts, r"^(\d\d)([a-z]{3})(\d{4})", r"\1-\2-\3"), _PARTS)
+    part, _ = extract(respelt(texts, _RESPELLINGS, only=_RARE), _PARTS)
     (a, b, c), seconds = (_number(part[name]) for name in "abc"), _seconds(part)
     wide_a, wide_b, wide_c = (pc.utf8_length(part[name]).to_numpy() for name in "abc")
     name_a, name_b = _month(part["a"]), _month(part["b"])

@@ -24,6 +24,12 @@ _CODES = _words(
 _POSTCODES = _words("zip zipcode postcode postal plz")
 _PLACES = _words("area continent country geo geography iso market region territory zone")
 _DATES = _words("date datetime timestamp dt dob datum fecha birthdate birthday created updated")
+_EVENTS = _words(
+    "joined signup hired opened closed start started end ended login seen since when due expiry expires registered "
+    "enrolled ordered shipped delivered modified born time ts day week month"
+)
+_STATISTICS = _words("avg average mean median min max sum per miles km tenure")
+_ENDS_IN_DATE = re.compile(r".*(?<!up)(?<!candi)(?<!vali)(?<!man)(?:date|datum)")  # ORDERDATE, Geburtsdatum
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Hints:
     postcode: bool
     place: bool
     date: bool
+    clock: bool  # lap_time
+    event: bool  # joined: a date, if its numbers are those of recent days
 
     @property
     def names_things(self) -> bool:
@@ -44,15 +52,20 @@ class Hints:
 def hints_of(name: str) -> Hints:
     words = [word.lower() for word in _WORD.findall(name)] or [""]
     first, last, every = words[0], words[-1], set(words)
-    measure = bool(every & _MEASURES)
+    measure = bool(every & (_MEASURES | _STATISTICS))
+    scale = last == "index" and len(words) > 1 and words[-2] not in ("row", "record", "sample", "line")  # heat index
+    # "Shipped" and "last_seen" name a day, but "units_shipped" does not.
+    event = last in _EVENTS and (len(words) == 1 or first in ("first", "last") or last in ("time", "ts", "since"))
     counts = len(words) > 1 and first in ("n", "no", "nr", "num", "number")
     return Hints(
         key=last in _KEYS or (first == "id" and not measure) or words == ["row", "name"],
-        numbering=last in _NUMBERINGS and not measure,
+        numbering=last in _NUMBERINGS and not (measure or scale),
         measure=measure or counts,
         code=last in _CODES and not (measure or counts),
         postcode=bool(every & _POSTCODES) and (last in _POSTCODES or last == "code") and not measure,
         place=bool(every & _PLACES),
         date=(bool(every & _DATES) or (len(words) > 1 and last in ("at", "on")))
         and not every & (_MEASURES - {"of", "period", "time", "timestamp"}),
+        clock=last == "time",
+        event=event or first == "date" or bool(_ENDS_IN_DATE.fullmatch(last)),
     )

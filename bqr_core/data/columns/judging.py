@@ -102,7 +102,9 @@ def _reconsider_numbers(verdict: Verdict, values: pd.Series, cells: Texts | None
     numbers = gaps.present(verdict.values)
     if not len(numbers):
         return verdict
-    if hints.date and (dated := judging_dates.from_counts(name, verdict.values, advice)):
+    if (hints.date or judging_dates.are_recent_days(numbers, hints)) and (
+        dated := judging_dates.from_counts(name, verdict.values, advice)
+    ):
         dated.notes += verdict.notes
         return dated
     day_counts = len(numbers) >= 10 and numbers.min() >= 36_526 and numbers.max() < 49_310  # 2000 to 2034

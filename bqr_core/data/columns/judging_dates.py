@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 from bqr_core.data.columns.column import DATE_ORDERS, Column
 from bqr_core.data.columns.converting import date_values
 from bqr_core.data.columns.dates import CENTURY_PIVOT, Datings, from_numbers, parse_dates
-from bqr_core.data.columns.spellings import Spellings, Texts, flags, matches
+from bqr_core.data.columns.hints import Hints
+from bqr_core.data.columns.spellings import Spellings, Texts, flags, matches, sample_rows
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import quoted
 from bqr_core.records import Bools, Floats
@@ -25,6 +26,21 @@ def date_like(texts: Texts) -> Bools:
         datings = parse_dates(texts.filter(likely))
         dated[likely] = np.any([datings.fits(order) for order in DATE_ORDERS], axis=0)
     return dated
+
+
+def are_recent_days(numbers: Floats, hints: Hints) -> bool:
+    """Without a name that promises dates, gapless ``numbers`` must make the case themselves."""
+    packed = 19e6 < numbers[0] < 21e6 and not hints.names_things  # 20240131
+    if not (hints.event or packed) or len(numbers) < 10:
+        return False
+    moments = from_numbers(numbers[sample_rows(len(numbers))])
+    if np.isnat(moments).any() or len(np.unique(moments)) < 3:
+        return False
+    if packed:  # one amount in thirty could pass for a date
+        return len(np.unique(moments.astype("datetime64[M]"))) > 2
+    if hints.clock and numbers.max() < 86_400:  # as likely the seconds of one day
+        return False
+    return bool(moments.min() >= np.datetime64("1990") and moments.max() < np.datetime64("2040"))
 
 
 def from_counts(name: str, numbers: Floats, advice: Advice) -> Verdict | None:

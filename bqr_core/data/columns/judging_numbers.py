@@ -15,6 +15,7 @@ from bqr_core.data.names import counted, listed, quoted
 from bqr_core.records import Bools, Floats
 
 _FEW_LEVELS = 12
+_IP_ADDRESS = r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])"
 
 
 def from_floats(name: str, numbers: Floats, advice: Advice, column: Column | None = None) -> Verdict:
@@ -68,7 +69,10 @@ def _choose_mark(spellings: Spellings, numerals: Numerals, advice: Advice) -> tu
 
 def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice) -> Verdict | None:
     forced = advice.kind == "numeric"
-    if not forced and parse_numerals(spellings.sample(~gaps)).numeric.mean() < 0.15:
+    sample = spellings.sample(~gaps)
+    if not forced and parse_numerals(sample).numeric.mean() < 0.15:
+        return None
+    if not forced and len(sample) and matches(sample, _IP_ADDRESS).all():  # 192.168.100.200 is not 192 billion
         return None
     numerals = parse_numerals(spellings.texts)
     mark, proven = _choose_mark(spellings, numerals, advice)

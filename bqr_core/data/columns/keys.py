@@ -32,7 +32,7 @@ def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) ->
     if cells is not None and not hints.measure and numbers.min() >= 0 and pc.max(pc.binary_length(cells)).as_py() > 2:
         cells = trimmed(cells)
         padded = any(matches(cells.filter(pc.starts_with(cells, "0")).unique(), r"\d{3,}"))
-        long = float(numbers.min()) >= max(LONG, float(numbers.max()) / 10) and all(matches(cells[:50], r"\d*"))
+        long = float(numbers.min()) >= max(LONG, float(numbers.max()) / 10) and all(matches(cells[:50], r"\+?\d*"))
     if not (hints.names_things or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
         return "numeric"
     distinct = pc.count_distinct(cells).as_py() if long else len(pd.unique(numbers))

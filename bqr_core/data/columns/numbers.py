@@ -1,5 +1,6 @@
 """Numbers as people write them: 1.234,5 €, ($12.00), 8.9%, 72 kg, 1.5k, 14:30."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +13,16 @@ from bqr_core.records import Bools, Floats, Ints
 CLOCK = "h:mm"
 OVERRULING_SHARE = 0.1  # of cells that fit only the other convention, before a whole column follows them
 
-_CURRENCIES = "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR RUB TRY KRW SGD HKD AED"
-_CURRENCY = rf"(?:[A-Z]{{1,2}})?\p{{Sc}}|{_CURRENCIES.replace(' ', '|')}|Rs\.?|kr\.?|Fr\.|zł|Kč"
+_CURRENCIES = (
+    "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR RUB TRY KRW SGD HKD AED "
+    "THB IDR MYR VND NGN KES ILS SAR EGP PKR CLP ARS RON UAH TWD"
+)
+_CURRENCY = rf"(?:[A-Z]{{1,2}})?\p{{Sc}}|{_CURRENCIES.replace(' ', '|')}|R[sp]\.?|kr\.?|Fr\.|zł|Kč|[円元원]"
+_PER = r"/(?:mo|month|yr|year|hr?|hour|day|wk|week|kg|m2|unit)"
 UNIT = (
     rf"{_CURRENCY}|%|‰|°[CF]?|g|m|l|L|s|h|t|W|V|(?i:mg|kg|lbs?|oz|[kcmnμ]m|m[23]|ft|mi|ml|ms|sec|mins?|hrs?|yrs?|"
     r"days?|weeks?|months?|years?|km/h|m/s|mph|kph|kwh?|[kmg]b|[kmg]?hz|[kh]?pa|psi|bar|rpm|bpm|mmhg|kcal|cc|hp|pcs|ppm)"
+    rf"|(?i:pts|sqft|sqm|(?:[kmnμu]?g|[mμu]?mol|i?u)/(?:[dm]?l|m[23]|kg))|(?:{_CURRENCY})?{_PER}"
 )
 _SYNONYMS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "inr": "₹", "rs": "₹", "lbs": "lb"}
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9}
@@ -26,7 +32,14 @@ _INFINITE = r"[-+]?(?i:inf|infinity|∞|1\.#inf)"
 _PARTS = (
     rf"^(?P<open>\(?) ?(?P<sign>[-+]?) ?(?P<prefix>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<close>\)?)"
-    r"(?P<space> ?)(?P<suffix>(?:[A-Za-z$%¢-\x{fdfc}][A-Za-z$/.¢-\x{fdfc}]*[23]?)?) ?(?P<tail>[-)]?)$"
+    r"(?P<space> ?)(?P<suffix>(?:[A-Za-z$%/¢-\x{fdfc}][A-Za-z$/.¢-\x{fdfc}]*[23]?)?) ?(?P<tail>[-)]?)$"
+)
+_RESPELLINGS = (
+    (rf"^({_CURRENCY}) *-+$|^-+ *({_CURRENCY})$", r"\1\2 0"),  # Excel's accounting format writes 0 as "$ -"
+    (rf"(\d[.,])--?( ?(?:{_CURRENCY}))?$", r"\100\2"),  # 12,- €
+    (r"^% ?(-?[\d.,]+)$", r"\1%"),
+    (r"(\d) ?sq\.? ?(ft|m)\.?$", r"\1 sq\2"),
+    (r"(\d|\p{Sc}) ?(?:per |/ ?)([a-z]+)$", r"\1/\2"),
 )
 _TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
 
@@ -50,6 +63,16 @@ def normalised(texts: Texts) -> Texts:
         texts = pc.utf8_normalize(texts, "NFKC")
         texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
     return pc.utf8_trim(texts, "\"' =")
+
+
+def respelt(texts: Texts, rules: Iterable[tuple[str, str]], *, only: str) -> Texts:
+    """Rare spellings as usual ones. ``only`` finds the texts that a rule may fit, which spares the rest."""
+    if not (rare := flags(pc.match_substring_regex(texts, only))).any():
+        return texts
+    changed = texts.filter(rare)
+    for pattern, replacement in rules:
+        changed = pc.replace_substring_regex(changed, pattern, replacement)
+    return pc.replace_with_mask(texts, rare, changed)
 
 
 def _read_digits(digits: Texts, exponent: Texts, decimal: str) -> Floats:
@@ -137,7 +160,7 @@ def parse_numerals(texts: Texts) -> Numerals:
     rest = np.flatnonzero(~plain | matches(texts, r"-?[1-9]\d{0,2}\.\d{3}"))
     if not len(rest):
         return numerals
-    texts = normalised(texts.take(rest))
+    texts = respelt(normalised(texts.take(rest)), _RESPELLINGS, only=r"-$|- |-\pS|^%|sq|per |/ ?[a-z]")
     if (dressed := matches(texts, _PARTS)).any():
         _fill_dressed(numerals, rest[dressed], texts.filter(dressed))
     infinite = rest[matches(texts, _INFINITE)]
@@ -160,11 +183,14 @@ def _fill_dressed(numerals: Numerals, where: Ints, texts: Texts) -> None:
     scale = np.ones(len(texts))
     for letter, size in (_SCALES | _MONEY_SCALES).items():
         scale[among(part["suffix"], [letter]) & (glued & (letter in _SCALES) | priced)] = size
-    written = pc.if_else(priced, part["prefix"], pc.if_else(scale == 1, part["suffix"], "")).dictionary_encode()
+    rated = matches(part["suffix"], _PER)  # $12/hr and $12/day are not one unit
+    price = pc.binary_join_element_wise(part["prefix"], pc.if_else(rated, part["suffix"], ""), pa.scalar("", TEXT))
+    written = pc.if_else(priced, price, pc.if_else(scale == 1, part["suffix"], "")).dictionary_encode()
     codes = written.indices.to_numpy()
     familiar = matches(written.dictionary, f"|{UNIT}")[codes]
 
-    code_like = (glued & ~familiar) | (priced & (scale == 1) & ~matches(part["suffix"], f"|{_CURRENCY}"))  # 7B, 3rd
+    tagged = priced & (scale == 1) & ~rated & ~matches(part["suffix"], f"|{_CURRENCY}")
+    code_like = (glued & ~familiar) | tagged  # 7B, 3rd
     sound = ~code_like & (brackets == times(")", "close", "tail")) & (brackets + minuses <= 1)
     factor = np.where(sound, scale * np.where(brackets + minuses, -1, 1), np.nan)
     with np.errstate(over="ignore"):

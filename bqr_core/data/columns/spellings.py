@@ -16,7 +16,7 @@ from bqr_core.records import Bools, Ints
 Texts: TypeAlias = pa.Array  # of large_string
 TEXT = pa.large_string()
 _STR = pd.StringDtype("pyarrow", na_value=np.nan)
-_PADDING = " \t\r\n\x00\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_PADDING = " \t\r\n\f\x00\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def cell_text(cell: Any) -> str:

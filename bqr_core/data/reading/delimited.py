@@ -47,6 +47,9 @@ def read_delimited(text: bytes, journal: Journal) -> Grid:
     enough = max(10, int(np.searchsorted(np.cumsum([len(line) for line in head]), 200_000)))
     dialect = detect_dialect([line[:500_000].decode(errors="ignore") for line in head[:enough]], separator, journal)
     journal.detected["separator"] = dialect.separator
+    if dialect.separator == "," and all(line.rstrip(b"\n").endswith(b";") for line in head if line.strip()):
+        journal.notes.append("The semicolons that end each line are left out.")
+        text = re.sub(rb"(?m)(?<!;);++$", b"", text)
     _check_size(text, dialect.width, journal.limits)
 
     blocks: list[Block] = []
@@ -54,7 +57,9 @@ def read_delimited(text: bytes, journal: Journal) -> Grid:
     strays: list[int] = []
     rows = 0
     for piece in _pieces(text, len(text) - len(text.lstrip(b"\n")) + sum(map(len, head))):
-        if blocks and dialect.is_plain and (block := _regular_lines(piece, dialect)):
+        # Arrow takes an empty line for a row of blanks, which a file to score would keep.
+        regular = dialect.is_plain and not (journal.scoring and (piece.startswith(b"\n") or b"\n\n" in piece))
+        if blocks and regular and (block := _regular_lines(piece, dialect)):
             lengths.append(np.full(len(block[0]), dialect.width, np.int32))
         else:
             part = grid_from_rows(_split_lines(piece, dialect, rows, strays, journal.limits), journal.limits)

@@ -14,6 +14,8 @@ from bqr_core.records import Ints
 class Journal:
     options: ReadOptions
     limits: Limits
+    scoring: bool = False  # every case must come back, even one that is blank or out of line
+    row_warnings: dict[int, str] = field(default_factory=dict)  # for such cases, by their place in the table
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     detected: dict[str, Any] = field(default_factory=dict)  # by the name of the option

@@ -17,7 +17,7 @@ from bqr_core.data.reading.profile import Profile
 from bqr_core.data.reading.ragged import mend_ragged
 from bqr_core.data.reading.stray_rows import data_rows
 from bqr_core.errors import InputError
-from bqr_core.records import Ints
+from bqr_core.records import Bools, Ints
 
 ROW_NAME = "(row name)"
 NO_ROWS = "The file has no rows of data. Export it again, or check the sheet and the header row."
@@ -34,9 +34,15 @@ def find_table(grid: Grid, journal: Journal) -> pd.DataFrame:
     header = _name_row_numbers(grid, header, body, journal)
     columns, scratch = _table_columns(profile, header, body)
     keep = data_rows(profile, header, columns, journal)
-    grid = mend_ragged(profile, int(columns[-1]) + 1, keep, journal)
+    grid, shifted = mend_ragged(profile, int(columns[-1]) + 1, keep, journal)
+    keep[shifted] = journal.scoring
     if not keep.any():
         raise InputError(NO_ROWS)
+    if journal.scoring:
+        _warn_of_rows(keep, shifted, ~grid.filled[columns].any(axis=0), journal)
+        if header.row is not None:  # without one, a column's place is its name
+            loose = scratch[grid.filled[scratch][:, keep].any(axis=1)]
+            columns, scratch = np.union1d(columns, loose), np.setdiff1d(scratch, loose)
     _note_left_out(profile.grid, columns, scratch, journal)
     start, stop = np.flatnonzero(keep)[[0, -1]] + [0, 1]
     unbroken = keep[start:stop].all()
@@ -45,6 +51,12 @@ def find_table(grid: Grid, journal: Journal) -> pd.DataFrame:
     if header.row is not None:
         names = unique_names(names, journal)
     return as_frame(names if header.row is not None else [f"column_{n + 1}" for n in range(len(names))], cells)
+
+
+def _warn_of_rows(keep: Bools, shifted: list[int], blank: Bools, journal: Journal) -> None:
+    place = np.cumsum(keep) - 1
+    journal.row_warnings = dict.fromkeys(place[keep & blank].tolist(), "the row is blank")
+    journal.row_warnings |= dict.fromkeys(place[shifted].tolist(), "the row's cells do not line up with the columns")
 
 
 def as_frame(names: list[str], columns: list[Texts]) -> pd.DataFrame:
@@ -74,11 +86,15 @@ def _name_row_numbers(grid: Grid, header: Header, body: Ints, journal: Journal) 
     if header.row is None:
         return header
     leading = grid.columns[0].take(body[:1000])
-    if len(leading.unique()) < 0.9 * len(leading) or matches(leading, r"|-?\d*[.,]\d+").mean() > 0.1:
+    if not _may_name_rows(leading):
         return header
     names = header.names
     if names[0]:
-        if grid.lengths is None or hints_of(names[0]).key:
+        if grid.lengths is None or len(grid.columns) == 1:
+            return header
+        second = grid.columns[1].take(body[:1000])
+        keys_follow = matches(leading, r"\d+").all() and matches(second, r"\S*\d").all() and _may_name_rows(second)
+        if hints_of(names[0]).key and not keys_follow:
             return header
         length = grid.lengths[header.row]
         if (grid.lengths[body] == length + 1).mean() < 0.9 or grid.filled[length, body].mean() < 0.5:
@@ -86,6 +102,10 @@ def _name_row_numbers(grid: Grid, header: Header, body: Ints, journal: Journal) 
         names = ["", *names[:-1]]
     journal.notes.append(f"The first column has no name, and is called {ROW_NAME}.")
     return replace(header, names=[ROW_NAME, *names[1:]])
+
+
+def _may_name_rows(cells: Texts) -> bool:
+    return len(cells.unique()) >= 0.9 * len(cells) and matches(cells, r"|-?\d*[.,]\d+").mean() <= 0.1
 
 
 def _table_columns(profile: Profile, header: Header, body: Ints) -> tuple[Ints, Ints]:

@@ -2,9 +2,8 @@
 
 import os
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
@@ -15,6 +14,7 @@ from bqr_core.data.columns.judging import examine_all
 from bqr_core.data.columns.spellings import as_text
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import counted, find_column, listed
+from bqr_core.data.paths import as_path
 from bqr_core.data.reading.formats import read_cells
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import as_frame
@@ -56,6 +56,9 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     ``encoding``, ``decimal``, ``date_order``, ``kinds``, ``missing`` or ``not_missing``.
     Raises ``InputError`` if the file holds no table or is over a limit.
     """
+    known = [option.name for option in fields(ReadOptions)]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"read_table has no keyword {listed(unknown, joiner='or')}. Use one of: {', '.join(known)}.")
     table = load_table(read_file(path), ReadOptions(**options))
     for question in table.questions:
         if question.option != "missing_in":
@@ -67,7 +70,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
 def read_file(path: str | os.PathLike[str]) -> bytes:
     limits = Limits.from_environment()
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with as_path(path).open("rb") as file:
             limits.check_size(size := os.fstat(file.fileno()).st_size)
             return file.read() if size else file.read(limits.size + 1)  # a pipe has no size
     except OSError as error:

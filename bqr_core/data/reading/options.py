@@ -1,6 +1,7 @@
 """What the user may say about a file, in place of what would be detected."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 from bqr_core.data.columns.column import DATE_ORDERS, DECIMAL_MARKS, KINDS, Question
@@ -33,15 +34,21 @@ class ReadOptions:
         for name in ("kinds", "missing_in"):
             given = getattr(self, name)
             pairs = given.items() if isinstance(given, dict) else given
-            object.__setattr__(self, name, tuple((str(column), str(value)) for column, value in pairs))
+            try:
+                object.__setattr__(self, name, tuple((str(column), str(value)) for column, value in pairs))
+            except (TypeError, ValueError):
+                raise InputError(f"{name} must pair columns with values, as a dict does; got {given!r}.") from None
         for name in ("missing", "not_missing"):
             given = getattr(self, name)
             object.__setattr__(self, name, tuple(map(str, [given] if isinstance(given, str | int | float) else given)))
+        for name in ("sheet", "separator", "encoding"):
+            if not isinstance(given := getattr(self, name), str | None):
+                raise InputError(f"Give the {name} by name, as text; got {given!r}.")
         if self.separator is not None:
             object.__setattr__(self, "separator", (SEPARATORS | {"\\t": "\t"}).get(self.separator, self.separator))
             if self.separator not in SEPARATORS.values() and (len(self.separator) > 1 or self.separator in '"\r\n'):
                 raise InputError(f"The separator must be one character, or one of: {', '.join(SEPARATORS)}.")
-        if self.header_row is not None and self.header_row < 0:
+        if self.header_row is not None and (not isinstance(self.header_row, Integral) or self.header_row < 0):
             raise InputError("The header row counts from 1. Use 0 for a file with no header.")
         _check("decimal mark", self.decimal, DECIMAL_MARKS)
         _check("date order", self.date_order, tuple(DATE_ORDERS))

@@ -78,9 +78,11 @@ class Profile:
         widths = grid.filled[:, positions].sum(axis=0)
         wide = body & (widths > min(1, widths.max() - 1))
         body = wide if wide.any() else body
+        lengths = grid.lengths
+        if lengths is not None:
+            body = _of_one_length(body, lengths[positions], widths > 1)
         share = grid.filled[:, positions[body]].mean(axis=1)
         self.core: Bools = share >= min(0.5, share.max())
-        lengths = grid.lengths
         self.usual_length = len(share) if lengths is None else int(np.bincount(lengths[positions[body]]).argmax())
         tally = np.array([(shapes[body] == shape).sum(axis=0) for shape in Shape])
         self.usual: Ints = np.where(tally[1:].any(axis=0), Shape.WORD, Shape.GAP)
@@ -99,6 +101,11 @@ class Profile:
 
     def has_level(self, column: int, cell: str) -> bool:
         return self._seen[column][cell.lower()] > 1
+
+    def is_wordy_as(self, column: int, cell: str) -> bool:
+        """Whether the column holds words, and several of its cells have as many as this one."""
+        alike = sum(count for seen, count in self._seen[column].items() if len(seen.split()) == len(cell.split()))
+        return bool(self.usual[column] == Shape.WORD and alike > 2)
 
     def recurs(self, column: int, cell: str) -> bool:
         """Whether the cell, or a code like it (A12 beside A34), is found in other rows too."""
@@ -144,6 +151,15 @@ class Profile:
         overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
         full = 2 * widths > self.core.sum()
         return list(map(Look, rows, for_header, for_data, widths, full, np.asarray(overlong)))
+
+
+def _of_one_length(body: Bools, lengths: Ints, wide: Bools) -> Bools:
+    """In a short file, a few ragged lines can outnumber the sound ones of the ``body``. Then all lines have a say."""
+    if 2 * np.bincount(lengths[body]).max() > body.sum() or not wide.any():
+        return body
+    sound = wide & (lengths == np.bincount(lengths[wide]).argmax())
+    sound[sound.argmax()] = False  # the header, if there is one
+    return sound if 2 * (sound.sum() + 1) > wide.sum() and sound.any() else body
 
 
 def _pattern(cell: str) -> str:

@@ -16,11 +16,11 @@ from bqr_core.records import Bools, Ints
 _MOST_CELLS_TRIED = 2_000_000  # in rejoining, over all rows
 
 
-def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> Grid:
-    """The grid with cells rejoined where a separator was left unquoted. Rows past mending are taken off ``keep``."""
+def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> tuple[Grid, list[int]]:
+    """The grid with cells rejoined where a separator was left unquoted, and the rows that are past mending."""
     grid = profile.grid
     if grid.lengths is None:
-        return grid
+        return grid, []
     short = np.flatnonzero(keep & (grid.lengths < width))
     spills = grid.filled[width] if width < len(grid.columns) else np.zeros_like(keep)
     long = np.flatnonzero(keep & (spills | (grid.lengths > max(width, profile.usual_length))))
@@ -33,26 +33,30 @@ def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> 
     rejoined = _rejoin(profile, pushed[: _MOST_CELLS_TRIED // (10 + width) ** 2], width)
     shifted += [row for row in pushed if row not in rejoined]
     trailing = np.setdiff1d(long[spills[long]], [*rejoined, *shifted]).astype(int)
-    keep[shifted] = False
+    if journal.scoring:  # among numbers, a cell too many at the end may as well be one in the middle
+        overlong = grid.lengths[trailing] > profile.usual_length
+        shifted, trailing = shifted + trailing[overlong].tolist(), trailing[~overlong]
     journal.note_rows(
         trailing, "has cells past the last column, which are ignored", "have extra cells, which are ignored"
     )
     journal.note_rows(
         [*rejoined], *(f"{verb} a separator inside a cell, which is rejoined" for verb in ("has", "have"))
     )
+    fate = "sent to review" if journal.scoring else "left out"
     journal.note_rows(
         sorted(shifted),
-        f"does not line up with the {width} columns, and is left out",
-        f"do not line up with the {width} columns, and are left out",
+        f"does not line up with the {width} columns, and is {fate}",
+        f"do not line up with the {width} columns, and are {fate}",
     )
     if not rejoined:
-        return grid
+        return grid, shifted
     mask = np.isin(np.arange(len(keep)), [*rejoined])
     mended_columns = [
         pc.replace_with_mask(cells, mask, text_array(new))
         for cells, new in zip(grid.columns, zip(*rejoined.values(), strict=True), strict=False)
     ]
-    return replace(grid, columns=mended_columns + grid.columns[width:])
+    emptied = [pc.if_else(mask, "", cells) for cells in grid.columns[width:]]
+    return replace(grid, columns=mended_columns + emptied), shifted
 
 
 def _fit(profile: Profile, rows: list[list[str]]) -> Bools:

@@ -26,9 +26,7 @@ def data_rows(profile: Profile, header: Header, columns: Ints, journal: Journal)
     if not keep.any():
         return keep
     first, last = np.flatnonzero(keep)[[0, -1]]
-    journal.note_rows(
-        first + np.flatnonzero(~keep[first:last]), "is empty and is left out", "are empty and are left out"
-    )
+    empty = first + np.flatnonzero(~keep[first:last])
 
     repeats, reordered = _repeated_headers(profile, header, columns, keep)
     keep[repeats] = False
@@ -37,12 +35,41 @@ def data_rows(profile: Profile, header: Header, columns: Ints, journal: Journal)
     _stop_at_next_table(profile, after_gap[after_gap > first], reordered, keep, journal)
 
     remarks = _remarks(profile, columns, keep, widths, repeats)
+    if journal.scoring:
+        remarks = [row for row in remarks if not _is_bare_case(profile, row, columns, widths)]
     keep[remarks] = False
     journal.note_rows(remarks, "is a title or note, and is left out", "are titles or notes, and are left out")
     totals = _totals(profile, columns, keep)
     keep[totals] = False
     journal.note_rows(totals, "holds totals and is left out", "hold totals and are left out")
+    if journal.scoring:
+        keep |= _blank_cases(profile, header, columns, keep, widths)
+    journal.note_rows(empty[~keep[empty]], "is empty and is left out", "are empty and are left out")
     return keep
+
+
+def _blank_cases(profile: Profile, header: Header, columns: Ints, keep: Bools, widths: Ints) -> Bools:
+    """Rows written out with every cell blank. An empty line is not one, nor is the space above a footer."""
+    lengths, cases = profile.grid.lengths, widths == 0
+    cases[: header.first_data_row] = False
+    if lengths is not None and len(columns) > 1:
+        cases &= lengths > 1
+    if keep.any():
+        last = np.flatnonzero(keep)[-1]
+        if lengths is None or widths[last + 1 :].any():
+            cases[last:] = False
+        elif len(columns) == 1:
+            cases[last:] &= lengths[last:] > 0
+    return cases
+
+
+def _is_bare_case(profile: Profile, row: int, columns: Ints, widths: Ints) -> bool:
+    """A name with nothing filled in beside it, written like the other names and straight below a row."""
+    grid, column = profile.grid, int(columns[0])
+    cell = grid.rows([row])[0][column]
+    written_out = grid.lengths is None or grid.lengths[row] >= profile.usual_length
+    plain = cell[:1].isalpha() and ":" not in cell
+    return bool(written_out and plain and widths[row] == 1 and widths[row - 1] and profile.is_wordy_as(column, cell))
 
 
 def _repeated_headers(profile: Profile, header: Header, columns: Ints, keep: Bools) -> tuple[list[int], list[int]]:
@@ -129,8 +156,12 @@ def _totals(profile: Profile, columns: Ints, keep: Bools) -> list[int]:
         labels = [column for column in columns if re.match(_TOTAL, cells[column])]
         unique = labels and among(grid.columns[labels[0]], [cells[labels[0]]]).sum() <= 1
         blanks = any(not cells[column] for column in columns[profile.core[columns]])
+        # Total Energies is a firm, if the rest of its row holds levels such as the other rows have.
+        levels = [column for column in columns if profile.usual[column] == Shape.WORD and column not in labels]
+        case = any(cells[column] and profile.has_level(column, cells[column]) for column in levels)
         if (
             labels
+            and (profile.usual[labels[0]] > Shape.WORD or not case)
             and (profile.usual[labels[0]] > Shape.WORD or blanks)
             and (unique or profile.usual[labels[0]] > Shape.WORD)
         ) or ((labels or blanks) and _adds_up(profile, cells, columns, rows[rows < row])):

@@ -248,7 +248,7 @@ def test_true_ambiguity_is_asked_about_and_the_answer_settles_it(text, option, c
 
 
 def test_numbers_that_may_be_excel_dates_are_kept_and_asked_about():
-    text = "\n".join(["Joined,n", *(f"{45292 + 3 * step},{step % 2}" for step in range(160))])
+    text = "\n".join(["Cohort,n", *(f"{45292 + 3 * step},{step % 2}" for step in range(160))])
     table = load([text])
     assert (table.columns[0].kind, table.questions[0].choices) == ("numeric", ("numeric", "date"))
     answered = load_table(text.encode(), ReadOptions().answered(table.questions[0], "date"))

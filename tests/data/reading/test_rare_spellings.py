@@ -1,0 +1,132 @@
+"""Exports of other programs and other countries, each against the values that it was written from."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bqr_core import InputError, read_table
+from bqr_core.data.reading import load_table
+
+ROWS = 40
+RANDOM = np.random.default_rng(0)
+AMOUNTS = RANDOM.uniform(1, 900, ROWS).round(2)
+MOMENTS = pd.Timestamp("2021") + pd.to_timedelta(RANDOM.integers(9 * 10**7, size=ROWS), "s")
+DAYS = MOMENTS.normalize()
+SERIALS = (DAYS - pd.Timestamp("1899-12-30")).days
+
+
+def read_column(name, cells):
+    table = load_table(pd.DataFrame({name: cells, "load": AMOUNTS}).to_csv(index=False).encode())
+    return table.columns[0].kind, table.frame[name].tolist()
+
+
+@pytest.mark.parametrize(
+    "form", ["${}/mo", "{} per month", "%{}", "{}mmol/L", "{}kg/m2", "{} sq ft", "{}pts", "{}円", "Rp {}", "THB {}"]
+)
+def test_amounts_with_rates_and_compound_units(form):
+    assert read_column("fee", [form.format(amount) for amount in AMOUNTS]) == ("numeric", AMOUNTS.tolist())
+
+
+def test_a_price_for_another_period_is_not_taken_as_the_same_unit():
+    _, values = read_column("pay", ["$52000/yr", *(f"${amount}/hr" for amount in AMOUNTS[1:])])
+    np.testing.assert_array_equal(values, [np.nan, *AMOUNTS[1:]])
+
+
+@pytest.mark.parametrize(("cell", "value"), [(" $ -   ", 0), ("- €", 0), ("1.200,- €", 1200), ("-", np.nan)])
+def test_a_dash_beside_a_currency_stands_for_zeros(cell, value):
+    np.testing.assert_array_equal(read_column("fee", [cell, *AMOUNTS[1:]])[1], [value, *AMOUNTS[1:]])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%a %b %d %H:%M:%S %Y",
+        "%a %b %d %H:%M:%S +0000 %Y",
+        "%d%b%y:%H:%M:%S",
+        "%Y%m%dT%H%M%S",
+        "%Y%m%d %H:%M:%S",
+        "%d.%m.%Y %H.%M.%S",
+        "%d-%b-%y %I.%M.%S.000000 %p",
+        "%Y-%m-%d-%H.%M.%S",
+        "%Y-%m-%d %H:%M:%S +0000 UTC",
+        "%a %b %d %Y %H:%M:%S GMT+0000 (Coordinated Universal Time)",
+        "%d/%m/%Y - %H:%M:%S",
+        "%H:%M:%S %d/%m/%Y",
+    ],
+)
+def test_the_stamps_of_logs_and_databases(form):
+    assert read_column("x", MOMENTS.strftime(form)) == ("date", MOMENTS.tolist())
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *((name, SERIALS) for name in ("Joined", "last_login", "ORDERDATE", "Eintrittsdatum", "Day")),
+        ("x", DAYS.strftime("%Y%m%d")),
+        ("event_time", DAYS.as_unit("s").astype("int64")),
+        ("when", DAYS.as_unit("ms").astype("int64")),
+    ],
+)
+def test_dates_kept_as_numbers(name, cells):
+    assert read_column(name, cells) == ("date", DAYS.tolist())
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *((name, SERIALS) for name in ("units_shipped", "salary_month", "lap_time", "candidate")),
+        ("Joined", SERIALS - 30_000),
+        ("turnover", 20_000_000 + 7919 * SERIALS % 900_000),
+        *((name, np.arange(ROWS) % 9) for name in ("calls per region", "miles to city", "tenure_job")),
+        *((name, np.arange(ROWS) ** 2) for name in ("quality index", "avg ticket")),
+    ],
+)
+def test_measurements_are_not_taken_for_dates_codes_or_keys(name, cells):
+    assert read_column(name, cells) == ("numeric", list(cells))
+
+
+@pytest.mark.parametrize("form", ["192.168.101.{}", "+447700900{}"])
+def test_addresses_and_telephones_are_not_measurements(form):
+    cells = [form.format(100 + 3 * row) for row in range(ROWS)]
+    assert read_column("from", cells) == ("identifier", cells)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        pytest.param(lambda lines: [f"{line};;" for line in lines], id="semicolons end each line"),
+        pytest.param(lambda lines: [*lines[:9], "Page 1 of 2", f"\f{lines[0]}", *lines[9:]], id="a page break"),
+    ],
+)
+def test_what_another_program_added_is_left_out(clean, save):
+    lines = save(clean.to_csv(index=False).splitlines())
+    pd.testing.assert_frame_equal(load_table("\n".join(lines).encode()).frame, clean)
+
+
+def test_row_numbers_before_a_key_do_not_shift_the_names():
+    frame = pd.DataFrame({"id": [f"K{row + 70}" for row in range(ROWS)], "load": AMOUNTS})
+    read = load_table(frame.to_csv(index_label=False).encode()).frame
+    assert read[["id", "load"]].to_dict("list") == frame.to_dict("list")
+
+
+def test_a_firm_called_total_is_a_row():
+    lines = ["firm,load,stops,late", *(f"Firm {row},{row}.5,{row % 4},no" for row in range(ROWS)), "Total Oil,3.5,,no"]
+    assert load_table("\n".join(lines).encode()).frame["firm"].iloc[-1] == "Total Oil"
+
+
+@pytest.mark.parametrize(
+    ("keywords", "fix"),
+    [({"sep": ";"}, "separator"), ({"header_row": "1"}, "from 1"), ({"sheet": 0}, "by name"), ({"kinds": 3}, "pair")],
+)
+def test_a_mistaken_keyword_is_told_its_fix(tmp_path, keywords, fix):
+    (path := tmp_path / "table.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match=fix):
+        read_table(path, **keywords)
+
+
+@pytest.mark.parametrize("path", [io.StringIO("a,b"), None, "a\0b", "~$absent.xlsx"])
+def test_what_is_no_path_is_refused(path):
+    with pytest.raises(InputError, match="path"):
+        read_table(path)
