@@ -158,7 +158,7 @@ def model_of(classifier: BQRClassifier) -> Model:
 
 def classifier_of(model: Model) -> BQRClassifier:
     """A fitted estimator around a model, on whatever device this machine has."""
-    settings = {name: getattr(model.recipe, name) for name in _SETTINGS} | {"device": "auto"}
+    settings: dict[str, Any] = {name: getattr(model.recipe, name) for name in _SETTINGS} | {"device": "auto"}
     return BQRClassifier(**settings, random_state=model.recipe.seed)._adopt(model)
 
 

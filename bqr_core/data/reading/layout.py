@@ -39,7 +39,7 @@ def find_table(grid: Grid, journal: Journal) -> pd.DataFrame:
     if not keep.any():
         raise InputError(NO_ROWS)
     if journal.scoring:
-        _warn_of_rows(keep, shifted, ~grid.filled[columns].any(axis=0), journal)
+        _warn_of_rows(keep, shifted, grid.filled[columns].sum(axis=0) == 0, journal)
         if header.row is not None:  # without one, a column's place is its name
             loose = scratch[grid.filled[scratch][:, keep].any(axis=1)]
             columns, scratch = np.union1d(columns, loose), np.setdiff1d(scratch, loose)

@@ -252,7 +252,7 @@ def test_numbers_that_may_be_excel_dates_are_kept_and_asked_about():
     table = load([text])
     assert (table.columns[0].kind, table.questions[0].choices) == ("numeric", ("numeric", "date"))
     answered = load_table(text.encode(), ReadOptions().answered(table.questions[0], "date"))
-    assert answered.frame["Joined"][0] == pd.Timestamp("2024-01-01")
+    assert answered.frame["Cohort"][0] == pd.Timestamp("2024-01-01")
 
 
 def test_other_columns_settle_an_ambiguous_one():
