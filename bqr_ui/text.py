@@ -31,6 +31,8 @@ def sentence(text: object) -> str:
 
 
 def _word(word: str, first: bool) -> str:
+    if word in ("=", "+") and not first:  # these mean something only at the start of a line
+        return word
     opening, core, closing = re.fullmatch(r"""([("'“‘]*)(.*?)([)"'”’,.;:?]*)""", word).groups()  # type: ignore[union-attr]
     starts_list = first and core.isdigit() and not opening and closing in (".", ")")
     return literal(word) if starts_list else opening + literal(core) + closing

@@ -27,3 +27,8 @@ def test_a_name_cannot_close_its_own_code_span():
 
 def test_a_message_stays_prose_but_for_the_words_that_need_care():
     assert sentence('Column "a*b*" has 3.5% gaps (of 1,250).') == 'Column "` a*b* `" has 3.5% gaps (of 1,250).'
+
+
+def test_a_sign_within_a_sentence_is_not_set_as_code():
+    assert sentence("churn = 1 + 2") == "churn = 1 + 2"
+    assert sentence("+ 2") == "` + ` 2"
