@@ -5,6 +5,7 @@ import ast
 import dataclasses
 import inspect
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +20,10 @@ from app import MENU
 from bqr_core.cli import build_parser, main
 from bqr_core.data.columns import KINDS
 from bqr_core.data.reading import ReadOptions
-from bqr_core.data.samples import samples
+from bqr_core.data.samples import load_sample, samples
+from bqr_core.records import Recipe
+from bqr_core.studies.suspects import find_suspects
+from bqr_core.work import drain
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.policy import GOALS
 from bqr_ui.recipe import SETTINGS
@@ -241,6 +245,17 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     scored = pd.read_csv("scored.csv")
     assert list(scored) == [*table, *(f"bqr_{name}" for name in SCORED.split())]
     assert set(scored["bqr_decision"]) <= {"auto", "review"}
+
+
+def test_the_columns_of_the_suspect_labels():
+    found = drain(find_suspects(load_sample("d1", 200), Recipe(max_epochs=1), planted_share=0.1))
+    added = [f"bqr_{name}" for name in ("rank", "row", "label", "prediction", "probability", "planted")]
+    assert list(found.table()) == [*added, "x", "y"]
+
+
+def test_environment_variables():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("bqr_*/**/*.py"))
+    assert set(re.findall(r'"BQR_(\w+)"', source)) == {"SAMPLES_DIR", "MAX_MB", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"}
 
 
 def test_page_paths_and_samples():

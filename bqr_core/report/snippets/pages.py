@@ -89,7 +89,7 @@ def flipped_labels(twist: Twist, seed: int) -> str:
 def untwisting(dataset: Dataset, alpha: float) -> str:
     cut_down = (
         f"The page trains on at most {MOST_ROWS:,} rows and scores at most {MOST_HELD_OUT:,}. "
-        "With more, as here, its numbers can differ from these."
+        "If there are more here, its numbers differ from these."
     )
     tilted = f"untwisted = twisted**{alpha:g} / (twisted**{alpha:g} + (1 - twisted) ** {alpha:g})"
     if dataset.curve:
@@ -108,7 +108,7 @@ def untwisting(dataset: Dataset, alpha: float) -> str:
             'print(f"Untwisted {metrics.log_loss(y_test, untwisted):.3f}")',
             "# scikit-learn clips probabilities, so it is kinder than the page to a certain, wrong answer.",
         )
-    return block(comment(cut_down) if len(dataset) > min(MOST_ROWS, MOST_HELD_OUT * 4) else "", *lines)
+    return block(comment(cut_down) if len(dataset) > MOST_ROWS else "", *lines)
 
 
 def importance(run: Run) -> str:
