@@ -22,7 +22,7 @@ TITLE = "The BQR paper's Figures 1 to 4"
 
 def figures_page(problems: dict[str, Problem]) -> str:
     """A figure whose data set is not among ``problems`` is named as left out."""
-    blocks = [f"<h1>{TITLE}</h1>", markup.paragraph("Our default model, with a quarter of the rows held out.")]
+    blocks = [markup.paragraph("Our default model, with a quarter of the rows held out.")]
     for name, draw in zip(FIGURE_PROBLEMS, (_figure_1, _figure_2, _figures_3_and_4), strict=True):
         blocks += draw(problems[name]) if name in problems else [markup.heading(f"Left out: {name} is missing")]
     return markup.page(TITLE, blocks)
@@ -58,7 +58,7 @@ def _figures_3_and_4(problem: Problem) -> Iterator[str]:
 
 
 def _dataset(problem: Problem, *, no: str, yes: str) -> Dataset:
-    frame = problem.typed.assign(label=[yes if label else no for label in problem.labels])
+    frame = problem.frame.assign(label=[yes if label else no for label in problem.labels])
     return build_dataset(Source.of(problem.name, frame), Choice(target="label", positives=(yes,)))
 
 

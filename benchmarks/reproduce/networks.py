@@ -82,7 +82,7 @@ def paper_heads(recipe: PaperRecipe, trials: Sequence[Trial], labels: Sequence[B
 
 def default_prediction(problem: Problem, trial: Trial, labels: Bools, **settings: Any) -> Prediction:
     """What ``BQRClassifier`` says of the held-out rows, after training on the same rows as the paper's network."""
-    columns = problem.typed
+    columns = problem.frame
     model = BQRClassifier(device="cpu", random_state=trial.seed, **settings)
     model.fit(columns.iloc[trial.train], labels[trial.train])
     return Prediction.from_heads(model.predict_quantiles(columns.iloc[trial.held_out]), model.levels_)

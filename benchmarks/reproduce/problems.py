@@ -33,12 +33,6 @@ class Problem:
     frame: pd.DataFrame
     labels: Bools
     latent: Floats | None = None
-    categorical: tuple[str, ...] = ()
-
-    @property
-    def typed(self) -> pd.DataFrame:
-        """The columns with their codes as categories. The paper takes codes as numbers; our default does not."""
-        return self.frame.astype(dict.fromkeys(self.categorical, str))
 
     def thinned(self, most: int | None) -> "Problem":
         if most is None or len(self.labels) <= most:
@@ -96,4 +90,4 @@ def load_problem(data: Path, name: str) -> Problem:
         labels = target > float(threshold) if threshold else target == entry["positive"]
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{table} does not match its entry in {catalog} ({error!r}). Restore both files.") from None
-    return Problem(name, frame, labels, target if threshold else None, tuple(entry["categorical"]))
+    return Problem(name, frame, labels, target if threshold else None)

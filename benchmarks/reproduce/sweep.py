@@ -44,7 +44,7 @@ class Task:
     def file_name(self) -> str:
         """Changes with the rows, the effort and the code, so that a stale result is never taken up again."""
         problem = self.problem
-        rows = problem.frame.to_csv(), problem.categorical, problem.labels, problem.latent
+        rows = problem.frame.to_csv(), problem.labels, problem.latent
         digest = joblib.hash((rows, repr(self.effort), _code(self.recipe)))
         return re.sub(r"[^\w.]+", "-", f"{' '.join(self.key)} {digest[:12]}.json")
 
