@@ -3,8 +3,8 @@
 Only the names in ``__all__`` are public. They load on first use, so importing the package is instant.
 """
 
-from importlib import import_module
-from typing import Any
+import importlib as _importlib
+import typing as _typing
 
 _HOMES = {
     "BQRClassifier": "models.classifier",
@@ -26,10 +26,10 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> _typing.Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(_importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

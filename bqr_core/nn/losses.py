@@ -36,6 +36,7 @@ def bqr_loss(
     With ``alpha`` other than 1, the α-loss takes the place of −log. ``reduction`` is "mean" or "sum" over rows and
     levels, or "none" for a loss shaped like ``quantiles``. Add ``crossing_penalty`` for the paper's whole loss.
     """
+    _check_tensor("quantiles", quantiles)
     taus = checked_levels(levels.detach().cpu().double() if isinstance(levels, Tensor) else levels)
     if quantiles.ndim < 1 or quantiles.shape[-1] != len(taus):
         raise InputError(f"quantiles must end in {len(taus)} heads, one a level; got shape {tuple(quantiles.shape)}.")
@@ -46,6 +47,7 @@ def bqr_loss(
 
 def crossing_penalty(quantiles: Tensor) -> Tensor:
     """The mean over rows and gaps of max(0, q_k − q_{k+1}), for heads (..., rows, levels)."""
+    _check_tensor("quantiles", quantiles)
     overlap = (quantiles[..., :-1] - quantiles[..., 1:]).relu()
     return overlap.mean() if overlap.numel() else overlap.sum()
 
@@ -55,8 +57,14 @@ def alpha_loss(logits: Tensor, y: Tensor, *, alpha: float, reduction: str = "mea
 
     It is the cross-entropy at α = 1, and 1 − r at α = ∞.
     """
+    _check_tensor("logits", logits)
     positive = _positives(y, logits.shape, logits.device)
     return _reduced(alpha_of_log(logsigmoid(torch.where(positive, logits, -logits)), _exponent(alpha)), reduction)
+
+
+def _check_tensor(name: str, value: object) -> None:
+    if not isinstance(value, Tensor) or not value.is_floating_point():
+        raise InputError(f"{name} must be a torch tensor of floats; convert it with torch.as_tensor(...).float().")
 
 
 def _exponent(alpha: float) -> float:

@@ -104,7 +104,10 @@ def confidence_score(quantiles: ArrayLike, *, levels: ArrayLike) -> Floats:
     A calibrated model is wrong on a share 0.5 − δ of such rows. Heads are sorted first.
     """
     taus = checked_levels(_detached(levels))
-    heads = np.asarray(_detached(quantiles), dtype=np.float64)
+    try:
+        heads = np.asarray(_detached(quantiles), dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError("quantiles must be numbers, in shape (rows, levels).") from error
     if heads.ndim != 2 or heads.shape[1] != len(taus):
         raise InputError(f"quantiles must have shape (rows, {len(taus)}), a column a level; got {heads.shape}.")
     if not np.isfinite(heads).all():

@@ -67,7 +67,7 @@ export function draw(element, figure) {
   // On a touch screen a drag must scroll the page.
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   resizing.observe(element);
-  return window.Plotly.react(element, figure.data, layout, CONFIG);
+  return (element.drawing = window.Plotly.react(element, figure.data, layout, CONFIG));
 }
 
 // A component's clean-up. Streamlit also calls it when new data overtakes old, and the element then stays.
@@ -77,5 +77,6 @@ export function onceGone(element, cleanUp) {
 
 export function discard(element) {
   resizing.unobserve(element);
-  window.Plotly?.purge(element);
+  // Purging in the middle of a drawing makes that drawing throw.
+  Promise.allSettled([element.drawing]).then(() => window.Plotly?.purge(element));
 }

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 
 # Nothing runs, nothing is left from the last run and every chart is drawn, and that has been so for a moment.
 _SETTLED = """() => {

@@ -47,7 +47,7 @@ def test_one_column_leads_on_to_a_table_with_more(app):
     assert app.charts == ["beeswarm", "importance", "dependence", "waterfall"]
 
     app.page.get_by_role("combobox").first.click()
-    app.page.get_by_role("option", name="Support calls").click()
-    app.page.wait_for_url("**column=Support**")
-    assert app.settle().chart("dependence")["layout"]["xaxis"]["title"]["text"] == "Support calls"
-    assert app.go("Bands").chart("bands")["layout"]["xaxis"]["title"]["text"] == "Support calls"
+    app.page.get_by_role("option", name="Monthly bill").click()
+    app.page.wait_for_url("**column=Monthly**")
+    assert app.settle().chart("dependence")["layout"]["xaxis"]["title"]["text"] == "Monthly bill"
+    assert app.go("Bands").chart("bands")["layout"]["xaxis"]["title"]["text"] == "Monthly bill"

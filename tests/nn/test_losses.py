@@ -80,3 +80,15 @@ def test_crossing_penalty_is_the_mean_overlap():
 def test_bad_arguments_are_named(change, cause):
     with pytest.raises(InputError, match=cause):
         bqr_loss(torch.zeros(2, 2), **{"y": torch.tensor([0, 1]), "levels": [0.3, 0.7]} | change)
+
+
+def test_arrays_are_refused_with_the_way_to_convert_them():
+    heads, y = np.zeros((2, 1)), torch.tensor([0, 1])
+    calls = (
+        lambda: bqr_loss(heads, y, levels=[0.5]),
+        lambda: crossing_penalty(heads),
+        lambda: alpha_loss(heads[:, 0], y, alpha=2),
+    )
+    for call in calls:
+        with pytest.raises(InputError, match="as_tensor"):
+            call()
