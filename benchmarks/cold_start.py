@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.markdown import print_heading, print_row
-from benchmarks.serving import ROOT, find_chromium, serve
+from benchmarks.serving import CHROMIUM_FLAGS, ROOT, find_chromium, serve
 
 BARE_PAGE = """
 import plotly.graph_objects as go
@@ -42,7 +42,7 @@ def compare(repeats: int = 5) -> float:
         chromium = find_chromium(playwright.chromium.executable_path)
         if not chromium:
             sys.exit("Chromium is missing: run `playwright install chromium`, or set BQR_CHROMIUM to its path.")
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         bare_script = Path(folder) / "bare.py"
         bare_script.write_text(BARE_PAGE)
         pairs = [

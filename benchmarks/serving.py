@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[1]
 BQR_APP = (sys.executable, "-m", "bqr_core.cli", "app")
+# With no screen, Chromium would emulate a GPU, which is far slower than drawing without one.
+CHROMIUM_FLAGS = ("--disable-gpu", "--disable-gpu-rasterization", "--disable-software-rasterizer")
 
 
 @dataclass(frozen=True)

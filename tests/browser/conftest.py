@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from benchmarks.serving import find_chromium, serve
+from benchmarks.serving import CHROMIUM_FLAGS, find_chromium, serve
 from tests.browser.driver import PATIENCE_MS, App
 
 
@@ -29,7 +29,7 @@ def browser():
         chromium = find_chromium(playwright.chromium.executable_path)
         if not chromium:
             unavailable("Chromium is missing: run `playwright install chromium`, or set BQR_CHROMIUM to its path")
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture(scope="package")

@@ -50,7 +50,9 @@ def test_a_network_output_can_be_passed_as_it_is():
     assert confidence_score(heads, levels=torch.tensor([0.25, 0.5, 0.75])) == pytest.approx([0.125])
 
 
-@pytest.mark.parametrize(("heads", "cause"), [([[1, 2]], "shape"), ([["a"] * 9], "numbers"), ([[np.nan] * 9], "finite")])
+@pytest.mark.parametrize(
+    ("heads", "cause"), [([[1, 2]], "shape"), ([["a"] * 9], "numbers"), ([[np.nan] * 9], "finite")]
+)
 def test_bad_quantiles_are_refused(heads, cause):
     with pytest.raises(InputError, match=cause):
         confidence_score(heads, levels=DECILES)
