@@ -60,7 +60,7 @@ class SocketVisitor:
 
     async def listen(self) -> None:
         async for packet in self._socket:
-            message = ForwardMsg.FromString(packet)  # type: ignore[arg-type]
+            message = ForwardMsg.FromString(packet)
             kind = message.WhichOneof("type")
             self._begun |= kind == "new_session"  # whatever comes before it belongs to the last request
             if kind == "page_info_changed":

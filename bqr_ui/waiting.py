@@ -159,7 +159,7 @@ def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
     if not job.finished:
         row = area.container(horizontal=True, vertical_alignment="center")
         row.markdown(f":material/stop_circle: {label}: stopped.", width="content")
-        row.button("Start again", key=f"restart {id(job)} {label}", on_click=_halted().pop, args=(job.key, None))
+        row.button("Start again", key=f"restart {id(job)} {label}", on_click=_restart, args=(job,))
     return job
 
 
@@ -167,6 +167,10 @@ def _stop(job: Job[Any]) -> None:
     if not job.ended:
         _remember_unless_finished(job.frozen())
         ROOM.scheduler.release(visitor(), job.key)
+
+
+def _restart(job: Job[Any]) -> None:
+    _halted().pop(job.key, None)
 
 
 def _remember_unless_finished(job: Job[Any]) -> None:

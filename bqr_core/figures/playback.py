@@ -71,7 +71,7 @@ def loss_figure(kept_step: int | None = None, pinned: Pinned | None = None) -> g
         line = {"color": theme.PEER, "dash": "dot"}
         traces.append(go.Scatter(x=pinned.steps, y=pinned.validation_losses, mode="lines", name="pinned", line=line))
     label = {"text": "kept", "textposition": "start", "textangle": 0, "xanchor": "right", "yanchor": "bottom"}
-    kept = {"type": "line", "x0": kept_step, "x1": kept_step, "yref": "paper", "y0": 0, "y1": 1}
+    kept: dict[str, object] = {"type": "line", "x0": kept_step, "x1": kept_step, "yref": "paper", "y0": 0, "y1": 1}
     kept |= {"line": {"color": theme.MUTED, "width": 1}, "label": label}
     return theme.figure(
         traces,

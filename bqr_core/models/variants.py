@@ -61,7 +61,7 @@ def fit_variants(
         all_folds.append(folds)
         for index in range(size):
             left_out = folds == index % n_folds
-            start = variant.start and select(variant.start.weights, slice(index, index + 1))
+            start = select(variant.start.weights, slice(index, index + 1)) if variant.start else None
             rows = np.flatnonzero(~left_out), np.flatnonzero(left_out)
             members.append(Member(rows[0], variant.targets, rows[1], variant.alpha, (seed, index + 1), start, team))
         yield Progress(0.0, "Preparing")

@@ -62,7 +62,7 @@ class Prediction:
     @classmethod
     def from_heads(cls, heads: ArrayLike, levels: Sequence[float] | Floats) -> "Prediction":
         q = np.asarray(heads, dtype=np.float64)
-        return cls(np.sort(q, axis=1), np.asarray(levels, dtype=np.float64), (np.diff(q, axis=1) < 0).any(axis=1))
+        return cls(np.sort(q, axis=1), np.asarray(levels, dtype=np.float64), np.asarray((np.diff(q) < 0).any(axis=1)))
 
     def __len__(self) -> int:
         return len(self.quantiles)

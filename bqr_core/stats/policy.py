@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, get_args
 
@@ -87,7 +87,7 @@ class Policy:
     def from_dict(cls, saved: Mapping[str, Any]) -> "Policy":
         """The inverse of ``dataclasses.asdict``."""
         try:
-            return cls(**{field.name: saved[field.name] for field in fields(cls)} | {"goal": Goal(**saved["goal"])})
+            return cls(saved["no_below"], saved["yes_above"], Goal(**saved["goal"]), saved["standing"])
         except (KeyError, TypeError) as error:
             raise InputError("The saved policy is incomplete; set the policy and save the model again.") from error
 

@@ -10,7 +10,7 @@ def curves(app, name):
 
 
 def test_race_is_drawn_while_it_runs_and_stop_keeps_it(app):
-    app.page.goto(f"{app.url}learning_rates?data=d1&rows=20000&epochs=1&race_epochs=1000")
+    app.page.goto(f"{app.url}learning_rates?data=d1&epochs=5&race_epochs=1000")
     drawn = "document.querySelector('.js-plotly-plot[data-chart=accuracy]')?._fullData?.[0].x.length"
     first = app.page.wait_for_function(drawn).json_value()
     app.page.wait_for_function(f"{drawn} > {first}")
