@@ -57,14 +57,17 @@ def figure(
     traces: Sequence[Any] = (), *, title: str = "", x: str = "", y: str = "", height: int = 360, **layout: Any
 ) -> go.Figure:
     """A figure in the house style. ``x`` and ``y`` name the axes; pass the user's words through ``literal`` first."""
-    chart = go.Figure(
-        traces,
-        {"title": {"text": title}, "xaxis": {"title": {"text": x}}, "yaxis": {"title": {"text": y}}, "height": height}
-        | {"template": {}},
-    )
-    # Validating a template costs more than the rest of a small figure, and this one never changes.
+    named = {"title": {"text": title}, "xaxis": {"title": {"text": x}}, "yaxis": {"title": {"text": y}}}
+    # update_layout, and validating a template, would each cost more than the rest of a small figure.
+    chart = go.Figure(traces, _merged(named | {"height": height, "template": {}}, layout))
     chart._layout["template"] = copy.deepcopy(_TEMPLATE)
-    return chart.update_layout(layout) if layout else chart
+    return chart
+
+
+def _merged(base: Any, change: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(change, dict)):
+        return change
+    return base | {key: _merged(base.get(key), value) for key, value in change.items()}
 
 
 def literal(text: object) -> str:
