@@ -11,9 +11,11 @@ from bqr_ui import link
 
 Menu = Mapping[str, Sequence[tuple[str, str, str]]]  # under each heading, the path, title and icon of its pages
 
+_PAGES = app_folder() / "pages"
+
 
 def page_file(page: str) -> Path:
-    return app_folder() / "pages" / f"{page}.py"
+    return _PAGES / f"{page}.py"
 
 
 def find_page(menu: Menu) -> st.Page:

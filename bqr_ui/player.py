@@ -1,6 +1,7 @@
 """Training, played in the browser. A small set is learnt in a blink, so its snapshots are played back at leisure."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -18,6 +19,19 @@ from bqr_ui.waiting import follow
 _RESENT = 3  # Streamlit may skip a message when the next one is hard on its heels
 
 
+@dataclass
+class _Reel:
+    """A run as the browser wants it. The tab keeps it, as making it anew is half the cost of drawing the page."""
+
+    first: Frame
+    pinned: Pinned | None
+    bands: str
+    snapshots: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, frames: Sequence[Frame]) -> None:
+        self.snapshots += map(snapshot, frames[len(self.snapshots) :])
+
+
 def watch_training(
     dataset: Dataset, recipe: Recipe, status: DeltaGenerator, pinned: Pinned | None = None
 ) -> Run | None:
@@ -25,37 +39,36 @@ def watch_training(
     key, make_work, label = training(dataset, recipe)
     name = str(hash(key))
     player, feed = st.container(), st.empty()
-    sent = 0
 
     def send_news(frames: Sequence[Frame]) -> None:
-        nonlocal sent
-        if not sent or len(frames) < sent:
+        if reel is None or frames[0] is not reel.first:
             st.rerun()  # the figures are built from the first frame
-        news = [snapshot(frame) for frame in frames[max(0, sent - _RESENT) :]]
+        sent = len(reel.snapshots)
         if len(frames) > sent:
+            reel.add(frames)
             with feed:
-                mount("player", {"run": name, "frames": news}, key=None)
-        sent = len(frames)
+                mount("player", {"run": name, "frames": reel.snapshots[max(0, sent - _RESENT) :]}, key=None)
 
     with status:
         job = follow(key, make_work, label, send_news)
     ended, run = job.ended, job.result  # in this order, since the job may end in between
     frames: Sequence[Frame] = run.frames if run else job.partial or ()
-    sent = len(frames)
-    data: dict[str, Any] = {
-        "run": name,
-        "complete": ended or bool(run),
-        "height": HEIGHT,
-        "units": UNITS,
-        "figures": [],
-    }
-    data["frames"] = [snapshot(frame) for frame in frames]
-    if frames:
-        bands = bands_figure(set_stage(dataset, frames[0]), pinned)
-        loss = loss_figure(run.kept_step if run else None, pinned)
-        data["figures"] = [figure.to_json(validate=False) for figure in (bands, loss)]
+    reel = _reel(dataset, frames, pinned) if frames else None
+    data = {"run": name, "complete": ended or bool(run), "height": HEIGHT, "units": UNITS, "figures": [], "frames": []}
+    if reel:
+        loss = loss_figure(run.kept_step if run else None, pinned).to_json(validate=False)
+        data |= {"figures": [reel.bands, loss], "frames": reel.snapshots[: len(frames)]}
     if run:
         data["kept"] = kept_position(frames, run.kept_step)
     with player:
         mount("player", data, key="player")
     return run
+
+
+def _reel(dataset: Dataset, frames: Sequence[Frame], pinned: Pinned | None) -> _Reel:
+    reel: _Reel | None = st.session_state.get("player.reel")
+    if reel is None or reel.first is not frames[0] or reel.pinned is not pinned:
+        bands = bands_figure(set_stage(dataset, frames[0]), pinned).to_json(validate=False)
+        reel = st.session_state["player.reel"] = _Reel(frames[0], pinned, bands)
+    reel.add(frames)
+    return reel

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from bqr_core.data.dataset import Dataset
 from bqr_core.errors import InputError
 from bqr_core.jobs.job import Job
 from bqr_core.jobs.scheduler import QueueFullError
@@ -25,6 +26,7 @@ TICK_SECONDS = 0.4
 _GLANCE_SECONDS = 0.1  # a job that ends this soon never shows a bar
 _FIRST_REDRAW_SECONDS = 4.0
 _MOST_HALTED = 8
+_LARGE_ROWS, _LARGE_CELLS = 50_000, 1_000_000  # up to these, a job needs a few tens of megabytes
 _MISSING = object()
 
 
@@ -97,7 +99,12 @@ def cached(key: Hashable, compute: Callable[[], T]) -> T:
 
 
 def start() -> None:
-    st.session_state["waiting.followed"] = []
+    st.session_state["waiting.followed"], st.session_state["waiting.large"] = [], False
+
+
+def working_on(dataset: Dataset) -> None:
+    """The page's jobs from here on are about this data. On a large table, they may have to wait for memory."""
+    st.session_state["waiting.large"] = len(dataset) > _LARGE_ROWS or dataset.features.size > _LARGE_CELLS
 
 
 def keep_following() -> None:
@@ -127,9 +134,10 @@ def keep_following() -> None:
 def _submit(key: Hashable, make_work: Callable[[], Work[T]], label: str, area: DeltaGenerator) -> Job[T]:
     if key in _halted():
         return _halted()[key]
+    large = st.session_state.get("waiting.large", False)
     while True:
         try:
-            return ROOM.scheduler.submit(key, make_work, owner=visitor(), slot=(tab_id(), label))
+            return ROOM.scheduler.submit(key, make_work, owner=visitor(), slot=(tab_id(), label), large=large)
         except QueueFullError:
             area.warning(
                 f"The server is full: {ROOM.scheduler.max_waiting} jobs are waiting in line. "

@@ -35,6 +35,7 @@ class _Task:
 
     job: Job[Any]
     make_work: Callable[[], Work[Any]]
+    large_for: Hashable = None  # who asked for it, if it needs much memory
     work: Work[Any] | None = None
     reply: Any = None
     thrown: Exception | None = None
@@ -44,25 +45,29 @@ class Scheduler:
     """Runs each key once, for as long as some owner holds it, and caches what it returns."""
 
     def __init__(
-        self, cache: Cache, *, max_running: int = 48, max_waiting: int = 100, max_held: int = 6, max_calls: int = 4
-    ) -> None:
+        self, cache: Cache, *, max_running: int = 48, max_waiting: int = 100, max_held: int = 6, max_calls: int = 4,
+        max_large_owners: int = 2,
+    ) -> None:  # fmt: skip
         self.cache, self.max_running, self.max_waiting, self.max_held = cache, max_running, max_waiting, max_held
+        self.max_large_owners = max_large_owners
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._held: dict[Hashable, dict[Hashable, Job[Any]]] = {}
         self._line: deque[_Task] = deque()
         self._turns: deque[_Task] = deque()
-        self._running = 0
+        self._running: set[_Task] = set()
         self._call_slots = threading.Semaphore(max_calls)
         self._changed = threading.Condition()
         self._worker: threading.Thread | None = None
 
     def submit(
-        self, key: Hashable, make_work: Callable[[], Work[T]], *, owner: Hashable, slot: Hashable = None
-    ) -> Job[T]:
+        self, key: Hashable, make_work: Callable[[], Work[T]], *, owner: Hashable, slot: Hashable = None,
+        large: bool = False,
+    ) -> Job[T]:  # fmt: skip
         """The job for ``key``: finished if cached, shared if under way, else new.
 
         An owner holds one job a slot, so asking again with other settings lets the old job go. Past ``max_held``
-        slots, the one that was asked for longest ago is let go too.
+        slots, the one that was asked for longest ago is let go too. Only a few owners at a time have ``large`` jobs
+        running, which bounds memory; other jobs pass those that wait.
         """
         with self._changed:
             result = self.cache.get(key, _MISSING)
@@ -72,7 +77,7 @@ class Scheduler:
             if previous is not job:
                 self._let_go(previous)
             if job is None:
-                job = self._enqueue(key, make_work)
+                job = self._enqueue(_Task(Job(key), make_work, owner if large else None))
             if not job.ended:
                 held[slot] = job
             if len(held) > self.max_held:
@@ -95,22 +100,26 @@ class Scheduler:
         with self._changed:
             return next((place for place, task in enumerate(self._line, 1) if task.job is job), 0)
 
-    def _enqueue(self, key: Hashable, make_work: Callable[[], Work[T]]) -> Job[T]:
-        if self._running >= self.max_running and len(self._line) >= self.max_waiting:
+    def _enqueue(self, task: _Task) -> Job[Any]:
+        if not self._may_start(task) and len(self._line) >= self.max_waiting:
             raise QueueFullError
-        job = self._jobs[key] = Job[T](key)
-        self._line.append(_Task(job, make_work))
+        self._jobs[task.job.key] = task.job
+        self._line.append(task)
         self._admit()
         if self._worker is None:
             self._worker = threading.Thread(target=self._work, name="bqr-worker", daemon=True)
             self._worker.start()
-        return job
+        return task.job
+
+    def _may_start(self, task: _Task) -> bool:
+        large_owners = {one.large_for for one in (*self._running, task)} - {None}
+        return len(self._running) < self.max_running and len(large_owners) <= self.max_large_owners
 
     def _admit(self) -> None:
-        while self._line and self._running < self.max_running:
-            task = self._line.popleft()
+        for task in filter(self._may_start, list(self._line)):
+            self._line.remove(task)
             task.job.state = "running"
-            self._running += 1
+            self._running.add(task)
             self._turns.appendleft(task)  # so that a short job answers at once in a busy room
             self._changed.notify()
 
@@ -133,18 +142,18 @@ class Scheduler:
             if task.job.ended:
                 if task.work:
                     task.work.close()
-                self._retire(task.job)
+                self._retire(task)
             elif call:
                 threading.Thread(target=self._call, args=(task, call), name="bqr-call", daemon=True).start()
             else:
                 self._turns.append(task)
         except StopIteration as finished:
-            self._retire(task.job, result=finished.value)
+            self._retire(task, result=finished.value)
         except BaseException as error:  # a panic in a Rust extension is no Exception, and must not end the worker
             if not isinstance(error, InputError):
                 _log.exception("A job failed")
             traceback.clear_frames(error.__traceback__)  # or the error would keep the job's tables alive
-            self._retire(task.job, error=_ordinary(error))
+            self._retire(task, error=_ordinary(error))
 
     def _advance(self, task: _Task) -> Call | None:
         job, deadline = task.job, time.monotonic() + TURN_SECONDS
@@ -170,7 +179,8 @@ class Scheduler:
             self._turns.append(task)
             self._changed.notify()
 
-    def _retire(self, job: Job[Any], result: Any = None, error: Exception | None = None) -> None:
+    def _retire(self, task: _Task, result: Any = None, error: Exception | None = None) -> None:
+        job = task.job
         if not job.ended and error is None:
             try:
                 self.cache.put(job.key, result)
@@ -182,7 +192,7 @@ class Scheduler:
                 job.end("failed" if error else "finished", result, error)
                 for owner in list(self._held):
                     self.release(owner, job.key)
-            self._running -= 1
+            self._running.remove(task)
             self._admit()
 
 

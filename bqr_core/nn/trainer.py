@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from math import ceil
 
 import numpy as np
@@ -89,8 +89,9 @@ def train(
     if schedule.patience is not None:
         round_steps = min(round_steps, LONGEST_ROUND)
 
-    first_rows = next(_batches(members, batch_size, 1, device)).clone()
-    stack = build_stack(encoded, members, objective, schedule, first_rows)
+    batches = _batches(members, batch_size, epoch_steps, device)
+    first_rows = next(batches)
+    stack = build_stack(encoded, members, objective, schedule, first_rows.clone())
     update = optimiser.bind(stack)
     advance, average = build_step(stack, update, schedule.averaging)
     advance = replayable(advance, (stack.flat, average, *update.state))
@@ -113,7 +114,7 @@ def train(
     if schedule.watch:
         yield snapshot(0, ends_round=False)
     step, next_look = 0, 1
-    for step, rows in enumerate(islice(_batches(members, batch_size, epoch_steps, device), last_step), start=1):
+    for step, rows in enumerate(islice(chain([first_rows], batches), last_step), start=1):
         stack.rows.copy_(rows)
         advance()
         ends_round = step % round_steps == 0 or step == last_step

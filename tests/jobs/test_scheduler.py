@@ -126,6 +126,21 @@ def test_the_line_is_bounded_and_moves_in_order(make_scheduler):
     assert works[2].starts == 0
 
 
+def test_large_jobs_of_a_few_owners_run_at_a_time_and_small_ones_pass_the_rest(make_scheduler):
+    scheduler, works = make_scheduler(max_large_owners=1, max_waiting=2), [Endless() for _ in range(4)]
+    jobs = [scheduler.submit(n, works[n], owner=owner, slot=n, large=True) for n, owner in enumerate("abac")]
+    assert [scheduler.place_in_line(job) for job in jobs] == [0, 1, 0, 2]
+    assert outcome(scheduler.submit("small", lambda: answer(1), owner="d")) == ("finished", 1)
+    with pytest.raises(QueueFullError):
+        scheduler.submit("one too many", Endless(), owner="d", large=True)
+    works[0].finish.set()
+    assert outcome(jobs[0]) == ("finished", "whole")
+    assert jobs[1].state == "waiting"
+    scheduler.release("a")
+    assert works[1].started.wait(PATIENCE)
+    assert (jobs[3].state, works[3].starts) == ("waiting", 0)
+
+
 def fails_on_the_worker():
     yield Progress(0.1)
     raise InputError("mend this")

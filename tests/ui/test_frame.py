@@ -92,6 +92,23 @@ def test_a_waiting_visitor_is_told_their_place_in_line(run_framed, monkeypatch):
     assert page.text[0].value == "done"
 
 
+def test_a_full_line_is_said_and_the_page_takes_the_next_free_place(run_framed, monkeypatch):
+    gate, told = threading.Event(), []
+    monkeypatch.setattr(ROOM.scheduler, "max_running", 1)
+    monkeypatch.setattr(ROOM.scheduler, "max_waiting", 2)
+    for place in range(3):
+        ROOM.scheduler.submit((gate, place), lambda: blocking(gate.wait, 60), owner="others", slot=place)
+
+    def warning(_area, text, **_):
+        told.append(text)
+        gate.set()
+
+    monkeypatch.setattr("streamlit.delta_generator.DeltaGenerator.warning", warning)
+    page = run_framed(lambda: st.text(ui.await_result(object(), lambda: blocking(str, "done"), "Working")))
+    assert told[0].startswith("The server is full: 2 jobs are waiting in line.")
+    assert page.text[0].value == "done"
+
+
 def test_controls_read_the_link_write_it_and_leave_defaults_out(run_framed):
     def body():
         share = ui.slider("Share", "share", 0.0, 0.5, 0.2, 0.01)
