@@ -5,6 +5,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.figures.confidence import error_curve, retention_curve
 from bqr_core.studies.confidence import confidence
+from bqr_core.studies.wording import out_of
 from bqr_ui.panels import confidence_evidence as evidence
 
 ui.start_page(
@@ -30,9 +31,9 @@ if result.class_warning:
     warning.warning(ui.sentence(result.class_warning), icon=":material/warning:")
 evidence.show_counts(result)
 st.caption(
-    f"The heads crossed on {result.crossed.count:,} of {result.crossed.total:,} held-out rows "
-    f"({result.crossed.value:.1%}); they are sorted before δ is read. δ is the probability's distance from one half, "
-    "so it does not notice rows unlike the training rows. A cut read off these curves is no promise about new rows."
+    f"The heads crossed on {out_of(result.crossed, 'held-out rows')}; they are sorted before δ is read. δ is the "
+    "probability's distance from one half, so it does not notice rows unlike the training rows. A cut read off these "
+    "curves is no promise about new rows."
 )
 ui.page_link("decide", "Look for a cut that comes with a guarantee")
 

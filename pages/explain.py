@@ -5,7 +5,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars, waterfall_chart
 from bqr_core.studies.explain import MOST_ROWS, explain_run, waterfall
-from bqr_core.studies.sweep import chance
+from bqr_core.studies.wording import chance
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.panels.column_picker import pick_column
 

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 from bqr_core.figures import theme
 from bqr_core.stats.links import logit
 from bqr_core.studies.breakdown import MEASURES, Breakdown
-from bqr_core.studies.policy_words import percent
 from bqr_core.studies.tradeoff import Line, Tradeoff, Zones
+from bqr_core.studies.wording import percent
 
 # By the widest stretch of log-odds that each suits.
 _TICKS = {7: (0.05, 0.2, 0.5, 0.8, 0.95), 13: (0.01, 0.1, 0.5, 0.9, 0.99), math.inf: (0.001, 0.05, 0.5, 0.95, 0.999)}

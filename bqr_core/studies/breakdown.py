@@ -12,8 +12,8 @@ from bqr_core.records import Ints
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.studies.decide import Decision
-from bqr_core.studies.policy_words import percent
 from bqr_core.studies.training import Run
+from bqr_core.studies.wording import percent
 
 MOST_LEVELS = 10
 RANGES = 5

@@ -11,6 +11,7 @@ from bqr_core.stats.intervals import Rate
 from bqr_core.stats.retention import BIN_TOPS, Retention, confidence_bins, retain
 from bqr_core.stats.roc import RankCurve, rank_curve
 from bqr_core.studies.training import Run
+from bqr_core.studies.wording import out_of
 
 CUTOFFS = np.arange(101) / 200
 BIN_FLOORS = (0.0, *BIN_TOPS[:-1])
@@ -59,7 +60,7 @@ class Confidence:
         if kept.count == kept.total:
             return f"The model answers all {kept.total:,} held-out rows and {mistakes}."
         return (
-            f"The model answers {kept.count:,} of {kept.total:,} held-out rows ({kept.value:.1%}) and {mistakes}. "
+            f"The model answers {out_of(kept, 'held-out rows')} and {mistakes}. "
             f"Answering all, it gets {overall.value:.1%} wrong."
         )
 

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from bqr_core.nn.network import mean_heads
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.intervals import Rate
-from bqr_core.studies.sweep import sweep_values
+from bqr_core.studies.sweep import sweep_values, varied
 from bqr_core.studies.training import Run
 
 SURE = 0.4  # a δ that the outer deciles agree on: a chance under 10%, or over 90%
@@ -29,8 +27,7 @@ class Crossing:
 
 def crossing(run: Run, *, column: str) -> Crossing:
     model, values = run.model, sweep_values(run.model.encoder[column])
-    rows = model.typical_row().iloc[np.zeros(len(values), dtype=int)].reset_index(drop=True)
-    rows[column] = values
+    rows = varied(model.typical_row(), {column: values})
     heads = mean_heads(model.weights, model.encoder.encode(rows))
     crossed, sure = run.held_out.crossed, run.held_out.confidence > SURE
     return Crossing(

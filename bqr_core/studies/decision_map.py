@@ -10,7 +10,7 @@ from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.studies.scoring import decide_rows, decision_names
-from bqr_core.studies.sweep import MOST_CATEGORIES, sweep_values, varied
+from bqr_core.studies.sweep import are_discrete, own_cell, sweep_values, varied
 
 POINTS = 45
 
@@ -60,11 +60,11 @@ def decision_map(model: Model, row: pd.DataFrame, across: str, up: str) -> Decis
 
 
 def _axis(model: Model, row: pd.DataFrame, column: str) -> Axis:
-    own = None if pd.isna(row[column].iloc[0]) else row[column].iloc[0]
+    own = own_cell(row, column)
     values = sweep_values(model.encoder[column], own, POINTS)
     ordered = values.dtype.kind in "fM"
     place = None if own is None else int((values - own).abs().argmin() if ordered else (values == own).argmax())
-    return Axis(column, values, not ordered or len(values) <= MOST_CATEGORIES + 1, own, place)
+    return Axis(column, values, are_discrete(values), own, place)
 
 
 def _deepest(region: np.ndarray) -> tuple[int, int]:

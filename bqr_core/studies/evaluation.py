@@ -10,6 +10,7 @@ from bqr_core.stats.scores import accuracy, auc_estimate, clearly_better
 from bqr_core.studies.audit import audit
 from bqr_core.studies.noisy_scores import untwisting_note
 from bqr_core.studies.training import Run
+from bqr_core.studies.wording import out_of
 
 # Duplicates are worth a second score once they are this share of the held-out rows.
 MANY_DUPLICATES = 0.02
@@ -70,8 +71,7 @@ def evaluate(run: Run) -> Evaluation:
 def _without_duplicates(right: Bools, repeated: Bools) -> str | None:
     if repeated.mean() < MANY_DUPLICATES or repeated.all():
         return None
-    fresh = Rate.of(right[~repeated])
-    return f"Without the duplicates, the model is right on {fresh.count:,} of {fresh.total:,} rows ({fresh.value:.1%})."
+    return f"Without the duplicates, the model is right on {out_of(Rate.of(right[~repeated]), 'rows')}."
 
 
 def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estimate, majority: str) -> str | None:

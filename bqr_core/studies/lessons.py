@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bqr_core.data.names import quoted
-from bqr_core.records import Bools
-from bqr_core.stats.intervals import Z_95, Rate
 from bqr_core.stats.links import sigmoid
+from bqr_core.stats.scores import clearly_better
 from bqr_core.studies.bands import Bands
 from bqr_core.studies.confidence import Confidence
 from bqr_core.studies.crossing import Crossing
@@ -19,8 +18,8 @@ from bqr_core.studies.cut_points import CutFit
 from bqr_core.studies.decide import Decision
 from bqr_core.studies.explain import Explanation, Waterfall
 from bqr_core.studies.noise import Untwisting
-from bqr_core.studies.policy_words import percent
 from bqr_core.studies.training import Run
+from bqr_core.studies.wording import out_of, percent
 
 CLEARLY_CLOSER = 0.75  # of the distance before
 SAME_CONFIDENCE = 0.03  # in mean δ
@@ -65,7 +64,7 @@ def what_grades_add(run: Run, graded: CutFit, *, plain: Bands, finest: Bands, sh
     labels, middle = run.dataset.labels[run.split.held_out], len(run.recipe.levels) // 2
     wrong = run.held_out.positive != labels
     graded_wrong = (graded.scale.restore(graded.held_out.quantiles[:, middle]) > run.dataset.threshold) != labels
-    better = (_clearly_fewer(graded_wrong, wrong), _miss(finest) < CLEARLY_CLOSER * _miss(plain))
+    better = (clearly_better(~graded_wrong, ~wrong), _miss(finest) < CLEARLY_CLOSER * _miss(plain))
     outcomes = {(True, True): "both", (True, False): "answers", (False, True): "number", (False, False): "neither"}
     counts = {"rows": len(labels), "wrong": wrong.sum(), "graded_wrong": graded_wrong.sum()}
     misses = {"miss": plain, "graded_miss": finest, "your_miss": shown}
@@ -74,12 +73,6 @@ def what_grades_add(run: Run, graded: CutFit, *, plain: Bands, finest: Bands, sh
         {name: f"{count:,}" for name, count in counts.items()}
         | {name: f"{_miss(bands):.2f}" for name, bands in misses.items()},
     )
-
-
-def _clearly_fewer(mistakes: Bools, others: Bools) -> bool:
-    """McNemar's test."""
-    won, lost = int((others & ~mistakes).sum()), int((mistakes & ~others).sum())
-    return bool(won - lost > Z_95 * np.sqrt(won + lost))
 
 
 def _miss(bands: Bands) -> float:
@@ -93,7 +86,8 @@ def where_heads_cross(free: Crossing, *, shown: Crossing) -> Finding:
     sure, unsure = free.where_sure, free.where_unsure
     oftener = "sure" if sure.count and (not unsure.count or sure.value > unsure.value) else "unsure"
     rates = {"sure": sure, "unsure": unsure, "yours": shown.everywhere}
-    return Finding(oftener if free.everywhere.count else "nowhere", {name: _of(rate) for name, rate in rates.items()})
+    facts = {name: out_of(rate) for name, rate in rates.items()}
+    return Finding(oftener if free.everywhere.count else "nowhere", facts)
 
 
 def price_of_halving(result: Confidence) -> Finding:
@@ -142,7 +136,3 @@ def error_against_cap(decision: Decision) -> Finding:
         return Finding("refused", facts)
     outcome = "at" if abs(error.value - cap) <= AT_THE_CAP else "under" if error.value < cap else "over"
     return Finding(outcome, facts)
-
-
-def _of(rate: Rate) -> str:
-    return f"{rate.count:,} of {rate.total:,}" + (f" ({rate.value:.1%})" if rate.total else "")

@@ -2,21 +2,22 @@
 
 import math
 from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.names import counted, listed, quoted
-from bqr_core.stats.intervals import Estimate, Rate
+from bqr_core.stats.intervals import Estimate
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.training import Run
+from bqr_core.studies.wording import out_of, percent
 
 Names = tuple[str, str]
 
 FEW_RIGHT = 0.1  # a class is all but abandoned when less than this share of it is recognised,
 MANY_WRONG = 0.3  # or when more than this share of it is answered wrongly
 _SURE = f"{1 - FAILURE_PROBABILITY:.0%}"
+_counts = partial(out_of, spell=percent)  # a rare class needs more than one decimal
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,6 @@ class Shortfall:
     more_rows: int | None
     lowest_cap: float | None
     retention: float | None = None
-
-
-def percent(share: float) -> str:
-    """Three digits, and more next to 100%, where the distance from it is what matters."""
-    digits = 3 - math.floor(math.log10(100 * (1 - share))) if 0.99 < share < 1 else 3
-    return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
 
 
 def telling_names(dataset: Dataset) -> Names:
@@ -57,9 +52,7 @@ def verdict(seen: Outcomes) -> str:
 
 def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     goal, (no, yes) = policy.goal, map(quoted, names)
-    observed = (
-        f"{_counts(seen.error, ' automatic answers')} were wrong" if seen.decided.count else "no case was decided"
-    )
+    observed = f"{_counts(seen.error, 'automatic answers')} were wrong" if seen.decided.count else "no case was decided"
     if goal.kind == "none":
         return f"No cap was set, so nothing is promised. On the held-out rows, {observed}."
     if goal.kind in ("costs", "capacity"):
@@ -220,10 +213,6 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
     )
     average = "It is about the long-run rate over all cases, not about each batch or each group of cases."
     return tuple(filter(None, (sampling, drift, reuse, average, recorded)))
-
-
-def _counts(rate: Rate, what: str = "") -> str:
-    return f"{rate.count:,} of {rate.total:,}{what} ({percent(rate.value)})"
 
 
 def _amount(value: float) -> str:

@@ -14,7 +14,7 @@ from bqr_core.models.reasons import N_REASONS, reasons
 from bqr_core.records import Floats, Ints
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.policy import REVIEW, Policy
-from bqr_core.studies.policy_words import percent
+from bqr_core.studies.wording import percent
 from bqr_core.work import drain
 
 OUTPUT_COLUMNS = (

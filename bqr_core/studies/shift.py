@@ -13,12 +13,14 @@ from bqr_core.data.names import counted, quoted
 from bqr_core.models.model import Model
 from bqr_core.records import Ints
 from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.thinning import evenly
 from bqr_core.studies.cases import Cases
 from bqr_core.studies.scoring import Decided, decide_rows, decision_names, score_rows
 from bqr_core.studies.what_if import plain, usual_step
 
 How = Literal["add", "percent", "set"]
 MOST_ROWS = 4000
+ROWS_TO_RANK = 200
 MOST_DAYS = 36_500.0
 
 
@@ -58,10 +60,9 @@ class Shift:
 
 def crowd_of(model: Model, cases: Cases) -> Crowd:
     total, noun = len(cases.fresh), f"{cases.fresh_name} row"
-    places = np.linspace(0, total - 1, min(total, MOST_ROWS)).round().astype(int)
-    rows = cases.features.iloc[cases.fresh[places]].reset_index(drop=True)
+    rows = cases.features.iloc[cases.fresh[evenly(total, MOST_ROWS)]].reset_index(drop=True)
     about = counted(total, noun) if total == len(rows) else f"{counted(len(rows), noun)} (a sample of {total:,})"
-    effects = score_rows(model, rows.iloc[:: len(rows) // 200 + 1]).effects
+    effects = score_rows(model, rows.iloc[evenly(len(rows), ROWS_TO_RANK)]).effects
     return Crowd(rows, decide_rows(model, rows), about, pd.Series(np.abs(effects).mean(axis=0), model.encoder.names))
 
 

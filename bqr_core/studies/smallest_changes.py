@@ -17,6 +17,7 @@ from bqr_core.models.familiarity import strange_cells
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.thinning import evenly
 from bqr_core.studies.scoring import Decided, decide_rows, decision_names, policy_of
 from bqr_core.studies.training import Run
 from bqr_core.studies.what_if import Edits, change_text, plain
@@ -57,7 +58,7 @@ def observed_values(model: Model, run: Run | None = None) -> dict[str, pd.Series
             seen = np.unique(
                 as_numbers(run.dataset.features[name].iloc[run.split.train].dropna()) if run else code.quantiles
             )
-            values[name] = code.as_values(seen[_spread(len(seen), VALUES_PER_NUMBER)])
+            values[name] = code.as_values(seen[evenly(len(seen), VALUES_PER_NUMBER)])
     return values
 
 
@@ -162,7 +163,7 @@ class _Search:
         return [
             (name, place)
             for name in list(best)[:BEAM_COLUMNS]
-            for place in sorted({best[name], *_spread(len(self.options[name]), BEAM_VALUES).tolist()})
+            for place in sorted({best[name], *evenly(len(self.options[name]), BEAM_VALUES).tolist()})
             if self.distances[name][place]
         ]
 
@@ -197,10 +198,6 @@ class _Search:
         for name, chosen in places.items():
             rows[name] = pd.concat([self.options[name], self.row[name].astype(self.options[name].dtype)]).array[chosen]
         return decide_rows(self.model, rows)
-
-
-def _spread(count: int, most: int) -> Ints:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def _columns(pick: Pick) -> frozenset[str]:

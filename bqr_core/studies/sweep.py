@@ -12,6 +12,7 @@ from bqr_core.data.names import counted, quoted
 from bqr_core.models.model import Model
 from bqr_core.records import Bools
 from bqr_core.stats.heads import Prediction
+from bqr_core.studies.wording import chance
 
 POINTS = 241
 MOST_CATEGORIES = 15
@@ -92,10 +93,21 @@ def sweep(model: Model, base_row: pd.DataFrame, column: str, values: pd.Series |
     By default those are the row's own value, and what the model saw in training.
     """
     row = model.encoder.typed(base_row)
-    own_value = None if pd.isna(row[column].iloc[0]) else row[column].iloc[0]
-    values = sweep_values(model.encoder[column], own_value) if values is None else values.reset_index(drop=True)
-    discrete = len(values) <= MOST_CATEGORIES + 1 or values.dtype.kind not in "fM"
-    return Sweep(column, values, discrete, model.predict(varied(row, {column: values})), model.class_names, own_value)
+    own = own_cell(row, column)
+    values = sweep_values(model.encoder[column], own) if values is None else values.reset_index(drop=True)
+    prediction = model.predict(varied(row, {column: values}))
+    return Sweep(column, values, are_discrete(values), prediction, model.class_names, own)
+
+
+def own_cell(row: pd.DataFrame, column: str) -> object:
+    """None for a gap."""
+    cell = row[column].iloc[0]
+    return None if pd.isna(cell) else cell
+
+
+def are_discrete(values: pd.Series) -> bool:
+    """Categories, or so few numbers that each gets a place of its own. The row's own value may be one more."""
+    return len(values) <= MOST_CATEGORIES + 1 or values.dtype.kind not in "fM"
 
 
 def varied(row: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.DataFrame:
@@ -130,8 +142,3 @@ def _date_step(code: NumberCode, span: float) -> float | None:
         if span > _MOST_CYCLES * period:
             return period
     return None if np.ptp(np.mod(code.quantiles, CYCLES["day"])) else CYCLES["day"]  # no made-up times of day
-
-
-def chance(probability: float) -> str:
-    """A percentage that never rounds to certainty."""
-    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"

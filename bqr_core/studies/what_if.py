@@ -14,7 +14,7 @@ from bqr_core.data.names import counted, quoted
 from bqr_core.models.model import Model
 from bqr_core.stats.policy import REVIEW, Policy
 from bqr_core.studies.scoring import Scores, decision_names, policy_of, score_rows
-from bqr_core.studies.sweep import chance
+from bqr_core.studies.wording import chance
 
 Plain = float | str | None  # a cell as JSON holds it; a date is ISO text
 Edits = Mapping[str, Plain]

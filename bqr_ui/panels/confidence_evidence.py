@@ -6,10 +6,10 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.figures.confidence import calibration, precision_recall_curves, roc_curves
 from bqr_core.figures.trust import rival_curves, trust_against_confidence
-from bqr_core.stats.intervals import Rate
 from bqr_core.studies.confidence import Confidence, Separation, separation
 from bqr_core.studies.training import Run
 from bqr_core.studies.trust import compare_rivals
+from bqr_core.studies.wording import out_of
 
 
 def show_counts(result: Confidence) -> None:
@@ -17,8 +17,8 @@ def show_counts(result: Confidence) -> None:
         [
             {
                 f"At δ ≥ {result.min_confidence:g}, by true class": ui.literal(group.name),
-                "Answered": _rate(group.kept),
-                "Wrong": _rate(group.wrong),
+                "Answered": out_of(group.kept),
+                "Wrong": out_of(group.wrong),
                 "95% interval": "{:.1%} to {:.1%}".format(*group.wrong.interval) if group.wrong.total else "",
             }
             for group in (result.chosen, *result.chosen_by_class)
@@ -39,7 +39,7 @@ def show_calibration(result: Confidence) -> None:
             [
                 {
                     "Bin": group.name,
-                    "Wrong": _rate(group.wrong),
+                    "Wrong": out_of(group.wrong),
                     "Expected": f"{group.expected_error:.1%}" if group.wrong.total else "",
                 }
                 for group in result.bins
@@ -98,10 +98,6 @@ def _separation_row(group: Separation, yes: str) -> dict[str, str]:
         "AUC": f"{curve.auc:.3f}" if curve else no_curve,
         "Average precision": f"{curve.average_precision:.3f}" if curve else "",
     }
-
-
-def _rate(rate: Rate) -> str:
-    return f"{rate.count:,} of {rate.total:,} ({rate.value:.1%})" if rate.total else "no rows"
 
 
 def _table(rows: list[dict[str, str]]) -> None:

@@ -16,9 +16,9 @@ from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.breakdown import breakdown
 from bqr_core.studies.decide import choose_policy, decide, default_goal
 from bqr_core.studies.evidence import Evidence
-from bqr_core.studies.policy_words import percent
 from bqr_core.studies.tradeoff import tradeoff, zones
 from bqr_core.studies.training import train
+from bqr_core.studies.wording import percent
 from bqr_core.work import drain
 
 COSTS = Goal(miss_cost=10, false_alarm_cost=5, review_cost=1)
@@ -200,14 +200,6 @@ def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, colum
     result = breakdown(run, decision, column)
     assert len(result.table()) == groups
     assert (sum(seen.counts for _, seen in result.groups) == decision.outcomes.counts).all()
-
-
-@pytest.mark.parametrize(
-    ("share", "text"),
-    [(0, "0%"), (0.005, "0.5%"), (0.07, "7%"), (0.9996, "99.96%"), (1, "100%"), (1e-9, "0.0000001%")],
-)
-def test_percentages_keep_the_digits_that_matter(share, text):
-    assert percent(share) == text
 
 
 def test_a_class_that_is_left_to_the_reviewers_is_named(run):
