@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from bqr_core.data.twists import Twist
-from bqr_core.models.variants import FEWEST_FOLDS
 from bqr_core.records import Recipe
 from bqr_core.report.snippets import pages, rows
 from bqr_core.report.snippets.source import script
@@ -68,8 +67,7 @@ def _noise() -> list[str]:
     if _control("lab") != "Untwist" or _control("twist") not in ("symmetric", "by_class"):
         return []
     twist = Twist(_control("twist"), _control("noise") / 100, _control("no_noise") / 100)
-    recipe = current_recipe()
-    recipe = replace(recipe, alpha=1.0, n_members=max(recipe.n_members, FEWEST_FOLDS))  # as the lab trains
+    recipe = replace(current_recipe(), alpha=1.0)
     ending = pages.untwisting(current_dataset(), round(_control("tilt"), 2))
     return [_divided(recipe), pages.flipped_labels(twist, recipe.seed), rows.fitted_model(recipe, "noisy"), ending]
 

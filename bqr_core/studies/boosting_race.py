@@ -14,7 +14,7 @@ from bqr_core.nn.devices import CPU
 from bqr_core.nn.inputs import Inputs
 from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.studies.contest import RIVAL_ALPHA, SPLITS, Contest
-from bqr_core.studies.twisted import Trial, encode_trial, fit_stack, log_odds_of, twisted_trial
+from bqr_core.studies.twisted import Trial, encode_trial, fit_stack, heads_of, log_odds_of, twisted_trial
 from bqr_core.work import Progress, Work, blocking, stage
 
 METHODS = ("PILBoost", "AdaBoost", "Gradient boosting", "α-BQR")
@@ -64,7 +64,7 @@ def _answers(dataset: Dataset, trial: Trial, recipe: Recipe) -> Work[Bools]:
         yield Progress(len(answers) / len(METHODS))
         answers.append((yield from blocking(_peer_answers, peer, encoded, trial.labels, held_out)))
     (ensemble,) = yield from stage(fit_stack(encoded, [Variant(trial.labels, RIVAL_ALPHA)], recipe), 0.75, 1)
-    return np.array([*answers, log_odds_of(ensemble.heads(held_out), recipe) > 0])
+    return np.array([*answers, log_odds_of(heads_of(ensemble.weights, held_out, recipe), recipe) > 0])
 
 
 def _pilboost_answers(dataset: Dataset, trial: Trial, seed: int) -> Bools:

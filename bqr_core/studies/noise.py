@@ -10,14 +10,13 @@ import pandas as pd
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.twists import Twist
 from bqr_core.models.variants import Variant
-from bqr_core.nn.network import mean_heads
 from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.stats.intervals import wilson
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.noise_rate import NoiseEstimate, estimate_noise
 from bqr_core.stats.tilt import ALPHAS, divergence, divergence_by_tilt
 from bqr_core.studies.noise_theory import Exact
-from bqr_core.studies.twisted import encode_trial, fit_stack, log_odds_of, twisted_trial
+from bqr_core.studies.twisted import encode_trial, fit_stack, heads_of, log_odds_of, twisted_trial
 from bqr_core.work import Progress, Work, relay, stage
 
 MOST_ROWS = 10_000
@@ -131,7 +130,7 @@ def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
     def early_answer(step: Progress) -> Progress:
         if exact or step.partial is None or next(rounds) != EARLY_ROUND:
             return replace(step, partial=None)
-        heads = np.nan_to_num(mean_heads(step.partial.weights, scored))
+        heads = np.nan_to_num(heads_of(step.partial.weights, scored, recipe))
         return replace(step, partial=posteriors(heads, "The model is still training, so this is an early look."))
 
     (ensemble,) = yield from relay(fit_stack(encoded, [Variant(trial.labels)], recipe), early_answer)
@@ -141,7 +140,7 @@ def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
         else f"The truth is unknown, so we compare on {n_held_out:,} held-out labels that we did not flip; "
         "they may hold mistakes of their own. The best α is picked on those same rows."
     )
-    heads = ensemble.heads(rows_encoded)
+    heads = heads_of(ensemble.weights, rows_encoded, recipe)
     return NoisyFit(
         posteriors=posteriors(heads[-len(scored) :], source),
         recipe=recipe,
@@ -164,7 +163,7 @@ def train_grid(fit: NoisyFit, alphas: tuple[float, ...] = TRAINED_ALPHAS) -> Wor
     ensembles = yield from stage(fit_stack(fit.encoded, variants, fit.recipe), 0, 0.97)
     trained = {}
     for alpha, ensemble in zip(alphas, ensembles, strict=True):
-        trained[alpha] = log_odds_of(ensemble.heads(fit.scored), fit.recipe)
+        trained[alpha] = log_odds_of(heads_of(ensemble.weights, fit.scored, fit.recipe), fit.recipe)
         yield Progress(0.97, "Predicting")
     return trained
 

@@ -12,6 +12,7 @@ from bqr_core.data.twists import Twist
 from bqr_core.models.fitting import QUICK_CELLS, fit_encoder
 from bqr_core.models.variants import Ensemble, Variant, fit_variants
 from bqr_core.nn.devices import on_device
+from bqr_core.nn.network import Weights, mean_heads, select
 from bqr_core.records import Bools, Encoded, Floats, Ints, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.work import Work, blocking
@@ -54,6 +55,11 @@ def fit_stack(encoded: Encoded, variants: Sequence[Variant], recipe: Recipe) -> 
         recipe.device, lambda device: fit_variants(encoded, variants, recipe, device=device)
     )
     return ensembles
+
+
+def heads_of(weights: Weights, rows: Encoded, recipe: Recipe) -> Floats:
+    """The mean of the recipe's members, as in a fitted model. Any others were trained only to fill the folds."""
+    return mean_heads(select(weights, slice(recipe.n_members)), rows)
 
 
 def log_odds_of(heads: Floats, recipe: Recipe) -> Floats:

@@ -73,6 +73,13 @@ def test_a_table_answers_early_and_is_judged_on_labels_that_were_not_flipped():
     assert "that we did not flip" in fit.posteriors.source
 
 
+@pytest.mark.parametrize("members", [1, 2, 6])
+def test_with_nothing_twisted_the_lab_has_the_train_pages_model(members):
+    dataset, recipe = load_sample("business", rows=400), Recipe(n_members=members, max_epochs=3)
+    fit, run = drain(fit_noisy(dataset, recipe, Twist())), drain(train(dataset, recipe, watch=False))
+    np.testing.assert_allclose(fit.posteriors.log_odds, run.held_out.log_odds, atol=1e-6)
+
+
 @pytest.mark.parametrize("kind", TWIST_NAMES)
 def test_twists_touch_training_rows_only(kind):
     dataset = load_sample("business", rows=800)
