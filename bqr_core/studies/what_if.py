@@ -16,6 +16,8 @@ from bqr_core.stats.policy import REVIEW, Policy
 from bqr_core.studies.scoring import Scores, decision_names, policy_of, score_rows
 from bqr_core.studies.wording import chance
 
+WRITTEN_DIGITS = 12
+
 Plain = float | str | None  # a cell as JSON holds it; a date is ISO text
 Edits = Mapping[str, Plain]
 
@@ -63,12 +65,12 @@ class WhatIf:
 
 
 def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
-    """``row`` is one typed row. Edits to columns that the model lacks are ignored."""
+    """``row`` is one typed row. An edit is ignored if the model lacks its column, or it shows the same value."""
     rows, changed = row.iloc[[0, 0]].reset_index(drop=True), []
     for column in model.encoder.columns:
         if column.name in edits:
             both = convert(pd.Series([plain(row[column.name].iloc[0]), edits[column.name]]), column)
-            if plain(both[0]) != plain(both[1]):
+            if as_shown(both[0]) != as_shown(both[1]):
                 rows[column.name] = both
                 changed.append(column.name)
     scores = score_rows(model, rows)
@@ -82,6 +84,13 @@ def plain(cell: object) -> Plain:
     if isinstance(cell, dt.date):
         return pd.Timestamp(cell).isoformat(" ")
     return float(cell) if isinstance(cell, int | float) else str(cell)
+
+
+def as_shown(cell: object) -> Plain:
+    """A number as it was written; one with more digits than anyone writes, rounded as it is in sentences."""
+    value = plain(cell)
+    computed = isinstance(value, float) and float(f"{value:.{WRITTEN_DIGITS}g}") != value
+    return float(cell_text(value)) if computed else value
 
 
 def movable_columns(model: Model) -> list[str]:

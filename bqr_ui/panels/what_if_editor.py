@@ -10,7 +10,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.data.codes import Code, LevelCode, NumberCode
 from bqr_core.models.model import Model
-from bqr_core.studies.what_if import Plain, WhatIf, has_times, plain, seen_in_training, usual_step
+from bqr_core.studies.what_if import Plain, WhatIf, as_shown, has_times, plain, seen_in_training, usual_step
 from bqr_ui.drafts import showing
 from bqr_ui.panels.what_if_choices import Choices
 
@@ -54,7 +54,7 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
         unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
         step = usual_step(code)
         st.number_input(
-            label + unit, value=None, step=step, format="%g", placeholder="missing", **options(plain(value))
+            label + unit, value=None, step=step, format="%g", placeholder="missing", **options(as_shown(value))
         )
     elif has_times(code):
         st.datetime_input(label, value=None, step=60, **_ANY_DATE, **options(value and value.to_pydatetime()))

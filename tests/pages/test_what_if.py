@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from bqr_ui.frame import FAULT
+from bqr_ui.snippets import CASE
 from tests.parcels import parcels
 
 SMALL = {"data": "business", "rows": 600, "epochs": 10, "goal": "capacity"}
@@ -47,6 +48,13 @@ def test_an_edit_goes_into_the_link_and_gives_another_visitor_the_same_answer(op
     assert charts(page) == charts(other)
     page.number_input(key="case_rank").set_value(3).run()
     assert "This case" in verdict(page)
+
+
+def test_a_generated_number_is_shown_rounded_and_keeps_its_value(open_page):
+    page = open_page("what_if", data="d1", rows=300, epochs=3)
+    shown, real = labelled(page.number_input, "x").value, page.session_state[CASE]["x"][0]
+    assert shown == float(f"{real:.7g}") != real
+    assert "This case" in verdict(page.run())
 
 
 def test_a_suggested_change_can_be_tried_and_respects_locks(open_page):

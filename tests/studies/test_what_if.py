@@ -8,7 +8,7 @@ from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.studies.cases import cases_of_run
 from bqr_core.studies.decision_map import decision_map
 from bqr_core.studies.shift import crowd_of, shift, shift_value
-from bqr_core.studies.what_if import what_if
+from bqr_core.studies.what_if import as_shown, what_if
 from tests.parcels import parcel, parcel_model, parcel_run, parcels
 
 
@@ -34,6 +34,18 @@ def test_an_edit_to_the_same_value_is_no_change():
     result = what_if(parcel_model(), parcel(load=20, crate="wood"), {"load": 20.0, "crate": "wood", "note": None})
     assert not result.changed
     assert result.verdict.startswith("This case")
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"), [(1 / 3, 0.3333333), (-2e-9 / 3, -6.666667e-10), (98765432.19, 98765432.19), (np.nan, None)]
+)
+def test_only_a_computed_number_is_shown_rounded(cell, shown):
+    assert as_shown(cell) == shown
+
+
+def test_typing_the_rounded_value_back_leaves_the_real_one():
+    result = what_if(parcel_model(), parcel(load=100 / 3), {"load": 33.33333})
+    assert (result.changed, result.row["load"][0]) == ((), 100 / 3)
 
 
 def test_an_unfamiliar_edit_goes_to_review_however_sure():
