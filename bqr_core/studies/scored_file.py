@@ -60,7 +60,8 @@ def score_file(
         faults = row_warnings[batch]
         if (faulty := faults != "").any():
             table.loc[faulty, "bqr_decision"], table.loc[faulty, "bqr_warning"] = "review", faults[faulty]
-        write(csv_rows(table))
+        lines = csv_rows(table)
+        write(lines.replace("…".encode(), b"...") if plain else lines)  # a reason cuts a long text short
         return table, np.where(faulty, REVIEW, scores.decisions)
 
     total, size = len(rows.cells), max(LEAST_BATCH, CELLS_PER_BATCH // rows.cells.shape[1])

@@ -71,6 +71,14 @@ def test_an_unfamiliar_row_goes_to_review_even_with_no_policy():
     assert "2 for review (2 as unfamiliar)" in result.verdict
 
 
+@pytest.mark.parametrize(("word", "start", "cut"), [("a", b"parcel_id", "a..."), ("é", b"\xef\xbb\xbf", "é…")])
+def test_a_shortened_text_never_leaves_a_file_that_excel_would_garble(word, start, cut):
+    _, scored, output = score(as_csv(NEW.assign(crate=word * 80)))
+    assert output.startswith(start)
+    assert output.isascii() == word.isascii()
+    assert cut in scored["bqr_warning"][0]
+
+
 def test_batches_report_progress_and_change_no_answer(monkeypatch):
     _, whole, _ = score(as_csv(NEW))
     monkeypatch.setattr(scored_file, "CELLS_PER_BATCH", 1)
