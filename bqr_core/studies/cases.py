@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.columns import level_key
 from bqr_core.data.names import listed, quoted
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
@@ -51,9 +50,9 @@ class Cases:
 
     def find(self, wanted: str) -> int:
         """The position of the row with this identifier, or else with this number."""
-        key = level_key(wanted)
+        key = _tidy(pd.Series([wanted]))[0]
         for _, values in self.keys.items():
-            if (found := values.astype("str").str.strip().str.casefold() == key).any():
+            if (found := _tidy(values) == key).any():
                 return int(found.argmax())
         number = key.replace(",", "")
         if number.isdecimal() and len(number) < 10 and (match := self.numbers == int(number)).any():
@@ -94,7 +93,7 @@ def cases_of_run(run: Run) -> Cases:
 def cases_of_file(scored: ScoredFile) -> Cases:
     """A scored file's rows. Any column that the model does not use, and that never repeats, may identify one."""
     cells, typed = scored.rows.cells, scored.rows.typed
-    keys = [name for name in cells.columns if name not in typed.columns and cells[name].is_unique]
+    keys = [name for name in scored.rows.unused if cells[name].is_unique]
     every = np.arange(len(cells))
     least_sure = _lowest(np.abs(scored.probability - 0.5))
     return Cases(typed, cells[keys], every + 1, every, "scored", least_sure, every[:0])
@@ -103,6 +102,10 @@ def cases_of_file(scored: ScoredFile) -> Cases:
 def held_out_file(run: Run) -> bytes:
     """Something to try scoring on, for a visitor with no file of their own."""
     return run.dataset.table.iloc[run.split.held_out].to_csv(index=False).encode()
+
+
+def _tidy(texts: pd.Series) -> pd.Series:
+    return texts.astype("str").str.replace(r"\s+", " ", regex=True).str.strip().str.casefold()
 
 
 def _lowest(values: Floats) -> Ints:

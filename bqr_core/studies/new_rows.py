@@ -25,11 +25,12 @@ MOST_SHEETS_TRIED = 8
 class NewRows:
     """``cells`` are all the file's columns as given, and ``typed`` the model's, as it reads them.
 
-    ``row_warnings`` says, by position, which rows are blank or out of line.
+    ``unused`` names the file's other columns. ``row_warnings`` says, by position, which rows are blank or out of line.
     """
 
     cells: pd.DataFrame
     typed: pd.DataFrame
+    unused: tuple[str, ...]
     notes: tuple[str, ...]
     sheets: tuple[str, ...]
     sheet: str | None
@@ -68,7 +69,8 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows
             notes.append(f"{quoted(given.name)} is taken as the model's {quoted(column.name)}.")
         notes += _unreadable(given, typed[column.name], column)
     frame = pd.DataFrame(typed, index=cells.index)
-    return NewRows(cells, frame, tuple(notes), journal.sheets, journal.detected.get("sheet"), journal.row_warnings)
+    unused, sheet = tuple(cells.columns.drop(list(sources.values()))), journal.detected.get("sheet")
+    return NewRows(cells, frame, unused, tuple(notes), journal.sheets, sheet, journal.row_warnings)
 
 
 def _find_table(model: Model, content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Journal]:

@@ -3,13 +3,16 @@ import pandas as pd
 import pytest
 
 from bqr_core import InputError
+from bqr_core.data.reading import ReadOptions
 from bqr_core.models.classifier import classifier_of
 from bqr_core.stats.policy import NO, REVIEW, YES
-from bqr_core.studies.cases import cases_of_run
+from bqr_core.studies.cases import cases_of_file, cases_of_run
 from bqr_core.studies.decision_map import decision_map
+from bqr_core.studies.scored_file import score_in_memory
 from bqr_core.studies.shift import crowd_of, shift, shift_value
 from bqr_core.studies.what_if import as_shown, what_if
-from tests.parcels import parcel, parcel_model, parcel_run, parcels
+from bqr_core.work import drain
+from tests.parcels import as_csv, parcel, parcel_model, parcel_run, parcels
 
 
 def chance_of(rows):
@@ -72,6 +75,21 @@ def test_a_row_is_found_by_identifier_or_number():
     for wanted in ("0", "nobody", "9" * 5000):
         with pytest.raises(InputError, match='a value of "parcel_id", or a row number from 1 to 800'):
             cases.find(wanted)
+
+
+def cases_in(frame):
+    return cases_of_file(drain(score_in_memory(parcel_model(), as_csv(frame), ReadOptions()))[0])
+
+
+def test_an_identifier_is_found_as_the_file_spells_it():
+    names = ["Acme Inc.", "Ann  Lee", "ＡＢ1", "7.0", "'t Hoen"]
+    cases = cases_in(parcels(5).assign(parcel_id=names))
+    assert [cases.find(name) for name in [*names, "ann lee"]] == [0, 1, 2, 3, 4, 1]
+
+
+def test_an_input_under_another_spelling_is_no_identifier():
+    cases = cases_in(parcels(5).drop(columns="parcel_id").rename(columns={"load": "LOAD"}))
+    assert cases.at(0).about == "Row 1."
 
 
 def test_each_cell_of_a_map_is_the_models_decision_there():
