@@ -119,7 +119,7 @@ def tradeoff_curve(result: Tradeoff) -> go.Figure:
 
 def breakdown_bars(result: Breakdown) -> go.Figure:
     """Retention and the capped mistake in each group, side by side, with 95% intervals."""
-    places, traces = list(range(len(result.groups))), []
+    places, traces, cap = list(range(len(result.groups))), [], result.caps.get(result.measure)
     for measure, colour, axis in (("decided", theme.MODEL, "x"), (result.measure, theme.ERROR, "x2")):
         rates = result.rates(measure)
         traces.append(
@@ -146,7 +146,7 @@ def breakdown_bars(result: Breakdown) -> go.Figure:
         | {"title": {"text": MEASURES[result.measure]}},
         yaxis={"tickvals": places, "ticktext": [theme.shortened(name, 26) for name, _ in result.groups]}
         | {"autorange": "reversed", "zeroline": False},
-        shapes=[_cap_line("", x0=result.cap, x1=result.cap, xref="x2", y0=0, y1=1, yref="paper")] if result.cap else [],
+        shapes=[_cap_line("", x0=cap, x1=cap, xref="x2", y0=0, y1=1, yref="paper")] if cap else [],
     )
 
 

@@ -18,27 +18,28 @@ from bqr_core.studies.wording import percent
 MOST_LEVELS = 10
 RANGES = 5
 MEASURES = {"decided": "Decided", "error": "Wrong, of decided", "missed": "Missed", "false_alarms": "False alarms"}
+_CAPPED = {"error": "error", "missed": "missed positives", "false_alarms": "false alarms"}
 
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """Held-out outcomes for each group of one column. ``measure`` is the mistake that the policy is about."""
+    """Held-out outcomes for each group of one column. ``caps`` holds the policy's cap on each of ``MEASURES``."""
 
     column: str
     groups: tuple[tuple[str, Outcomes], ...]
-    measure: str
-    cap: float | None
+    caps: dict[str, float]
+
+    @property
+    def measure(self) -> str:
+        """The mistake to draw."""
+        return next(iter(self.caps), "error")
 
     def rates(self, measure: str) -> list[Rate]:
         return [getattr(outcomes, measure) for _, outcomes in self.groups]
 
     @property
     def verdict(self) -> str:
-        names, decided, mistakes = (
-            [quoted(name) for name, _ in self.groups],
-            self.rates("decided"),
-            self.rates(self.measure),
-        )
+        names, decided = [quoted(name) for name, _ in self.groups], self.rates("decided")
         least, most = (pick(range(len(names)), key=lambda group: decided[group].value) for pick in (min, max))
         spread = (
             f"Decides {percent(decided[least].value)} of cases in every group."
@@ -46,15 +47,17 @@ class Breakdown:
             else f"Decides from {percent(decided[least].value)} of cases in {names[least]} "
             f"to {percent(decided[most].value)} in {names[most]}."
         )
-        if self.cap is None or not decided[most].count:
-            return spread
+        return " ".join([spread, *map(self._against_cap, self.caps)]) if decided[most].count else spread
+
+    def _against_cap(self, measure: str) -> str:
+        cap = self.caps[measure]
         over = [
-            f"{name} ({rate.count:,} of {rate.total:,})"
-            for name, rate in zip(names, mistakes, strict=True)
-            if rate.interval[0] > self.cap
+            f"{quoted(name)} ({rate.count:,} of {rate.total:,})"
+            for (name, _), rate in zip(self.groups, self.rates(measure), strict=True)
+            if rate.interval[0] > cap
         ]
         finding = f"is clearly exceeded in {', '.join(over)}" if over else "is not clearly exceeded in any group"
-        return f"{spread} The cap of {percent(self.cap)} covers all cases together; it {finding}."
+        return f"The cap of {percent(cap)} on {_CAPPED[measure]} covers all cases together; it {finding}."
 
     def table(self) -> pd.DataFrame:
         """Every count with its rate and 95% interval, as text."""
@@ -72,9 +75,8 @@ def breakdown(run: Run, decision: Decision, column: str) -> Breakdown:
         for code, name in (*enumerate(names), (-1, "(missing)"))
         if (rows := codes == code).any()
     )
-    caps = (("missed", goal.max_missed), ("false_alarms", goal.max_false_alarms))
-    measure, cap = next(((name, cap) for name, cap in caps if cap), ("error", goal.max_error))
-    return Breakdown(column, groups, measure, cap)
+    caps = {"error": goal.max_error, "missed": goal.max_missed, "false_alarms": goal.max_false_alarms}
+    return Breakdown(column, groups, {measure: cap for measure, cap in caps.items() if cap})
 
 
 def telling_column(dataset: Dataset) -> str:

@@ -194,6 +194,18 @@ def test_a_breakdown_matches_a_group_by_and_finds_the_group_over_the_cap(run):
     assert breakdown_bars(result).data[1].x == tuple(rate.value for rate in result.rates("error"))
 
 
+def test_a_breakdown_holds_every_group_against_both_caps(run):
+    rows, labels = run.dataset.table.iloc[run.split.held_out], run.dataset.labels[run.split.held_out]
+    north = (rows["region"] == "north").to_numpy()
+    alarming = replace(run, held_out=predicting(np.where(labels | north, 0.99, 0.01)))
+    verdict = breakdown(alarming, decide(alarming, Goal(max_missed=0.1, max_false_alarms=0.5)), "region").verdict
+    alarms = (north & ~labels).sum()
+    assert "on missed positives covers all cases together; it is not clearly exceeded" in verdict
+    assert (
+        f'false alarms covers all cases together; it is clearly exceeded in "north" ({alarms} of {alarms})' in verdict
+    )
+
+
 @pytest.mark.parametrize(("column", "groups"), [("x", 5), ("day", 5), ("shop", 10), ("result", 2)])
 def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, column, groups):
     decision = decide(run)
