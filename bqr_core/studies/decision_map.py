@@ -50,10 +50,10 @@ def decision_map(model: Model, row: pd.DataFrame, across: str, up: str) -> Decis
     centres = {kind: _deepest(decisions == kind) for kind in shares}
     names, pair = decision_names(model), f"{quoted(across)} and {quoted(up)}"
     verdict = (
-        f"Whatever {pair} are, the answer is {names[next(iter(shares))]}."
+        f"All over this map of {pair}, the answer is {names[next(iter(shares))]}."
         if len(shares) == 1
         else f"Over this map of {pair}, the answer is "
-        + ", ".join(f"{names[kind]} on {max(share, 0.01):.0%}" for kind, share in shares.items())
+        + ", ".join(f"{names[kind]} on {np.clip(share, 0.01, 0.99):.0%}" for kind, share in shares.items())
         + "."
     )
     return DecisionMap(x, y, decisions, probability, centres, model.class_names, verdict)

@@ -52,7 +52,8 @@ def drift_notice(drifts: list[Drift]) -> str:
     if not drifts:
         return ""
     named = [
-        f"{quoted(drift.column)} is {drift.holds} in {drift.now:.0%} of them, against {drift.before:.0%} in training"
+        f"{quoted(drift.column)} is {drift.holds} in {drift.now:.0%} of them, "
+        f"against about {drift.before:.0%} in training"  # a model knows a number's shares only in steps of 1/32
         for drift in drifts[:MOST_NAMED]
     ]
     more = f"; and {len(drifts) - MOST_NAMED} more" if len(drifts) > MOST_NAMED else ""

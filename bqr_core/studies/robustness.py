@@ -36,7 +36,7 @@ METHODS: dict[str, tuple[Objective, float, bool]] = {
 
 
 def robustness(dataset: Dataset, recipe: Recipe, *, splits: int = SPLITS) -> Work[Contest]:
-    """One network a method and noise level, trained as in the paper. A partial answer follows each split."""
+    """One network a method and noise level, trained as for its Table 4. A partial answer follows each split."""
     accuracy = np.empty((splits, len(RATES), len(METHODS)))
     for split in range(splits):
         seed = recipe.seed + split

@@ -87,7 +87,7 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
             rows[column] = cells + pd.Timedelta(days=amount).round("s")
         else:
             rows[column] = cells * (1 + amount / 100) if how == "percent" else cells + amount
-        unit = " days" if dated else "%" if how == "percent" else ""
+        unit = (" day" if abs(amount) == 1 else " days") if dated else "%" if how == "percent" else ""
         change = f"{'down' if amount < 0 else 'up'} by {cell_text(abs(amount))}{unit}"
 
     was, now, names = crowd.decided, decide_rows(model, rows), decision_names(model)

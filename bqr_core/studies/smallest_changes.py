@@ -71,7 +71,8 @@ def smallest_changes(
     if policy_of(model).standing == "uncertified":
         return SmallestChanges((), "No change helps: this policy sends every case to review.")
     if stuck := [name for name in search.strange if name not in search.options]:
-        return SmallestChanges((), f"No change helps while {listed(stuck)} stays unfamiliar. Unlock it, or edit it.")
+        why = f"No change helps while {listed(stuck, joiner='or')} stays unfamiliar. Unlock it, or edit it."
+        return SmallestChanges((), why)
 
     goals = (NO, YES) if now == REVIEW else (YES if now == NO else NO,)
     found = yield from search.reach(goals)

@@ -51,7 +51,7 @@ class Sweep:
         if self.column is None:
             reach = f"From row to row, the chance of {yes} runs from {chance(p[low])} to {chance(p[high])}."
         elif chance(p[low]) == chance(p[high]):
-            reach = f"The chance of {yes} stays at {chance(p[low])} whatever {quoted(self.column)} is."
+            reach = f"The chance of {yes} stays at {chance(p[low])} at every value of {quoted(self.column)} drawn."
         elif self.discrete:
             reach = (
                 f"The chance of {yes} runs from {chance(p[low])} when {quoted(self.column)} is {self._text(low)} "
@@ -62,7 +62,9 @@ class Sweep:
         return f"{reach} {self._where_unsure()}" if len(self.prediction.levels) > 1 else reach
 
     def _where_unsure(self) -> str:
-        unsure = self.uncertain
+        unsure, positive = self.uncertain, self.prediction.positive
+        if not unsure.any() and not self.discrete and positive.any() != positive.all():
+            return "The model turns from one answer to the other too sharply for its doubt to show."
         if unsure.all() or not unsure.any():
             return f"The model is {'unsure' if unsure.all() else 'fairly sure'} throughout."
         if self.column is None:

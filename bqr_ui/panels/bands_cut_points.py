@@ -33,8 +33,9 @@ def _put_in_order(run: Run) -> Target:
     grades, name = named_grades(run.dataset), ui.literal(run.dataset.target)
     if not grades:
         st.info(
-            f"More cut-points need a target that is a number or has three or more grades, and {name} says only yes "
-            "or no. Choose another target on the Data page, or try a sample.",
+            f"More cut-points need a target that is a number or has 3 to {MOST_CUTS + 1} grades, and {name} has "
+            f"{run.dataset.table[run.dataset.target].nunique():,} values. Choose another target on the Data page, or "
+            "try a sample.",
             icon=":material/info:",
         )
         ui.page_link("bands", "Try it on D1", data="d1", **dict.fromkeys(QUESTION_PARAMETERS))

@@ -24,8 +24,8 @@ def show_losses(dataset: Dataset, recipe: Recipe) -> None:
         key,
         lambda: robustness.robustness(dataset, recipe),
         robustness.verdict,
-        "Each is one network, trained as in the BQR paper: layers of 100 and 50, and 20 epochs. Stopping early sets a "
-        "fifth of the noisy training rows aside, to choose the epoch.",
+        "Each is one network, trained as for the BQR paper's Table 4: layers of 100 and 50, and 20 epochs. Stopping "
+        "early sets a fifth of the noisy training rows aside, to choose the epoch.",
         x="Training labels flipped",
         joined=True,
     )

@@ -11,6 +11,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
+from bqr_core.data.names import counted
 from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.errors import InputError
 from bqr_core.studies.cases import held_out_file
@@ -104,7 +105,10 @@ def _show_result(scored: Scored) -> None:
     first, *others = file.preview.columns[: -len(OUTPUT_COLUMNS)]
     rounded = {name: st.column_config.NumberColumn(format="%.3f") for name in ("bqr_probability", "bqr_confidence")}
     st.dataframe(file.preview[[first, *OUTPUT_COLUMNS, *others]], height=250, hide_index=True, column_config=rounded)
-    st.caption(f"The first {len(file.preview):,} rows, answers first. In the file they follow your own columns.")
+    st.caption(
+        f"{len(file.preview):,} of {counted(len(file.probability), 'row')}, answers first. "
+        "In the file they follow your own columns."
+    )
 
 
 def _reading_controls(scored: Scored) -> None:

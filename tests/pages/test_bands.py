@@ -35,7 +35,14 @@ def test_the_linked_column(open_page, charts, column, title):
 
 
 def test_cut_points_on_a_plain_yes_or_no_say_what_they_need(open_page):
-    assert "says only yes or no" in open_page("bands", data="business", bands="cuts", **QUICK).info[0].value
+    assert "has 2 values" in open_page("bands", data="business", bands="cuts", **QUICK).info[0].value
+
+
+def test_cut_points_on_too_many_grades_say_how_many_there_are(open_page, tmp_path, monkeypatch):
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    (tmp_path / "towns.csv").write_text("size,town\n" + "".join(f"{row % 97},town {row % 40}\n" for row in range(800)))
+    page = open_page("bands", data="towns", target="town", positive="town 1,town 2", bands="cuts", epochs=1)
+    assert "has 40 values" in page.info[0].value
 
 
 def test_grades_in_words_are_put_in_order_first(open_page, charts):

@@ -75,4 +75,7 @@ def test_the_marked_stretches_follow_from_the_probability():
 def test_the_verdict_counts_stretches_and_knows_a_flat_line():
     x = np.linspace(0.5, 3.5, 301)
     assert "on 3 stretches" in perfect_sweep(9 * np.sin(np.pi * x), x).verdict
-    assert 'stays at 95% whatever "dose" is. The model is fairly sure' in perfect_sweep(3 + 0 * x, x).verdict
+    assert "too sharply" in perfect_sweep(1e4 * (x - 2.005), x).verdict
+    assert (
+        'stays at 95% at every value of "dose" drawn. The model is fairly sure' in perfect_sweep(3 + 0 * x, x).verdict
+    )

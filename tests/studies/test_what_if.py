@@ -101,6 +101,11 @@ def test_each_cell_of_a_map_is_the_models_decision_there():
     assert result.y.values[result.y.own_place] == "steel"
 
 
+def test_a_map_of_one_answer_speaks_only_of_the_values_on_it():
+    verdict = decision_map(parcel_model(), parcel(load=88), "chill", "sent").verdict
+    assert verdict == 'All over this map of "chill" and "sent", the answer is "yes".'
+
+
 @pytest.mark.parametrize(
     ("column", "how", "text", "change"),
     [
