@@ -7,6 +7,7 @@ import streamlit as st
 
 from bqr_ui import link, notices
 from bqr_ui.link import Number
+from bqr_ui.widgets import showing
 
 
 def slider(
@@ -55,15 +56,12 @@ def choice(
 
 def _bound(name: str, value: object, default: object, options: dict[str, Any]) -> dict[str, Any]:
     """Make the widget show the link's value and write to it. Callers return the link's, which has been checked."""
-    if name not in st.session_state or st.session_state[name] != value:
-        st.session_state[name] = value
     afterwards = options.pop("on_change", None)
 
-    def changed() -> None:
-        chosen = st.session_state[name]
+    def changed(chosen: object) -> None:
         link.write(**{name: None if chosen == default else chosen})
         notices.dismiss()
         if afterwards:
             afterwards()
 
-    return options | {"key": name, "on_change": changed}
+    return options | showing(name, value, changed)

@@ -1,6 +1,5 @@
 """A change of data is a draft until it gives a dataset. Until then, the previous data stays in use."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -73,24 +72,3 @@ def try_out(draft: Draft) -> Outcome:
 
 def discard() -> None:
     visitor().drop("data.draft")
-
-
-def showing(name: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """A widget's arguments: it shows ``value``, and hands what the visitor picks to ``on_change``."""
-    key = f"data.{name}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
-
-
-def select(
-    label: str, name: str, labels: Mapping[str, str], value: str, on_change: Callable[[str], object], **options: Any
-) -> None:
-    """A select box whose labels may change between runs.
-
-    The browser answers with a label, not a value. So it is told the current one at every run, and an outdated one,
-    which Streamlit would report as a new choice, is ignored.
-    """
-    shown = showing(name, value, lambda picked: picked in labels and on_change(picked))
-    st.session_state[shown["key"]] = value
-    st.selectbox(label, list(labels), format_func=lambda option: labels.get(option, option), **shown, **options)

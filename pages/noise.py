@@ -3,14 +3,14 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_ui.panels import noise_labels, noise_races, noise_theory, noise_untwist
+from bqr_ui.panels import noise_labels, noise_races, noise_scores, noise_theory, noise_untwist
 from bqr_ui.runs import show_in_sidebar
 
 TABS = {
     "untwist": ("Untwist", noise_untwist.show),
     "theory": ("Why it works", noise_theory.show),
     "labels": ("Check my labels", noise_labels.show),
-    "scores": ("Corrected scores", noise_untwist.show_scores),
+    "scores": ("Corrected scores", noise_scores.show),
     "losses": ("BQR or cross-entropy", noise_races.show_losses),
     "boosting": ("Boosting race", noise_races.show_boosting),
 }

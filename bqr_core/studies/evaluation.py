@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from bqr_core.data.names import quoted
-from bqr_core.records import Bools
+from bqr_core.records import Bools, Floats
 from bqr_core.stats.intervals import Estimate, Rate, mean_estimate
 from bqr_core.stats.links import log_loss
 from bqr_core.stats.scores import accuracy, auc_estimate, clearly_better
+from bqr_core.stats.tilt import corrected
 from bqr_core.studies.audit import audit
-from bqr_core.studies.noisy_scores import untwisting_note
 from bqr_core.studies.training import Run
 from bqr_core.studies.wording import out_of
 
@@ -87,4 +87,24 @@ def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estim
         f"The model does no better than the majority class{', beyond chance' if ahead else ''}: it is right on "
         f"{right.mean():.1%} of held-out rows, and always answering {quoted(majority)} on {majority_right.mean():.1%}. "
         f"{advice}"
+    )
+
+
+def untwisting_note(run: Run) -> str | None:
+    """For a run with automatic α: what it chose and, if it tilted, the corrected held-out scores beside the raw."""
+    alpha, rate = run.model.tilt, run.model.noise_rate
+    if rate is None:
+        return None
+    if alpha == 1:
+        return f"Automatic α stayed at 1: there is no clear sign of flipped labels (at most about {rate:.0%})."
+    log_odds, labels = run.held_out.log_odds, run.dataset.labels[run.split.held_out]
+
+    def both(tilted: Floats) -> str:
+        mended = corrected(log_loss(tilted, 0), log_loss(tilted, 1), labels, (rate, rate))
+        return f"{log_loss(tilted, labels).mean():.2f} raw and {mended.mean():.2f} corrected"
+
+    return (
+        f"Automatic α chose {alpha:g}, since up to about {rate:.0%} of the labels look flipped. Wrong held-out labels "
+        f"punish sure answers, so read the log-loss corrected for that rate: it is {both(log_odds)}, against "
+        f"{both(log_odds / alpha)} at α = 1."
     )

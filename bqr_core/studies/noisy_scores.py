@@ -11,7 +11,6 @@ from bqr_core.stats.intervals import Estimate, mean_estimate
 from bqr_core.stats.links import log_loss
 from bqr_core.stats.tilt import ALPHAS, corrected
 from bqr_core.studies.noise import NoisyFit
-from bqr_core.studies.training import Run
 
 RAW, CORRECTED, UNFLIPPED = "Raw", "Corrected", "Before our flips"
 HIGHEST_RATE = 0.45  # the correction divides by 1 − 2ρ
@@ -86,24 +85,4 @@ def noisy_scores(fit: NoisyFit, *, alpha: float) -> NoisyScores:
         at_alpha=log_losses(alpha),
         error=readings((log_odds > 0).astype(float), (log_odds <= 0).astype(float)),
         basis=basis,
-    )
-
-
-def untwisting_note(run: Run) -> str | None:
-    """For a run with automatic α: what it chose and, if it tilted, the corrected held-out scores beside the raw."""
-    alpha, rate = run.model.tilt, run.model.noise_rate
-    if rate is None:
-        return None
-    if alpha == 1:
-        return f"Automatic α stayed at 1: there is no clear sign of flipped labels (at most about {rate:.0%})."
-    log_odds, labels = run.held_out.log_odds, run.dataset.labels[run.split.held_out]
-
-    def both(tilted: Floats) -> str:
-        mended = corrected(log_loss(tilted, 0), log_loss(tilted, 1), labels, (rate, rate))
-        return f"{log_loss(tilted, labels).mean():.2f} raw and {mended.mean():.2f} corrected"
-
-    return (
-        f"Automatic α chose {alpha:g}, since up to about {rate:.0%} of the labels look flipped. Wrong held-out labels "
-        f"punish sure answers, so read the log-loss corrected for that rate: it is {both(log_odds)}, against "
-        f"{both(log_odds / alpha)} at α = 1."
     )

@@ -10,8 +10,9 @@ from bqr_core.data.columns import KINDS, Question
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.dataset import Source
 from bqr_core.data.reading import SEPARATORS, ReadOptions
-from bqr_ui.drafts import Draft, select, showing
+from bqr_ui.drafts import Draft
 from bqr_ui.text import literal, sentence
+from bqr_ui.widgets import select, showing
 
 MOST_QUESTIONS = 3
 WIDTH = 205
@@ -58,7 +59,7 @@ def show_overrides(draft: Draft, source: Source | None) -> None:
             placeholder="Detect" if found.header_row is None else f"Detected: {found.header_row or 'none'}",
             width=WIDTH,
             help="The row with the columns' names, counting from 1. Enter 0 if there is none.",
-            **showing("header_row", asked.header_row, lambda row: _set(draft, "header_row", row)),
+            **showing("data.header_row", asked.header_row, lambda row: _set(draft, "header_row", row)),
         )
         for label, option in (("Separator", "separator"), ("Encoding", "encoding")) if not sheets else ():
             _override(draft, found, label, option, CHOICES[option])
@@ -86,8 +87,8 @@ def _show_one_column(draft: Draft, source: Source) -> None:
         _set(draft, "missing_in", [*others, *((name, value) for value in values)])
 
     missing = [value for column, value in asked.missing_in if column == name]
-    row.selectbox("Its kind", KINDS, **showing("kind", kinds[name], set_kind))
-    shown = showing("missing_in", missing, set_missing)
+    row.selectbox("Its kind", KINDS, **showing("data.kind", kinds[name], set_kind))
+    shown = showing("data.missing_in", missing, set_missing)
     row.multiselect("Its missing values", missing, accept_new_options=True, placeholder="Type one", **shown)
 
 
@@ -96,12 +97,12 @@ def _override(draft: Draft, found: ReadOptions, label: str, option: str, choices
     guess = "Detect" if asked is not None or detected is None else f"Detected: {choices.get(detected, detected)}"
     labels = {DETECT: guess, **choices} | ({} if asked is None else {asked: choices.get(asked, asked)})
     value = DETECT if asked is None else asked
-    select(label, option, labels, value, lambda picked: _set(draft, option, picked), width=WIDTH)
+    select(label, f"data.{option}", labels, value, lambda picked: _set(draft, option, picked), width=WIDTH)
 
 
 def _words(draft: Draft, label: str, option: str, placeholder: str) -> None:
     words = list(getattr(draft.choice.reading, option))
-    shown = showing(option, words, lambda values: _set(draft, option, values))
+    shown = showing(f"data.{option}", words, lambda values: _set(draft, option, values))
     st.multiselect(label, words, accept_new_options=True, placeholder=placeholder, **shown)
 
 

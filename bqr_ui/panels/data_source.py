@@ -5,9 +5,10 @@ import streamlit as st
 from bqr_core.data.dataset import Choice
 from bqr_core.data.samples import UPLOAD_SLUG, samples
 from bqr_ui import controls, data
-from bqr_ui.drafts import Draft, select
+from bqr_ui.drafts import Draft
 from bqr_ui.text import sentence
 from bqr_ui.uploads import file_box
+from bqr_ui.widgets import select
 
 FORMATS = (
     "CSV or other delimited text, Excel, ODS, Parquet, JSON or ARFF. It is kept in the server's memory, for you alone."
@@ -28,7 +29,7 @@ def show(draft: Draft) -> None:
             draft.propose(kept.dataset.choice, kept.upload)
 
     sample = known.get(draft.choice.sample or "")
-    select("Table", "table", titles, sample.slug if sample else UPLOAD_SLUG, pick)
+    select("Table", "data.table", titles, sample.slug if sample else UPLOAD_SLUG, pick)
     file_box(
         "Or upload your own", "data.file", lambda file: draft.propose(Choice(file_name=file.name), file), help=FORMATS
     )

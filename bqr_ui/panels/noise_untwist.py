@@ -1,4 +1,4 @@
-"""The noise lab's first view, and the scores of the same model against noisy labels."""
+"""The noise lab's first view: the clean, twisted and untwisted probabilities."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -8,15 +8,13 @@ import streamlit as st
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.twists import Twist
 from bqr_core.figures.noise import distance_chart, posterior_chart
-from bqr_core.figures.noisy_scores import score_curves
 from bqr_core.records import Floats, Recipe
 from bqr_core.studies.noise import NoisyFit, Posteriors, exact_posteriors, fit_noisy, train_grid, untwist
-from bqr_core.studies.noisy_scores import noisy_scores
 from bqr_core.work import Work
 from bqr_ui import controls, link
 from bqr_ui.components import chart
 from bqr_ui.panels.noise_controls import twist_and_alpha
-from bqr_ui.waiting import await_result, follow
+from bqr_ui.waiting import follow
 
 
 def show(dataset: Dataset, recipe: Recipe) -> None:
@@ -57,24 +55,6 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     if fit:
         st.markdown(fit.noise.verdict)
     st.caption(f"{posteriors.source} A tilt changes probabilities, but never a predicted class or the AUC.")
-
-
-def show_scores(dataset: Dataset, recipe: Recipe) -> None:
-    twist, alpha = twist_and_alpha()
-    result = noisy_scores(await_result(*fitting(dataset, recipe, twist)), alpha=alpha)
-    st.markdown(f"##### {result.verdict}", anchors=False)
-    left, right = st.columns(2)
-    with left:
-        chart(score_curves(result), "scores")
-    right.markdown(
-        "A wrong label punishes a model for being sure of the right answer, so raw scores favour the model that "
-        "learnt the noise; the corrected score takes out the penalty that wrong labels are expected to add."
-    )
-    right.table(result.table)
-    right.caption(
-        f"{result.basis} ± is a 95% interval; a corrected score is noisy, and can fall below zero. "
-        "A certificate is always about the labels as recorded."
-    )
 
 
 def fitting(dataset: Dataset, recipe: Recipe, twist: Twist) -> tuple[Hashable, Callable[[], Work[NoisyFit]], str]:

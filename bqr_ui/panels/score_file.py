@@ -1,10 +1,7 @@
 """Score a file of new rows with the model in use, and download it."""
 
-import mimetypes
-import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
@@ -18,9 +15,10 @@ from bqr_core.studies.cases import held_out_file
 from bqr_core.studies.scored_file import ScoredFile, score_in_memory
 from bqr_core.studies.scoring import OUTPUT_COLUMNS
 from bqr_ui.data import Upload
-from bqr_ui.drafts import select
+from bqr_ui.downloads import download
 from bqr_ui.models import InUse
 from bqr_ui.uploads import file_box
+from bqr_ui.widgets import select
 
 _REQUEST, _RESULT = "score.request", "score.result"
 _FILE_HELP = (
@@ -54,13 +52,6 @@ def show(in_use: InUse) -> None:
     if request := ui.visitor().get(_REQUEST):  # last, so that the old result stays if this one fails or is stopped
         with progress:
             _score(in_use, *request)
-
-
-def download(label: str, make: Callable[[], bytes | str], source: str, ending: str, **options: Any) -> None:
-    """A button whose file, named after its ``source``, is only made when it is clicked."""
-    stem = re.sub(r"\W+", "_", PurePath(source).stem).strip("_")[:60] or "bqr"
-    mime = mimetypes.guess_type(ending)[0] or "application/octet-stream"
-    st.download_button(label, make, f"{stem}_{ending}", mime, on_click="ignore", icon=":material/download:", **options)
 
 
 def _offer_files(in_use: InUse) -> None:

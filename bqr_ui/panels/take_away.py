@@ -7,6 +7,7 @@ from bqr_core.models.model_file import model_bytes
 from bqr_core.stats.policy import Policy
 from bqr_core.studies.decide import decide
 from bqr_core.studies.training import Run
+from bqr_ui.downloads import download
 from bqr_ui.models import trained_model
 from bqr_ui.panels import score_file
 
@@ -26,11 +27,11 @@ def show(run: Run, policy: Policy) -> None:
             "**The model**, with this policy and no training row. It opens here, in `bqr predict` and in Python."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            score_file.download("Download the model", lambda: model_bytes(in_use.model), in_use.name, "model.bqr")
+            download("Download the model", lambda: model_bytes(in_use.model), in_use.name, "model.bqr")
             ui.page_link("what_if", "Open a saved model", what_if="saved")
     with right:
         st.markdown("**The report**: one page that opens offline, with the data's notes, the policy and the charts.")
-        score_file.download("Download the report", report, in_use.name, "report.html")
+        download("Download the report", report, in_use.name, "report.html")
     with st.container(border=True):
         st.markdown("**A scored file**: your new rows as they are, each with its answer and three reasons.")
         score_file.show(in_use)

@@ -5,10 +5,10 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.errors import InputError
 from bqr_core.studies.cases import MOST_RANKED, Case, Cases, cases_of_file, cases_of_run, typical_case
-from bqr_ui.drafts import showing
 from bqr_ui.models import InUse
 from bqr_ui.panels.score_file import scored_by
 from bqr_ui.panels.what_if_choices import Choices
+from bqr_ui.widgets import showing
 
 STARTS = {"unsure": "Least sure", "wrong": "Confidently wrong", "row": "A row I name", "typical": "A typical case"}
 
@@ -41,7 +41,9 @@ def pick_case(in_use: InUse, cases: Cases | None, choices: Choices) -> Case:
         case = typical_case(in_use.model)
     elif start == "row":
         wanted = choices.get("case_id") or cases.example
-        right.text_input("Identifier or row", **showing("case_id", wanted, lambda text: start_afresh(case_id=text)))
+        right.text_input(
+            "Identifier or row", **showing("what_if.case_id", wanted, lambda text: start_afresh(case_id=text))
+        )
         try:
             case = cases.at(cases.find(wanted))
         except InputError as error:

@@ -6,9 +6,9 @@ import bqr_ui as ui
 from bqr_core.studies.scoring import decision_names
 from bqr_core.studies.smallest_changes import observed_values, smallest_changes
 from bqr_core.studies.what_if import Edits, WhatIf
-from bqr_ui.drafts import showing
 from bqr_ui.models import InUse
 from bqr_ui.panels.what_if_choices import Choices
+from bqr_ui.widgets import showing
 
 
 def show(in_use: InUse, result: WhatIf, choices: Choices) -> str:
@@ -21,7 +21,7 @@ def show(in_use: InUse, result: WhatIf, choices: Choices) -> str:
         "Locked columns, which may not change",
         list(observed),
         placeholder="None",
-        **showing("locked", locked, lambda chosen: choices.write_json("locked", chosen)),
+        **showing("what_if.locked", locked, lambda chosen: choices.write_json("locked", chosen)),
     )
     key = ("smallest changes", in_use.key, result.values, frozenset(locked))
     found = ui.await_result(key, lambda: smallest_changes(model, result.row, observed, locked), "Searching")

@@ -9,8 +9,8 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.studies.what_if import Edits, Plain
-from bqr_ui.drafts import showing
 from bqr_ui.models import InUse
+from bqr_ui.widgets import showing
 
 _LONGEST = 20_000
 
@@ -35,7 +35,9 @@ class Choices:
     def column(self, label: str, name: str, options: Sequence[str], default: str, clears: Collection[str] = ()) -> str:
         """A choice of column. One that these data lack is left over from others, and gives the default."""
         chosen = kept if (kept := self.get(name)) and kept in options else default
-        options_of = showing(name, chosen, lambda column: self.write(**{name: column}, **dict.fromkeys(clears)))
+        options_of = showing(
+            f"what_if.{name}", chosen, lambda column: self.write(**{name: column}, **dict.fromkeys(clears))
+        )
         st.selectbox(label, options, **options_of)
         return chosen
 

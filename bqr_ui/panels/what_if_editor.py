@@ -11,8 +11,8 @@ import bqr_ui as ui
 from bqr_core.data.codes import Code, LevelCode, NumberCode
 from bqr_core.models.model import Model
 from bqr_core.studies.what_if import Plain, WhatIf, as_shown, has_times, plain, seen_in_training, usual_step
-from bqr_ui.drafts import showing
 from bqr_ui.panels.what_if_choices import Choices
+from bqr_ui.widgets import showing
 
 MOST_CONTROLS, MOST_OPTIONS = 24, 2000
 _SCROLL_FROM, _HEIGHT = 5, 380
@@ -42,7 +42,7 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
     value = None if pd.isna(cell) else cell
 
     def options(shown: object) -> dict[str, Any]:
-        bound = showing(f"{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
+        bound = showing(f"what_if.{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
         return bound | {"help": ui.sentence(seen_in_training(code)) or None}
 
     if isinstance(code, LevelCode):

@@ -8,11 +8,11 @@ import bqr_ui as ui
 from bqr_core.figures.shift import shift_bars
 from bqr_core.studies.shift import How, crowd_of, shift, shift_value
 from bqr_core.studies.what_if import Plain, movable_columns, usual_step
-from bqr_ui.drafts import showing
 from bqr_ui.models import InUse
 from bqr_ui.panels.what_if_case import current_cases
 from bqr_ui.panels.what_if_choices import Choices
 from bqr_ui.panels.what_if_editor import control
+from bqr_ui.widgets import showing
 
 WAYS = {
     "numeric": {"add": "Add", "percent": "Change by %", "set": "Set to"},
@@ -45,7 +45,7 @@ def show(in_use: InUse, choices: Choices) -> str:
             control("New value", code, "shift_value", value, keep)
         else:
             step = 5.0 if how == "percent" else usual_step(code)
-            st.number_input("Amount", step=step, format="%g", **showing("shift_amount", value, keep))
+            st.number_input("Amount", step=step, format="%g", **showing("what_if.shift_amount", value, keep))
     result = shift(model, crowd, column, how, value)
     with right:
         ui.chart(shift_bars(result, height=360), "shift")

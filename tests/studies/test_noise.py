@@ -14,8 +14,9 @@ from bqr_core.figures.noise import distance_chart, posterior_chart
 from bqr_core.records import Recipe
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.tilt import divergence
+from bqr_core.studies.evaluation import untwisting_note
 from bqr_core.studies.noise import exact_posteriors, fit_noisy, train_grid, untwist
-from bqr_core.studies.noisy_scores import CORRECTED, RAW, UNFLIPPED, noisy_scores, untwisting_note
+from bqr_core.studies.noisy_scores import CORRECTED, RAW, UNFLIPPED, noisy_scores
 from bqr_core.studies.training import train
 from bqr_core.studies.twisted import twisted_trial
 from bqr_core.work import drain
