@@ -85,7 +85,7 @@ def _code(recipe: str) -> str:
     layers = ("nn", "stats") if recipe == "paper" else ("data", "models", "nn", "stats")
     core, here = Path(bqr_core.__file__).parent, Path(__file__).parent
     files = [core / "records.py", core / "data" / "twists.py"]
-    files += [here / name for name in ("experiments.py", "networks.py", "problems.py", "printed.toml")]
+    files += [here / name for name in ("experiments.py", "networks.py", "problems.py", "readings.py", "printed.toml")]
     files += [path for layer in layers for path in sorted((core / layer).rglob("*.py"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in files) + torch.__version__.encode()).hexdigest()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import r2_score
 
-from benchmarks.reproduce.experiments import NOISE_RATES
+from benchmarks.reproduce.experiments import NOISE_RATES, RATES
 from benchmarks.reproduce.readings import ORDER, PRINTED, PRINTED_VALUES, Readings, printed
 from bqr_core.records import DECILES, Floats
 from bqr_core.stats.retention import BIN_TOPS
@@ -42,7 +42,7 @@ _COVERAGE = [Figure("coverage", [f"τ {level}" for level in DECILES]), Figure("g
 _BINS = [f"δ {top}" for top in BIN_TOPS]
 _TENTHS = [str(tenth) for tenth in range(1, 11)]
 _FLIPPED = [f"{rate:.0%} flipped" for rate in NOISE_RATES]
-_RATES = ("0.01", "0.1", "adaptive", "1.0")
+_RATES = ["adaptive" if rate == "lalr" else str(rate) for rate in RATES]
 _BY_CONFIDENCE = {
     "Error in each bin of δ": [Figure("error", _BINS), Figure("r2", ["R²"], skewed=True)],
     "The error that δ promises there: the mean of 0.5 − δ": [Figure("expected", _BINS)],
