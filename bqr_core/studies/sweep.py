@@ -63,7 +63,7 @@ class Sweep:
 
     def _where_unsure(self) -> str:
         unsure, positive = self.uncertain, self.prediction.positive
-        if not unsure.any() and not self.discrete and positive.any() != positive.all():
+        if self.column and not self.discrete and not unsure.any() and positive.any() != positive.all():
             return "The model turns from one answer to the other too sharply for its doubt to show."
         if unsure.all() or not unsure.any():
             return f"The model is {'unsure' if unsure.all() else 'fairly sure'} throughout."
