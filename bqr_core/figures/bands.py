@@ -16,11 +16,12 @@ from bqr_core.studies.sweep import Sweep
 
 _MOST_ROWS = 800
 _BAR_WIDTH = 0.56
+_HEIGHT = 440
 
 
-def sweep_chart(sweep: Sweep, height: int = 360) -> go.Figure:
+def sweep_chart(sweep: Sweep) -> go.Figure:
     """One row's pooled bands along a column, with the row's own value marked."""
-    chart = bands_chart(Bands(sweep, bands_of(sweep.prediction, pooled=True)), height)
+    chart = bands_chart(Bands(sweep, bands_of(sweep.prediction, pooled=True)), height=390)
     place = _places(sweep, pd.Series([sweep.own_value]))[0] if sweep.own_value is not None else None
     if pd.isna(place):
         return chart
@@ -30,7 +31,7 @@ def sweep_chart(sweep: Sweep, height: int = 360) -> go.Figure:
     )
 
 
-def bands_chart(bands: Bands, height: int = 440) -> go.Figure:
+def bands_chart(bands: Bands, height: int = _HEIGHT) -> go.Figure:
     sweep = bands.sweep
     x = np.arange(len(sweep.values)) if sweep.discrete else sweep.values.to_numpy()
     score = theme.between_classes(sweep.class_names, "latent score")
@@ -187,7 +188,7 @@ def _places(sweep: Sweep, cells: pd.Series) -> np.ndarray:
     return np.array([places.get(cell, np.nan) for cell in cells], dtype=float)
 
 
-def coverage_chart(coverage: Coverage, height: int = 440) -> go.Figure:
+def coverage_chart(coverage: Coverage) -> go.Figure:
     """Observed coverage against nominal, with 95% intervals."""
     ideal = go.Scatter(
         x=[0, 1], y=[0, 1], name="Ideal", mode="lines", line={"color": theme.TRUTH, "dash": "dash"}, hoverinfo="skip"
@@ -207,7 +208,7 @@ def coverage_chart(coverage: Coverage, height: int = 440) -> go.Figure:
         title=f"Coverage: off by {coverage.error:.3f}",
         x="Level of the quantile",
         y="Held-out rows below it",
-        height=height,
+        height=_HEIGHT,
         xaxis_range=[0, 1],
         yaxis={"range": [0, 1], "tickformat": ".0%"},
     )

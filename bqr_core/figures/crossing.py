@@ -7,7 +7,7 @@ from bqr_core.figures import theme
 from bqr_core.studies.crossing import Crossing
 
 
-def heads_chart(result: Crossing, height: int = 440) -> go.Figure:
+def heads_chart(result: Crossing) -> go.Figure:
     colours = sample_colorscale([list(stop) for stop in theme.LOW_TO_HIGH], len(result.levels))
     heads = [
         go.Scatter(
@@ -29,7 +29,7 @@ def heads_chart(result: Crossing, height: int = 440) -> go.Figure:
         title=f"Each head by its level, unsorted: out of order on {result.everywhere.value:.0%} of held-out rows",
         x=theme.shortened(result.column),
         y="← no · latent score · yes →",
-        height=height,
+        height=440,
         hovermode="x unified",
         legend={"traceorder": "normal", "font_size": 12},
         xaxis={"zeroline": False, "hoverformat": ".2f"},

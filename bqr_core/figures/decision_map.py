@@ -11,7 +11,7 @@ from bqr_core.figures.what_if import DECISION_COLOURS, decision_labels
 from bqr_core.studies.decision_map import Axis, DecisionMap
 
 
-def decision_regions(result: DecisionMap, height: int = 380) -> go.Figure:
+def decision_regions(result: DecisionMap) -> go.Figure:
     x, y, labels = _places(result.x), _places(result.y), decision_labels(result.class_names)
     steps = [
         ((kind + end) / 3, theme.faded(colour, 0.5)) for kind, colour in enumerate(DECISION_COLOURS) for end in (0, 1)
@@ -46,7 +46,7 @@ def decision_regions(result: DecisionMap, height: int = 380) -> go.Figure:
         title="This case's answer, as two columns move",
         x=theme.shortened(result.x.column, 60),
         y=theme.shortened(result.y.column, 36),
-        height=height,
+        height=380,
         xaxis=_layout(result.x),
         yaxis=_layout(result.y),
     )

@@ -8,7 +8,7 @@ from bqr_core.studies.distribution import Distribution
 _STRIP = 1.1  # the interval and the mean sit above the curve, whose top is 1
 
 
-def distribution_curve(result: Distribution, height: int = 320) -> go.Figure:
+def distribution_curve(result: Distribution) -> go.Figure:
     """The smoothed distribution function, through the heads. It meets zero near the chance of no."""
     no, yes = (theme.shortened(name, 18) for name in result.class_names)
     below = "%{y:.0%} chance of a score below %{x:.2f}<extra></extra>"
@@ -51,7 +51,7 @@ def distribution_curve(result: Distribution, height: int = 320) -> go.Figure:
         title="This row's latent score",
         x=f"Latent score: {no} below 0, {yes} above",
         y="Chance of a lower score",
-        height=height,
+        height=320,
         xaxis_rangemode="tozero",
         yaxis={"tickformat": ".0%", "tickvals": [0, 0.25, 0.5, 0.75, 1], "range": [-0.03, _STRIP + 0.08]},
         shapes=[

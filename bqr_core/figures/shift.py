@@ -7,7 +7,7 @@ from bqr_core.figures.what_if import DECISION_COLOURS, decision_labels
 from bqr_core.studies.shift import Shift
 
 
-def shift_bars(result: Shift, height: int = 300) -> go.Figure:
+def shift_bars(result: Shift) -> go.Figure:
     bars = [
         go.Bar(
             x=[0, 1, 2],
@@ -25,7 +25,6 @@ def shift_bars(result: Shift, height: int = 300) -> go.Figure:
         bars,
         title="Answers before and after",
         y=f"Rows, of {result.moves.sum():,}",
-        height=height,
         showlegend=False,
         yaxis_range=[0, 1.2 * max(*result.before, *result.after)],  # room for the labels
         xaxis={"tickvals": [0, 1, 2], "ticktext": decision_labels(result.class_names)},

@@ -45,7 +45,6 @@ class Shift:
     moves: Ints
     unfamiliar: int
     class_names: tuple[str, str]
-    about: str
     verdict: str
     detail: str
 
@@ -103,4 +102,4 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
         + (f" The change makes {counted(strange, 'row')} unfamiliar, which always means review." if strange else "")
     )
     verdict = f"With {quoted(column)} {change}, the answer changes for {moved:,} of {crowd.about}."
-    return Shift(moves, strange, model.class_names, crowd.about, verdict, detail)
+    return Shift(moves, strange, model.class_names, verdict, detail)

@@ -41,9 +41,8 @@ def pick_case(in_use: InUse, cases: Cases | None, choices: Choices) -> Case:
         case = typical_case(in_use.model)
     elif start == "row":
         wanted = choices.get("case_id") or cases.example
-        right.text_input(
-            "Identifier or row", **showing("what_if.case_id", wanted, lambda text: start_afresh(case_id=text))
-        )
+        shown = showing("what_if.case_id", wanted, lambda text: start_afresh(case_id=text))
+        right.text_input("Identifier or row", **shown)
         try:
             case = cases.at(cases.find(wanted))
         except InputError as error:

@@ -35,10 +35,8 @@ class Choices:
     def column(self, label: str, name: str, options: Sequence[str], default: str, clears: Collection[str] = ()) -> str:
         """A choice of column. One that these data lack is left over from others, and gives the default."""
         chosen = kept if (kept := self.get(name)) and kept in options else default
-        options_of = showing(
-            f"what_if.{name}", chosen, lambda column: self.write(**{name: column}, **dict.fromkeys(clears))
-        )
-        st.selectbox(label, options, **options_of)
+        shown = showing(f"what_if.{name}", chosen, lambda column: self.write(**dict.fromkeys(clears) | {name: column}))
+        st.selectbox(label, options, **shown)
         return chosen
 
     def json(self, name: str, kind: type, expected: str) -> Any:

@@ -48,7 +48,7 @@ def show(in_use: InUse, choices: Choices) -> str:
             st.number_input("Amount", step=step, format="%g", **showing("what_if.shift_amount", value, keep))
     result = shift(model, crowd, column, how, value)
     with right:
-        ui.chart(shift_bars(result, height=360), "shift")
+        ui.chart(shift_bars(result), "shift")
         st.markdown(ui.sentence(result.detail))
         st.caption(
             "This is how the model's answers move, not what would really happen: other columns stay as they are."

@@ -18,7 +18,7 @@ def show_sweep(model: Model, result: WhatIf, choices: Choices) -> str:
     columns = movable_columns(model)
     column = choices.column("Along", "column", columns, _first(result, columns))
     swept = sweep(model, result.row, column)
-    ui.chart(sweep_chart(swept, height=390), "sweep")
+    ui.chart(sweep_chart(swept), "sweep")
     st.caption(f"Pooled bands, which assume that the latent score is equally noisy for every row. {_HELD}")
     return swept.verdict
 
