@@ -1,25 +1,24 @@
 """Score a file of new rows with the model in use, and download it."""
 
-import mimetypes
-import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
+from bqr_core.data.names import counted
 from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.errors import InputError
 from bqr_core.studies.cases import held_out_file
 from bqr_core.studies.scored_file import ScoredFile, score_in_memory
 from bqr_core.studies.scoring import OUTPUT_COLUMNS
 from bqr_ui.data import Upload
-from bqr_ui.drafts import select
+from bqr_ui.downloads import download
 from bqr_ui.models import InUse
 from bqr_ui.uploads import file_box
+from bqr_ui.widgets import select
 
 _REQUEST, _RESULT = "score.request", "score.result"
 _FILE_HELP = (
@@ -53,13 +52,6 @@ def show(in_use: InUse) -> None:
     if request := ui.visitor().get(_REQUEST):  # last, so that the old result stays if this one fails or is stopped
         with progress:
             _score(in_use, *request)
-
-
-def download(label: str, make: Callable[[], bytes | str], source: str, ending: str, **options: Any) -> None:
-    """A button whose file, named after its ``source``, is only made when it is clicked."""
-    stem = re.sub(r"\W+", "_", PurePath(source).stem).strip("_")[:60] or "bqr"
-    mime = mimetypes.guess_type(ending)[0] or "application/octet-stream"
-    st.download_button(label, make, f"{stem}_{ending}", mime, on_click="ignore", icon=":material/download:", **options)
 
 
 def _offer_files(in_use: InUse) -> None:
@@ -104,7 +96,10 @@ def _show_result(scored: Scored) -> None:
     first, *others = file.preview.columns[: -len(OUTPUT_COLUMNS)]
     rounded = {name: st.column_config.NumberColumn(format="%.3f") for name in ("bqr_probability", "bqr_confidence")}
     st.dataframe(file.preview[[first, *OUTPUT_COLUMNS, *others]], height=250, hide_index=True, column_config=rounded)
-    st.caption(f"The first {len(file.preview):,} rows, answers first. In the file they follow your own columns.")
+    st.caption(
+        f"{len(file.preview):,} of {counted(len(file.probability), 'row')}, answers first. "
+        "In the file they follow your own columns."
+    )
 
 
 def _reading_controls(scored: Scored) -> None:

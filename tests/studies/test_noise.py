@@ -14,8 +14,9 @@ from bqr_core.figures.noise import distance_chart, posterior_chart
 from bqr_core.records import Recipe
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.tilt import divergence
+from bqr_core.studies.evaluation import untwisting_note
 from bqr_core.studies.noise import exact_posteriors, fit_noisy, train_grid, untwist
-from bqr_core.studies.noisy_scores import CORRECTED, RAW, UNFLIPPED, noisy_scores, untwisting_note
+from bqr_core.studies.noisy_scores import CORRECTED, RAW, UNFLIPPED, noisy_scores
 from bqr_core.studies.training import train
 from bqr_core.studies.twisted import twisted_trial
 from bqr_core.work import drain
@@ -71,6 +72,13 @@ def test_a_table_answers_early_and_is_judged_on_labels_that_were_not_flipped():
     assert result.at_alpha == pytest.approx(log_loss(recorded, sigmoid(2 * fit.posteriors.log_odds)))
     assert result.clean.mean() == pytest.approx(recorded.mean())
     assert "that we did not flip" in fit.posteriors.source
+
+
+@pytest.mark.parametrize("members", [1, 2, 6])
+def test_with_nothing_twisted_the_lab_has_the_train_pages_model(members):
+    dataset, recipe = load_sample("business", rows=400), Recipe(n_members=members, max_epochs=3)
+    fit, run = drain(fit_noisy(dataset, recipe, Twist())), drain(train(dataset, recipe, watch=False))
+    np.testing.assert_allclose(fit.posteriors.log_odds, run.held_out.log_odds, atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", TWIST_NAMES)

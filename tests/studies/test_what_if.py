@@ -3,13 +3,16 @@ import pandas as pd
 import pytest
 
 from bqr_core import InputError
+from bqr_core.data.reading import ReadOptions
 from bqr_core.models.classifier import classifier_of
 from bqr_core.stats.policy import NO, REVIEW, YES
-from bqr_core.studies.cases import cases_of_run
+from bqr_core.studies.cases import cases_of_file, cases_of_run
 from bqr_core.studies.decision_map import decision_map
+from bqr_core.studies.scored_file import score_in_memory
 from bqr_core.studies.shift import crowd_of, shift, shift_value
-from bqr_core.studies.what_if import what_if
-from tests.parcels import parcel, parcel_model, parcel_run, parcels
+from bqr_core.studies.what_if import as_shown, what_if
+from bqr_core.work import drain
+from tests.parcels import as_csv, parcel, parcel_model, parcel_run, parcels
 
 
 def chance_of(rows):
@@ -34,6 +37,18 @@ def test_an_edit_to_the_same_value_is_no_change():
     result = what_if(parcel_model(), parcel(load=20, crate="wood"), {"load": 20.0, "crate": "wood", "note": None})
     assert not result.changed
     assert result.verdict.startswith("This case")
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"), [(1 / 3, 0.3333333), (-2e-9 / 3, -6.666667e-10), (98765432.19, 98765432.19), (np.nan, None)]
+)
+def test_only_a_computed_number_is_shown_rounded(cell, shown):
+    assert as_shown(cell) == shown
+
+
+def test_typing_the_rounded_value_back_leaves_the_real_one():
+    result = what_if(parcel_model(), parcel(load=100 / 3), {"load": 33.33333})
+    assert (result.changed, result.row["load"][0]) == ((), 100 / 3)
 
 
 def test_an_unfamiliar_edit_goes_to_review_however_sure():
@@ -62,6 +77,21 @@ def test_a_row_is_found_by_identifier_or_number():
             cases.find(wanted)
 
 
+def cases_in(frame):
+    return cases_of_file(drain(score_in_memory(parcel_model(), as_csv(frame), ReadOptions()))[0])
+
+
+def test_an_identifier_is_found_as_the_file_spells_it():
+    names = ["Acme Inc.", "Ann  Lee", "ＡＢ1", "7.0", "'t Hoen"]
+    cases = cases_in(parcels(5).assign(parcel_id=names))
+    assert [cases.find(name) for name in [*names, "ann lee"]] == [0, 1, 2, 3, 4, 1]
+
+
+def test_an_input_under_another_spelling_is_no_identifier():
+    cases = cases_in(parcels(5).drop(columns="parcel_id").rename(columns={"load": "LOAD"}))
+    assert cases.at(0).about == "Row 1."
+
+
 def test_each_cell_of_a_map_is_the_models_decision_there():
     result = decision_map(parcel_model(), parcel(load=33, crate="steel"), "load", "crate")
     for crate, decisions in zip(result.y.values, result.decisions, strict=True):
@@ -69,6 +99,11 @@ def test_each_cell_of_a_map_is_the_models_decision_there():
         assert decisions.tolist() == decisions_of(rows).tolist()
     assert [result.decisions[result.centres[kind]] for kind in (NO, REVIEW, YES)] == [NO, REVIEW, YES]
     assert result.y.values[result.y.own_place] == "steel"
+
+
+def test_a_map_of_one_answer_speaks_only_of_the_values_on_it():
+    verdict = decision_map(parcel_model(), parcel(load=88), "chill", "sent").verdict
+    assert verdict == 'All over this map of "chill" and "sent", the answer is "yes".'
 
 
 @pytest.mark.parametrize(
