@@ -16,7 +16,7 @@ from bqr_ui import link
 from bqr_ui.notices import notify
 from bqr_ui.text import sentence
 from bqr_ui.visitors import visitor
-from bqr_ui.waiting import await_result
+from bqr_ui.waiting import await_result, working_on
 
 DEFAULT_SAMPLE = "d1"
 ROWS = (200, 1_000_000, DEFAULT_ROWS)
@@ -49,6 +49,12 @@ class KeptUpload:
 
 def current_dataset() -> Dataset:
     """The dataset that every page works on. A link that cannot be followed gives a sample, with a notice."""
+    dataset = _linked_dataset()
+    working_on(dataset)
+    return dataset
+
+
+def _linked_dataset() -> Dataset:
     known, kept = samples(), kept_upload()
     usual = UPLOAD_SLUG if kept and visitor().get("data.prefers_upload") else DEFAULT_SAMPLE
     slug = link.slug("data", [*known, UPLOAD_SLUG], usual)

@@ -1,8 +1,10 @@
 """What the web server does besides Streamlit: the visitor's cookie, the browser's scripts, and housekeeping."""
 
 import asyncio
+import ctypes
 import gzip
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -120,3 +122,10 @@ async def _sweep() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         ROOM.sweep()
+        _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, so with a thread for every page the server would seem to grow."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

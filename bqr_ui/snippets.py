@@ -24,20 +24,28 @@ CASE = "what_if.case"  # where the page leaves the row that it shows
 
 def show(page: str) -> None:
     """Call it once the page is drawn. Nothing is worked out until a visitor unfolds it."""
-    if page not in _WRITERS:
+    if page not in _WRITERS or _beyond_public_names(page):
         return
     panel = st.expander("Show the Python", key="python", icon=":material/code:", on_change="rerun")
     if not panel.open:
         return
     with panel:
-        if blocks := _WRITERS[page]():
-            st.code(script(*blocks))
-            st.caption(
-                "It follows your data and settings; run it in the folder that holds any file it names. "
-                "On another processor, or a GPU, training can end at a slightly different model."
-            )
-        else:
-            st.markdown("The library's public names cannot give the numbers of this view. The page's first view can.")
+        st.code(script(*_WRITERS[page]()))
+        st.caption(
+            "It follows your data and settings; run it in the folder that holds any file it names. "
+            "On another processor, or a GPU, training can end at a slightly different model."
+        )
+
+
+def _beyond_public_names(page: str) -> bool:
+    match page:
+        case "bands":
+            return _control("bands") == "cuts"
+        case "noise":
+            return _control("lab") != "untwist" or _control("twist") not in ("symmetric", "by_class")
+        case "what_if":
+            return _control("what_if") != "answer"
+    return False
 
 
 def _control(name: str) -> Any:
@@ -57,15 +65,11 @@ def _trained(ending: str) -> list[str]:
 
 
 def _bands() -> list[str]:
-    if _control("bands") == "cuts":
-        return []
     column = None if _control("column.picker") == ALL_ROWS else _control("column.picker")
     return _trained(pages.bands(current_run(), column=column, pooled=_control("bands") == "pooled"))
 
 
 def _noise() -> list[str]:
-    if _control("lab") != "Untwist" or _control("twist") not in ("symmetric", "by_class"):
-        return []
     twist = Twist(_control("twist"), _control("noise") / 100, _control("no_noise") / 100)
     recipe = replace(current_recipe(), alpha=1.0)
     ending = pages.untwisting(current_dataset(), round(_control("tilt"), 2))
@@ -73,8 +77,6 @@ def _noise() -> list[str]:
 
 
 def _what_if() -> list[str]:
-    if _control("what_if") != "answer":
-        return []
     in_use, ending = current_model(), pages.one_case(_control(CASE))
     return _trained(ending) if in_use.run else [pages.saved_model(in_use.name), ending]
 

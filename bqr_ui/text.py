@@ -8,6 +8,7 @@ _HARMLESS = re.compile(
     (?: [A-Za-z0-9] | [^\x00-\x7f] | [ '"()%?/+=]
       | (?<=[^\W_]) [_-] (?=[^\W_])             # inside a word
       | (?<![<-]) - (?=\d) | (?<=\d) [.,] (?=\d)  # in a number
+      | (?<=\d) : (?=[0-5]\d(?!\d))              # in a time
       | [,.;:&] (?=\ |$)
     )+""",
     re.VERBOSE,

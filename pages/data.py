@@ -22,7 +22,7 @@ with answer:
     if problem:
         data_question.show_problem(draft, source, problem, in_use=dataset)
     else:
-        st.markdown(ui.sentence(dataset.summary))
+        st.markdown(f"##### {ui.sentence(dataset.summary)}", anchors=False)
 
 with controls:
     data_source.show_sample(draft)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_ui.data import kept_upload
 from bqr_ui.player import watch_training
 from bqr_ui.recipe import DEFAULT
 from bqr_ui.runs import home_dataset
@@ -16,7 +17,9 @@ st.markdown(
 with st.container(horizontal=True, gap="small"):
     ui.page_link("data", "**Use your own table**")
     ui.page_link("train", "**Train one yourself**")
-    ui.page_link("decide", "**See what to hand over**")
+    # D1 is easy: under the usual cap, no case would be handed over.
+    strict = {} if kept_upload() or ui.link.get("data") not in (None, "d1") else {"max_error": 0.03}
+    ui.page_link("decide", "**See what to hand over**", **strict)
     ui.page_link("lessons", "**Take a five-minute lesson**")
 
 with st.container():

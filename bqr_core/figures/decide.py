@@ -65,7 +65,7 @@ def policy_zones(result: Zones) -> go.Figure:
         height=320,
         xaxis={"tickvals": logit(ticks), "ticktext": list(map(percent, ticks)), "range": (start, end)}
         | {"zeroline": False, "tickangle": 0},
-        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        yaxis={"tickformat": ".0%", "range": (0, 1.15 * result.shares.max())},  # room for the word "Review"
         shapes=[
             {"type": "rect", "x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
             | {"fillcolor": theme.faded(colour, 0.12), "line": {"width": 1, "color": theme.faded(colour, 0.5)}}

@@ -44,7 +44,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
             "ticktext": ["low", "high"],
             "len": 0.7,
         }
-        | {"title": {"text": "Value in the row", "side": "right"}},
+        | {"title": {"text": "Value in the row", "side": "right", "font": {"size": 12}}, "xpad": 4},
     }
     traces = [
         go.Scatter(
@@ -74,7 +74,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
             note
             for place, name in enumerate(columns)
             if result.kinds[name] == "categorical"
-            for note in _extreme_values(result.mean_effects(name), place)
+            for note in _extreme_values(result.mean_effects(name), result.effects(name), place)
         ],
     )
 
@@ -86,14 +86,14 @@ def _swarm(effects: Floats, slot: float) -> Floats:
     return 0.33 * offsets / max(offsets.max(), 4)
 
 
-def _extreme_values(means: pd.Series, place: int) -> list[dict[str, Any]]:
+def _extreme_values(means: pd.Series, effects: Floats, place: int) -> list[dict[str, Any]]:
+    """The values that push furthest each way, beyond the outermost dots."""
     if len(means) < 2:
         return []
-    style = {"y": place, "yshift": 10, "showarrow": False, "font": {"size": 10}}
+    style = {"y": place, "showarrow": False, "font": {"size": 11}}
     return [
-        style
-        | {"x": means.iloc[end], "text": theme.shortened(means.index[end], 20), "xanchor": anchor, "xshift": shift}
-        for end, anchor, shift in ((0, "right", -5), (-1, "left", 5))
+        style | {"x": x, "text": theme.shortened(means.index[end], 16), "xanchor": anchor, "xshift": shift}
+        for end, x, anchor, shift in ((0, effects.min(), "right", -4), (-1, effects.max(), "left", 4))
     ]
 
 
@@ -175,14 +175,12 @@ def _by_class(
 
 
 def waterfall_chart(result: Waterfall) -> go.Figure:
-    names = [
-        f"{theme.shortened(column, 22)} = {theme.shortened(cell, 20)}"
-        for column, cell in zip(result.columns, result.cells, strict=True)
-    ]
+    names = list(map(_step_name, result.columns, result.cells))
     steps = list(result.steps)
     if result.other_columns:
         names, steps = [*names, f"{result.other_columns} other columns"], [*steps, result.others]
     digits = 2 if np.abs(steps).max() >= 0.2 else 4
+    stops = np.cumsum([0, result.base, *steps])
     bars = go.Waterfall(
         x=[result.base, *steps, result.score],
         y=list(range(len(steps) + 2)),
@@ -203,11 +201,18 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
         [bars],
         title="From the average row to this one",
         x=theme.between_classes(result.class_names, "latent score"),
-        height=_height(len(steps) + 2),
+        height=_height(len(steps) + 2, row_height=36),
         xaxis_zerolinecolor=theme.MUTED,
-        yaxis=_named_rows(["<b>Average background row</b>", *names, "<b>This row</b>"]),
+        xaxis_autorangeoptions_include=stops.min() - 0.2 * np.ptp(stops),  # room for a label beside a short bar
+        yaxis=_named_rows(["<b>Average row</b>", *names, "<b>This row</b>"]),
         margin_r=40,
     )
+
+
+def _step_name(column: str, cell: str) -> str:
+    """On two lines if it is long, or a phone would have no room left for the bars."""
+    gap = "<br>" if len(column + cell) > 20 else " "
+    return f"{theme.shortened(column, 22)}{gap}= {theme.shortened(cell, 20)}"
 
 
 def _named_rows(names: Sequence[str]) -> dict[str, Any]:
@@ -220,5 +225,5 @@ def _effect_axis(class_names: tuple[str, str]) -> str:
     return theme.between_classes(class_names, "push on the score")
 
 
-def _height(rows: int) -> int:
-    return max(260, 120 + 30 * rows)
+def _height(rows: int, row_height: int = 30) -> int:
+    return max(260, 120 + row_height * rows)

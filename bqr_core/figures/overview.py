@@ -29,7 +29,7 @@ def classes_along(result: Overview) -> go.Figure:
     axis = theme.shortened(result.column, 60)
     if result.without_value:
         axis += f" (missing in {result.without_value:,} rows, not drawn)"
-    figure = theme.figure(bars, title="Labelled rows of each class", x=axis, y="rows", height=330, barmode="stack")
+    figure = theme.figure(bars, title="Labelled rows of each class", x=axis, y="Rows", height=330, barmode="stack")
     if result.centres is None:
         figure.update_xaxes(tickvals=places, ticktext=[theme.shortened(name, 24) for name in result.bins])
         top = {"text": [f"{100 * share:.0f}&#37;" for share in result.positive_share], "textposition": "outside"}

@@ -2,6 +2,7 @@
 
 import base64
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def bands_figure(stage: Stage, pinned: Pinned | None = None) -> go.Figure:
         go.Scatter(
             x=_axis_values(stage.values),
             mode="lines+markers" if categories and place == middle else "lines",
-            name="median" if place == middle else f"quantiles {stage.levels[0]:g} to {stage.levels[-1]:g}",
+            name="Median" if place == middle else f"Quantiles {stage.levels[0]:g} to {stage.levels[-1]:g}",
             showlegend=place in (middle, len(stage.levels) - 1),
             line={"color": theme.MODEL, "width": 2.5 if place == middle else 0.4, "shape": shape},
             fill="tonexty" if place else None,
@@ -37,22 +38,22 @@ def bands_figure(stage: Stage, pinned: Pinned | None = None) -> go.Figure:
     if pinned and pinned.kept.column == stage.column:
         line = {"color": theme.PEER, "dash": "dot", "width": 2.5, "shape": shape}
         median = pinned.kept.prediction.pooled[:, len(pinned.recipe.levels) // 2]
-        traces.append(go.Scatter(x=_axis_values(pinned.kept.values), y=median, name="pinned median", line=line))
+        traces.append(go.Scatter(x=_axis_values(pinned.kept.values), y=median, name="Pinned median", line=line))
     for values, name, colour, height, symbol in zip(
         stage.row_values or (), (no, yes), (theme.NO, theme.YES), (0, 1), ("triangle-down", "triangle-up"), strict=False
     ):
         marker = {"color": colour, "symbol": symbol, "size": 7, "opacity": 0.6}
         rug = {"x": values, "y": np.full(len(values), height), "yaxis": "y2", "hoverinfo": "x+name"}
-        traces.append(go.Scatter(**rug, mode="markers", marker=marker, name=f"rows: {name}"))
+        traces.append(go.Scatter(**rug, mode="markers", marker=marker, name=f"Really {name}"))
     if stage.turning_points is not None:
         marker = {"color": theme.TRUTH, "symbol": "diamond", "size": 10}
         points = {"x": stage.turning_points, "y": np.zeros(len(stage.turning_points)), "hoverinfo": "x+name"}
-        traces.append(go.Scatter(**points, mode="markers", marker=marker, name="true turning points"))
+        traces.append(go.Scatter(**points, mode="markers", marker=marker, name="True turning points"))
     return theme.figure(
         traces,
         title=f"Latent score: above zero means {yes}" + (" (other columns typical)" if stage.others_held else ""),
-        x=theme.shortened(stage.column, 48) if stage.column else "training rows, sorted by label",
-        y="pooled quantiles",
+        x=theme.shortened(stage.column, 48) if stage.column else "Training rows, sorted by label",
+        y="Pooled quantiles",
         height=HEIGHT,
         xaxis_type="category" if categories else "-",
         yaxis_zerolinecolor=theme.MUTED,
@@ -63,20 +64,21 @@ def bands_figure(stage: Stage, pinned: Pinned | None = None) -> go.Figure:
 
 def loss_figure(kept_step: int | None = None, pinned: Pinned | None = None) -> go.Figure:
     """The first two traces are the loss on the rows that members train on, and on those they leave out."""
+    curve = partial(go.Scatter, mode="lines", connectgaps=True)
     traces = [
-        go.Scatter(mode="lines", name="rows trained on", line={"color": theme.MUTED, "dash": "dash"}),
-        go.Scatter(mode="lines", name="rows left out", line={"color": theme.MODEL, "width": 2.5}),
+        curve(name="Rows trained on", line={"color": theme.MUTED, "dash": "dash"}),
+        curve(name="Rows left out", line={"color": theme.MODEL, "width": 2.5}),
     ]
     if pinned:
         line = {"color": theme.PEER, "dash": "dot"}
-        traces.append(go.Scatter(x=pinned.steps, y=pinned.validation_losses, mode="lines", name="pinned", line=line))
+        traces.append(curve(x=pinned.steps, y=pinned.validation_losses, name="Pinned", line=line))
     label = {"text": "kept", "textposition": "start", "textangle": 0, "xanchor": "right", "yanchor": "bottom"}
     kept: dict[str, object] = {"type": "line", "x0": kept_step, "x1": kept_step, "yref": "paper", "y0": 0, "y1": 1}
     kept |= {"line": {"color": theme.MUTED, "width": 1}, "label": label}
     return theme.figure(
         traces,
         title="Loss: lower is better",
-        x="training step",
+        x="Training step",
         height=HEIGHT,
         xaxis={"type": "log", "dtick": 1},
         yaxis_rangemode="tozero",

@@ -24,7 +24,7 @@ def rival_curves(result: Rivals) -> go.Figure:
                 x=curve.retention[points],
                 y=curve.error[points],
                 customdata=np.column_stack([curve.wrong, curve.kept])[points],
-                name=ranking.name,
+                name=ranking.label,
                 mode="lines" if len(points) > 1 else "markers",
                 line=line,
                 hovertemplate="%{y:.1%} wrong (%{customdata[0]:,} of %{customdata[1]:,})",
@@ -61,7 +61,10 @@ def trust_against_confidence(result: Rivals) -> go.Figure:
         marker_color=theme.faded(theme.ERROR, 0.45),
         hovertemplate="%{y:.1%} (%{customdata[0]:,} of %{customdata[1]:,})",
     )
-    medians = ["∞" if np.isinf(trust) else f"{trust:.3g}" for trust in deciles.median_trust]
+    medians = [
+        "∞" if np.isinf(trust) else f"{trust:,.0f}" if trust >= 100 else f"{trust:.2g}"
+        for trust in deciles.median_trust
+    ]
     return theme.figure(
         [mistakes, confidence],
         title="δ in each tenth by Trust Score",

@@ -100,16 +100,16 @@ def train(
     validation = Probe(stack, averaged, [member.validation_rows for member in members], most=4096)
     stopping = EarlyStopping([member.team for member in members], schedule.patience)
 
-    losses: list[Floats] = []
+    unmeasured = np.full(len(members), np.nan)
 
     def snapshot(step: int, *, ends_round: bool) -> Snapshot:
         weights = {name: values.numpy() for name, values in stack.views(average.to(CPU, copy=True)).items()}
-        if ends_round or step < 2 * round_steps:  # later, losses move too slowly to be worth measuring mid-round
-            losses[:] = training.losses(), validation.losses()
+        measured = ends_round or step < 2 * round_steps  # later, losses move too slowly to be worth it mid-round
+        losses = (training.losses(), validation.losses()) if measured else (unmeasured, unmeasured)
         if ends_round:
             stopping.record(step, weights, losses[1])
         done, rates = max(step / last_step, stopping.done), np.array(update.rates.tolist())
-        return Snapshot(step, step / epoch_steps, done, weights, losses[0], losses[1], rates)
+        return Snapshot(step, step / epoch_steps, done, weights, *losses, rates)
 
     if schedule.watch:
         yield snapshot(0, ends_round=False)

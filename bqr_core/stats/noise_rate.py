@@ -42,9 +42,11 @@ class NoiseEstimate:
     def verdict(self) -> str:
         low, high = self.bound.interval
         choice = f"α stays at 1: {self.doubt}" if self.doubt else f"The labels alone suggest α = {self.alpha:g}"
+        form = ".1%" if self.rate < SLIGHT_RATE else ".0%"
+        share = f"At most about {self.rate:{form}}" if self.bound.count else "None"
         return (
-            f"At most about {self.rate:.0%} of the labels look flipped at random: {self.bound.count:,} of the "
-            f"{self.bound.total:,} surest predictions are contradicted (95% interval {low:.0%} to {high:.0%}). "
+            f"{share} of the labels look flipped at random: {self.bound.count:,} of the {self.bound.total:,} "
+            f"surest predictions are contradicted (95% interval {low:{form}} to {high:{form}}). "
             f"{choice}."
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.cell_text import cell_text
+from bqr_core.data.cell_text import cell_text, value_text
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.names import quoted
 from bqr_core.records import Ints
@@ -93,14 +93,24 @@ def _groups(values: pd.Series) -> tuple[Ints, list[str]]:
     if values.dtype.kind in "iufM":
         group = RANGES * (counts.cumsum() - counts / 2) // counts.sum()
         _, first, group = np.unique(group, return_index=True, return_inverse=True)
-        ends = zip(levels[first], levels[np.append(first[1:], len(levels)) - 1], strict=True)
-        names = [_text(low) if low == high else f"{_text(low)} to {_text(high)}" for low, high in ends]
+        ends = list(zip(levels[first], levels[np.append(first[1:], len(levels)) - 1], strict=True))
+        texts = _told_apart({end for pair in ends for end in pair})
+        names = [texts[low] if low == high else f"{texts[low]} to {texts[high]}" for low, high in ends]
     else:
         common = np.argsort(-counts, kind="stable")[: MOST_LEVELS - 1]
         group = np.full(len(levels), len(common))
         group[common] = np.arange(len(common))
         names = [*map(_text, levels[common]), f"({len(levels) - len(common):,} other values)"]
     return np.where(codes < 0, -1, group[codes]), names
+
+
+def _told_apart(values: set[object]) -> dict[object, str]:
+    """Each value's text, with as few digits as keep them distinct."""
+    for digits in range(3, 18):
+        texts = {value: value_text(value, digits) for value in values}
+        if len(set(texts.values())) == len(values):
+            break
+    return texts
 
 
 def _text(value: object) -> str:

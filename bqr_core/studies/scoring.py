@@ -92,4 +92,5 @@ def policy_in_brief(model: Model) -> str:
     aim = aim or {"costs": "the lowest cost", "capacity": "the review capacity"}.get(goal.kind, "no cap")
     low = f"{no} below {percent(policy.no_below)}" if policy.no_below else f"never {no}"
     high = f"{yes} above {percent(policy.yes_above)}" if policy.yes_above < 1 else f"never {yes}"
-    return f"Policy ({policy.standing}, for {aim}): by the chance of {yes}, {low} and {high}; the rest go to review."
+    rest = "the rest" if policy.no_below < policy.yes_above else "only unfamiliar cases"
+    return f"Policy ({policy.standing}, for {aim}): by the chance of {yes}, {low} and {high}; {rest} go to review."

@@ -29,7 +29,7 @@ class Frame:
     """One moment of training: the members' mean losses, and the prediction as ``column`` takes ``values``.
 
     The other columns stay at a typical row. With only text to learn from, ``values`` are some training rows, sorted
-    by label, and ``column`` is None.
+    by label, and ``column`` is None. Losses that were not measured at this step are NaN.
     """
 
     step: int

@@ -30,6 +30,10 @@ class Ranking:
     augrc: float
     gap: tuple[float, float]
 
+    @property
+    def label(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
 
 @dataclass(frozen=True, eq=False)
 class Rivals:

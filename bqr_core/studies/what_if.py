@@ -122,9 +122,15 @@ def change_text(column: str, before: object, after: object) -> str:
     return f"{column} from {cell_text(before)} to {cell_text(after)}"
 
 
+def _chance_beside_answer(probability: float) -> str:
+    """A bare 50% would not say why the answer is the one and not the other."""
+    text = chance(probability)
+    return f"just {'over' if probability > 0.5 else 'under'} 50%" if text == "50%" and probability != 0.5 else text
+
+
 def _verdict(model: Model, scores: Scores, n_changes: int) -> str:
     names, yes = decision_names(model), quoted(model.class_names[1])
-    (was, now), (before, after) = scores.decisions, map(chance, scores.prediction.probability)
+    (was, now), (before, after) = scores.decisions, map(_chance_beside_answer, scores.prediction.probability)
     unfamiliar = " (unfamiliar values)" if scores.unfamiliar.mask[1] else ""
     if not n_changes:
         outcome = f"goes to review{unfamiliar}" if now == REVIEW else f"is answered {names[now]}"

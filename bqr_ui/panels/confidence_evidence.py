@@ -74,7 +74,7 @@ def show_rivals(run: Run) -> None:
     _table(
         [
             {
-                "Rows ranked by": ranking.name,
+                "Rows ranked by": ranking.label,
                 "AURC (lower is better)": f"{ranking.aurc:.4f}",
                 "AUGRC (lower is better)": f"{ranking.augrc:.4f}",
                 "AUGRC less δ's, 95% interval": "{:+.4f} to {:+.4f}".format(*ranking.gap) if place else "",

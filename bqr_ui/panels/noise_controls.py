@@ -1,4 +1,4 @@
-"""The noise lab's controls, which several of its tabs show."""
+"""The noise lab's controls, which several of its views show."""
 
 from typing import cast
 

@@ -23,7 +23,7 @@ def score(run: Run) -> Evaluation:
 
 
 def show_figures(run: Run, evaluation: Evaluation) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         for (label, term), (value, interval) in zip(_FIGURES.items(), _figures(evaluation), strict=True):
             st.metric(label, value, f"95%: {interval}", "off", delta_arrow="off", help=ui.term(term), width="content")
         st.button(

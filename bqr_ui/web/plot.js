@@ -1,9 +1,12 @@
 // Draws Plotly figures in place: no blank frame between two, and the visitor's zoom survives.
 
+const TOUCH = matchMedia("(pointer: coarse)").matches;
 const CONFIG = {
+  displayModeBar: TOUCH ? false : "hover", // with nothing to hover, it would always cover the chart
   displaylogo: false,
   showSendToCloud: false,
-  modeBarButtonsToRemove: ["select2d", "lasso2d", "autoScale2d", "sendChartToCloud"],
+  // Each button is a stop for the Tab key. A drag zooms, and with Shift it pans.
+  modeBarButtonsToRemove: ["zoom2d", "pan2d", "select2d", "lasso2d", "autoScale2d", "sendChartToCloud"],
   toImageButtonOptions: { scale: 2 },
 };
 
@@ -65,7 +68,8 @@ export function draw(element, figure) {
   // A zoom is kept for as long as the axes mean the same.
   layout.uirevision ??= `${layout.xaxis?.title?.text} ${layout.yaxis?.title?.text}`;
   // On a touch screen a drag must scroll the page.
-  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+  if (TOUCH) layout.dragmode = false;
+  if (matchMedia("(max-width: 480px)").matches) layout.font.size = 11;
   resizing.observe(element);
   return (element.drawing = window.Plotly.react(element, figure.data, layout, CONFIG));
 }

@@ -9,6 +9,7 @@ PATIENCE_MS = 60_000
 _SETTLED = """() => {
     const busy = !document.querySelector('[data-testid=stApp][data-test-script-state=notRunning] h1')
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton], [class^=bqr-][aria-busy]')
+        || document.querySelector('[data-testid=stProgress]')
         || [...document.querySelectorAll('[class*=st-key-chart-], .st-key-player')].some(
             element => !element.querySelector('.bqr-chart'));
     if (busy || !window.quietSince) window.quietSince = performance.now();

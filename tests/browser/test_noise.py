@@ -18,7 +18,7 @@ def test_a_learner_twists_the_labels_and_untwists_them(app):
     twisted, untwisted, clean = (pd.Series(trace["y"]) for trace in app.settle().chart("posteriors")["data"])
     assert (untwisted - clean).abs().mean() < (twisted - clean).abs().mean() / 2
 
-    app.page.get_by_role("tab", name="Why it works").click()
+    app.page.get_by_role("radio", name="Why it works").click()
     app.page.wait_for_url("**lab=theory**")
     assert app.settle().charts == ["losses", "risk", "repair", "focal"]
     assert app.link["noise"] == "21"

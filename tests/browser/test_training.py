@@ -7,7 +7,7 @@ SLOW = "train?data=d4&rows=100000&layers=128-128&members=10&rate=0.0003&epochs=5
 
 
 def median(app):
-    return next(trace["y"] for trace in app.chart("learning")["data"] if trace["name"] == "median")
+    return next(trace["y"] for trace in app.chart("learning")["data"] if trace["name"] == "Median")
 
 
 def button(app, name):
@@ -27,7 +27,7 @@ def test_home_learns_the_wave_with_no_click_and_the_controls_move_through_it(new
     app = new_visitor(reduced_motion="no-preference").open()
     expect(app.page.locator(".bqr-player output")).to_contain_text("kept")
     learnt, traces = median(app), {trace["name"]: trace for trace in app.chart("learning")["data"]}
-    x = traces["median"]["x"]
+    x = traces["Median"]["x"]
     turns = [x[k] for k in range(1, len(x)) if (learnt[k] > 0) != (learnt[k - 1] > 0)]
     # 5 sin 8x changes sign at the multiples of π/8.
     assert [round(turn / 0.3927) for turn in turns] == [-2, -1, 0, 1, 2]
@@ -71,9 +71,13 @@ def test_live_training_keeps_its_chart_and_zoom_survives_a_refresh_and_stops(new
     assert app.settle().chart("learning")["layout"]["xaxis"]["range"] == zoom
     assert app.page.evaluate("window.blanks") == 0
 
+    snapshots(app).evaluate("""input => {
+        const stopped = +input.max;
+        new MutationObserver(() => (window.rewound ||= input.max < stopped)).observe(input, {attributes: true});
+    }""")
     button(app, "Start again").click()
     expect(button(app, "Stop")).to_be_visible()
-    app.page.wait_for_function("document.querySelector('.bqr-player input').max > 12")
+    app.page.wait_for_function("window.rewound && document.querySelector('.bqr-player input').max > 12")
     before = int(snapshots(app).get_attribute("max"))
     app.page.reload()
     chart.wait_for()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 from bqr_core import make_dataset
 from tests.odd_names import FILE, FLAG, LEVELS, NUMBER, YES, odd_table
@@ -45,6 +46,9 @@ def test_an_upload_reaches_every_page_and_survives_a_refresh(app):
     assert f'"Churn" is "Yes" in {(table["Churn"] == "Yes").sum()} of 600 rows' in app.text
     assert "11 blank cells in TotalCharges" in app.text
     assert sum(sum(bar["y"]) for bar in app.chart("classes")["data"]) > 500
+    app.page.get_by_test_id("stDataFrame").first.hover()
+    expect(app.page.get_by_role("button", name="Search").first).to_be_visible()
+    expect(app.page.get_by_label("Download as CSV").first).to_be_hidden()  # it would not escape formulas
     for title in PAGES:
         app.go(title)
         assert app.charts, title

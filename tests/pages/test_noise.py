@@ -22,7 +22,7 @@ def text(page):
         ({"lab": "boosting", "noise": 0, "no_noise": 0}, ["race"], "With nothing twisted"),
     ],
 )
-def test_a_tab_draws_its_own_charts_and_no_others(open_page, charts, link, drawn, words):
+def test_a_view_draws_its_own_charts_and_no_others(open_page, charts, link, drawn, words):
     page = open_page("noise", **SMALL, **link)
     assert list(charts(page)) == drawn
     assert words in text(page)

@@ -30,8 +30,6 @@ def run_snippet(open_page, tmp_path, monkeypatch):
         page.run()
         assert not page.exception and not page.error
         text = "\n".join(element.value for element in page.main.markdown)
-        if not page.code:
-            return SimpleNamespace(code=None, text=text)
         code, names = page.code[0].value, {}
         for node in ast.walk(ast.parse(code)):
             if isinstance(node, ast.ImportFrom) and node.module != "sklearn":
@@ -189,6 +187,8 @@ def test_names_cannot_break_out_of_their_quotes(run_snippet, tmp_path, path):
     [("bands", {"bands": "cuts"}), ("noise", {"lab": "theory"}), ("noise", {"twist": "features"}),
      ("what_if", {"what_if": "sweep"})],
 )  # fmt: skip
-def test_a_view_beyond_the_public_names_says_so(run_snippet, path, link):
-    result = run_snippet(path, data="d4", **link)
-    assert result.code is None and "cannot give the numbers of this view" in result.text
+def test_a_view_beyond_the_public_names_offers_no_python(open_page, path, link):
+    def offered(**link):
+        return "Show the Python" in [panel.label for panel in open_page(path, **SMALL, data="d4", **link).expander]
+
+    assert offered() and not offered(**link)

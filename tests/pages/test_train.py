@@ -30,21 +30,27 @@ def test_the_page_reports_the_run_that_the_link_describes(open_page):
     run = drain(train(load_sample("d2", 400), recipe))
     right = np.mean(run.held_out.positive == run.dataset.labels[run.split.held_out])
     assert f"Right on {right:.1%} of 100 held-out rows" in words(page)
-    losses = [frame["losses"][1] for frame in played(page)["frames"]]
-    assert losses == pytest.approx([frame.validation_loss for frame in run.frames], abs=1e-5)
+    losses = np.array([frame["losses"][1] for frame in played(page)["frames"]], dtype=float)
+    np.testing.assert_allclose(losses, [frame.validation_loss for frame in run.frames], atol=1e-5, rtol=0)
     assert run.device.description in words(page)
     assert not page.warning or "link" not in page.warning[0].value
+
+
+def test_the_loss_curve_never_repeats_an_earlier_measurement(open_page):
+    losses = [frame["losses"][1] for frame in played(open_page("train", rows=4000, epochs=5))["frames"]]
+    measured = [loss for loss in losses if loss is not None]
+    assert 10 < len(set(measured)) == len(measured) < len(losses)
 
 
 def test_a_pinned_run_is_overlaid_and_its_settings_compared(open_page):
     page = open_page("train", **SMALL)
     next(button for button in page.button if button.label == "Pin this run").click().run()
     page.number_input(key="seed").set_value(5).run()
-    assert {"pinned", "pinned median"} <= set(traces(page))
+    assert {"Pinned", "Pinned median"} <= set(traces(page))
     assert page.table[0].value.iloc[0].tolist() == ["Seed", "0", "5"]
     assert "other rows" in words(page)
     next(button for button in page.button if button.label == "Unpin").click().run()
-    assert "pinned" not in traces(page)
+    assert "Pinned" not in traces(page)
 
 
 def test_back_to_the_defaults_clears_the_settings_but_not_the_data(open_page):

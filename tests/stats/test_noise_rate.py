@@ -50,6 +50,14 @@ def test_hard_rows_are_not_taken_for_wrong_labels(rows, centre, spread):
         assert estimate.doubt in estimate.verdict
 
 
+def test_labels_that_are_never_contradicted_keep_their_interval():
+    log_odds = np.linspace(-9, 9, 2500)
+    verdict = estimate_noise(log_odds, log_odds > 0).verdict
+    # Wilson's upper end for 0 of n is z² / (n + z²).
+    assert verdict.startswith("None of the labels look flipped at random: 0 of the 500")
+    assert f"0.0% to {1.96**2 / (500 + 1.96**2):.1%}" in verdict
+
+
 def test_a_few_rows_are_too_little_evidence():
     estimate = estimate_noise(*observe(curve("d1", rows=120), 0.25))
     assert (estimate.alpha, estimate.doubt) == (1, "there are too few rows to tell wrong labels from chance")

@@ -13,7 +13,7 @@ from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import logit, sigmoid
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
-from bqr_core.studies.breakdown import breakdown
+from bqr_core.studies.breakdown import _groups, breakdown
 from bqr_core.studies.decide import choose_policy, decide, default_goal
 from bqr_core.studies.evidence import Evidence
 from bqr_core.studies.tradeoff import tradeoff, zones
@@ -212,6 +212,11 @@ def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, colum
     result = breakdown(run, decision, column)
     assert len(result.table()) == groups
     assert (sum(seen.counts for _, seen in result.groups) == decision.outcomes.counts).all()
+
+
+@pytest.mark.parametrize(("start", "second"), [(0, "0.214 to 0.357"), (1000, "1000.21 to 1000.36")])
+def test_ranges_have_no_more_digits_than_tell_their_ends_apart(start, second):
+    assert _groups(pd.Series(start + np.arange(15) / 14))[1][1] == second
 
 
 def test_a_class_that_is_left_to_the_reviewers_is_named(run):

@@ -46,6 +46,15 @@ def test_only_a_computed_number_is_shown_rounded(cell, shown):
     assert as_shown(cell) == shown
 
 
+def test_a_chance_that_rounds_to_a_half_says_which_side_it_is_on():
+    low, high = 20.0, 85.0
+    for _ in range(20):
+        middle = (low + high) / 2
+        low, high = (low, middle) if chance_of(parcel(load=middle))[0] > 0.5 else (middle, high)
+    verdict = what_if(parcel_model(), parcel(load=low), {"load": high}).verdict
+    assert "goes from just under 50% to just over 50%" in verdict
+
+
 def test_typing_the_rounded_value_back_leaves_the_real_one():
     result = what_if(parcel_model(), parcel(load=100 / 3), {"load": 33.33333})
     assert (result.changed, result.row["load"][0]) == ((), 100 / 3)

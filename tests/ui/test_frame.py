@@ -92,6 +92,23 @@ def test_a_waiting_visitor_is_told_their_place_in_line(run_framed, monkeypatch):
     assert page.text[0].value == "done"
 
 
+@pytest.mark.parametrize(("rows", "large"), [(5000, False), (60_000, True)])
+def test_jobs_on_a_large_table_are_marked_for_the_scheduler(run_framed, monkeypatch, rows, large):
+    marks, submit = [], ROOM.scheduler.submit
+
+    def marking(*job, **options):
+        marks.append(options["large"])
+        return submit(*job, **options)
+
+    def body():
+        ui.current_dataset()
+        ui.await_result(object(), lambda: blocking(str), "Working")
+
+    monkeypatch.setattr(ROOM.scheduler, "submit", marking)
+    run_framed(body, rows=str(rows))
+    assert marks == [False, False, large]  # loading and labelling come first
+
+
 def test_a_full_line_is_said_and_the_page_takes_the_next_free_place(run_framed, monkeypatch):
     gate, told = threading.Event(), []
     monkeypatch.setattr(ROOM.scheduler, "max_running", 1)

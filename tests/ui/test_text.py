@@ -4,7 +4,8 @@ from bqr_ui.text import literal, sentence
 
 
 @pytest.mark.parametrize(
-    "name", ["Monthly charges", "tenure_months", "Größe (cm)", "1,250", "-3.5", "δ ≥ 0.3", "R & D"]
+    "name",
+    ["Monthly charges", "tenure_months", "Größe (cm)", "1,250", "-3.5", "δ ≥ 0.3", "R & D", "2024-03-01 00:38:05"],
 )
 def test_ordinary_names_are_left_alone(name):
     assert literal(name) == name
@@ -14,6 +15,7 @@ def test_ordinary_names_are_left_alone(name):
     "name",
     [
         *("**bold**", "_slanted_", "![](a.png)", "<b>", "www.example.org", "me@example.org", "$x$", ":smile:"),
+        "1:100:2",
         *(":red[x]", "a -> b", "a -- b", "# title", "1. first", "- item", "+ item", "&amp;", "a|b", "~~x~~", "a\\b"),
     ],
 )
