@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from bqr_core.errors import InputError
 
@@ -15,12 +16,11 @@ def app_folder() -> Path:
     return package / "_app" if (package / "_app").is_dir() else package.parent
 
 
-def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> argparse.ArgumentParser:
+def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("app", help="open the app in a browser", description="Start BQR Explorer.")
     parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next free one")
     parser.add_argument("--address", metavar="A", help="default: 127.0.0.1, this computer only; 0.0.0.0 lets others in")
     parser.add_argument("--samples", type=Path, metavar="DIR", help="add the tables in this folder to the samples")
-    return parser
 
 
 def run(args: argparse.Namespace) -> int:

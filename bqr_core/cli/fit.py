@@ -1,13 +1,14 @@
 """``bqr fit``: its flags. The work is in ``fitting``, which is slow to import."""
 
-from argparse import ArgumentParser, Namespace, _SubParsersAction
+from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from bqr_core.cli.flag_types import number, positive_or, several, share, whole
 from bqr_core.cli.reading_flags import add_reading_flags
 
 
-def add_parser(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
+def add_parser(subparsers: Any) -> None:
     summary = "train on a table, and score the model on held-out rows"
     parser = subparsers.add_parser(
         "fit", help=summary, description=f"{summary.capitalize()}.", usage="%(prog)s FILE --target COLUMN [options]"

@@ -50,7 +50,6 @@ class Source:
 
     @classmethod
     def read(cls, name: str, content: bytes, options: ReadOptions) -> "Source":
-        """A file's table, without the raw cells, which can be many times its size."""
         table = load_table(content, options)
         return cls(name, table.frame, table.columns, table.notes, table.options, table.questions, table.sheets)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.columns import Column, convert, level_key
+from bqr_core.data.columns.converting import holds_numbers
 from bqr_core.data.names import counted, listed, quoted
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats
@@ -16,8 +17,8 @@ from bqr_core.records import Bools, Floats
 # Two rows to learn a class from, and one to score it on.
 FEWEST_ROWS_OF_A_CLASS = 3
 
-YES_WORDS = frozenset({"yes", "y", "true", "t", "1", "1.0", "positive", "pos", "+", "ja", "oui", "si", "sí", "wahr"})
-NO_WORDS = frozenset({"no", "n", "false", "f", "0", "0.0", "negative", "neg", "-", "nein", "non", "falsch"})
+YES_WORDS = frozenset({"yes", "y", "true", "t", "1", "positive", "pos", "+", "ja", "oui", "si", "sí", "wahr"})
+NO_WORDS = frozenset({"no", "n", "false", "f", "0", "negative", "neg", "-", "nein", "non", "falsch"})
 _NEGATION = re.compile(r"(no|not|non)[\s_-]")
 
 
@@ -41,7 +42,7 @@ def number_text(value: float) -> str:
 def value_counts(target: pd.Series, most: int | None = None) -> dict[str, int]:
     """A column's commonest values as text, with their rows: numbers in rising order, anything else commonest first."""
     counts = target.value_counts().iloc[:most]
-    if _is_numeric(target):
+    if holds_numbers(target):
         return {number_text(value): int(rows) for value, rows in counts.sort_index().items()}
     return {str(value): int(rows) for value, rows in counts.items() if rows}
 
@@ -85,7 +86,7 @@ def make_labels(target: pd.Series, column: Column, positives: Sequence[str], thr
 
 def _by_threshold(known: pd.Series, labelled: Bools, column: Column, threshold: float) -> Labels:
     name = quoted(column.name)
-    numbers = pd.to_numeric(known if _is_numeric(known) else known.astype(str), errors="coerce").to_numpy(np.float64)
+    numbers = pd.to_numeric(known if holds_numbers(known) else known.astype(str), errors="coerce").to_numpy(np.float64)
     if np.isnan(numbers).any():
         raise InputError(
             f"A threshold needs numbers, but {name} holds {listed(value_counts(known))}. "
@@ -110,9 +111,9 @@ def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequenc
             f"Choose another column, or {fix}."
         )
     usual = default_positives(counts)
-    chosen = {value for text in wanted for value in _matches(text, counts, column, _is_numeric(known))} or set(usual)
+    chosen = {value for text in wanted for value in _matches(text, counts, column, holds_numbers(known))} or set(usual)
     if not chosen:
-        other_way = ", or give a threshold (--threshold)" if _is_numeric(known) else ""
+        other_way = ", or give a threshold (--threshold)" if holds_numbers(known) else ""
         raise InputError(
             f"The target {name} has {len(counts):,} values: {listed(counts)}. "
             f"Say which count as positive (--positive){other_way}."
@@ -127,8 +128,8 @@ def _by_value(known: pd.Series, labelled: Bools, column: Column, wanted: Sequenc
         notes = (
             f"In {name}, {listed(positives, joiner='or')} counts as positive, and {listed(negatives)} as negative.",
         )
-    cells = known if _is_numeric(known) else known.astype(str)
-    values = cells.isin([float(value) for value in positives] if _is_numeric(known) else positives)
+    cells = known if holds_numbers(known) else known.astype(str)
+    values = cells.isin([float(value) for value in positives] if holds_numbers(known) else positives)
     names = (negatives[0], positives[0]) if usual else _class_names(negatives, positives)
     return Labels(labelled, values.to_numpy(), names, positives, notes=notes)
 
@@ -173,7 +174,3 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
-
-
-def _is_numeric(values: pd.Series) -> bool:
-    return values.dtype.kind in "iuf"

@@ -10,6 +10,7 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.data.labels import number_text
 from bqr_core.data.names import quoted
 from bqr_core.records import Bools, Ints
+from bqr_core.stats.thinning import at_random
 
 MOST_CELLS = 4_000_000
 FEWEST_ROWS = 20
@@ -33,7 +34,7 @@ def find_leaks(dataset: Dataset) -> tuple[Leak, ...]:
     """Columns that predict the target almost alone, or hold a rare value that almost always comes with one class."""
     if len(dataset.columns) < 2 or len(dataset) < FEWEST_ROWS:
         return ()
-    rows = _rows_to_search(dataset)
+    rows = at_random(len(dataset), max(MOST_CELLS // len(dataset.columns), 10_000))
     features, labels = dataset.features.iloc[rows], dataset.labels[rows]
     if labels.all() or not labels.any():
         return ()
@@ -62,13 +63,6 @@ class _Tally:
     def text(self, position: int) -> str:
         value = self.values[position]
         return number_text(value) if isinstance(value, float) else quoted(str(value))
-
-
-def _rows_to_search(dataset: Dataset) -> Ints:
-    most = max(MOST_CELLS // len(dataset.columns), 10_000)
-    if len(dataset) <= most:
-        return np.arange(len(dataset))
-    return np.sort(np.random.default_rng(0).choice(len(dataset), most, replace=False))
 
 
 def _tally(values: pd.Series, labels: Bools) -> _Tally:

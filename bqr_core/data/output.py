@@ -67,8 +67,8 @@ def atomic_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[
         raise _unwritable(path, error) from error
 
 
-def write_atomically(path: PathLike, content: bytes, *, inputs: Iterable[PathLike] = ()) -> None:
-    with atomic_file(path, inputs=inputs) as stream:
+def write_atomically(path: PathLike, content: bytes) -> None:
+    with atomic_file(path) as stream:
         stream.write(content)
 
 
@@ -93,10 +93,9 @@ def csv_rows(frame: pd.DataFrame) -> bytes:
 
 
 def _fields(values: pd.Series) -> pa.Array:
-    if isinstance(values.dtype, pd.StringDtype) or values.dtype.kind not in "fiu":
-        cells = pa.array(values.astype("str"), from_pandas=True).cast(pa.string()).fill_null("")
-    else:
+    if values.dtype.kind in "fiu":
         return pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
+    cells = pa.array(values.astype("str"), from_pandas=True).cast(pa.string()).fill_null("")
     risky = pc.match_substring_regex(cells, _FORMULA_START)
     if pc.any(risky).as_py():
         risky = pc.and_not(risky, pc.match_substring_regex(cells, _SIGNED_AMOUNT))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from bqr_core.data.columns.converting import holds_numbers
 from bqr_core.data.dataset import Choice, Source
 from bqr_core.data.labels import default_positives, is_yes_or_no, value_counts
 from bqr_core.data.names import find_column
@@ -47,7 +48,7 @@ def with_defaults(source: Source, choice: Choice) -> Choice:
     if choice.positives or choice.threshold is not None:
         return replace(choice, target=target)
     values = source.frame[target]
-    if values.dtype.kind in "iuf" and values.nunique() > MOST_CLASSES:
+    if holds_numbers(values) and values.nunique() > MOST_CLASSES:
         return replace(choice, target=target, threshold=middle_threshold(source, target))
     positives = default_positives(value_counts(values, most=MOST_CLASSES))
     if not positives and not choice.target:

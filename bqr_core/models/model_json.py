@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bqr_core.data.codes import CYCLES, HASH_BUCKETS, Code, LevelCode, NumberCode, TextCode
+from bqr_core.data.codes import CODE_OF_KIND, CYCLES, HASH_BUCKETS, Code, LevelCode, NumberCode, TextCode
 from bqr_core.data.columns import Column
 from bqr_core.data.columns.column import DATE_ORDERS, DECIMAL_MARKS
 from bqr_core.data.encoding import Encoder
@@ -29,7 +29,7 @@ from bqr_core.models.json_fields import (
     share,
     text,
     whole,
-)  # fmt: skip
+)
 from bqr_core.models.model import Model
 from bqr_core.models.recipes import checked
 from bqr_core.nn.network import Weights
@@ -91,8 +91,13 @@ def from_json(saved: Fields, weights: Weights) -> Model:
 
 def _column_json(code: Code) -> Json:
     column = code.column
-    common = {"name": column.name, "kind": column.kind, "decimal": column.decimal, "date_order": column.date_order}
-    common |= {"unit": column.unit, "missing": column.missing}  # type: ignore[dict-item]
+    common: Json = {
+        "name": column.name,
+        "kind": column.kind,
+        "decimal": column.decimal,
+        "date_order": column.date_order,
+    }
+    common |= {"unit": column.unit, "missing": column.missing}
     if isinstance(code, TextCode):
         return common | {"buckets": code.buckets}
     if isinstance(code, LevelCode):
@@ -112,7 +117,7 @@ def _encoder(value: Any) -> Encoder:
 def _code(saved: Fields) -> Code:
     column = Column(
         name=saved("name", text),
-        kind=saved("kind", one_of(("numeric", "date", "categorical", "text"))),
+        kind=saved("kind", one_of(CODE_OF_KIND)),
         decimal=saved("decimal", one_of(DECIMAL_MARKS)),
         date_order=saved("date_order", one_of(DATE_ORDERS)),
         unit=saved("unit", text),

@@ -101,8 +101,8 @@ def test_an_input_is_never_overwritten_under_any_name(tmp_path, alias):
     source.write_bytes(b"rows")
     alias(source, tmp_path / "alias.csv")
     for name in ("in.csv", "alias.csv"):
-        with pytest.raises(InputError, match="an input"):
-            write_atomically(tmp_path / name, b"new", inputs=[source])
+        with pytest.raises(InputError, match="an input"), atomic_file(tmp_path / name, inputs=[source]) as stream:
+            stream.write(b"new")
     assert source.read_bytes() == b"rows"
 
 

@@ -24,9 +24,6 @@ class Column:
     unit: str = ""
     missing: tuple[str, ...] = ()
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "missing", tuple(self.missing))  # JSON gives it back as a list
-
 
 @dataclass(frozen=True)
 class Question:

@@ -19,12 +19,8 @@ AMONG_NUMBERS = (
     | {"no data", "nd", "n.d.", "n/d", "k.a.", "tbd", "??", "???", "..", "...", "…", "*", "_"}
 )
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f", "0", "1"])
-_SENTINELS = frozenset(sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(2, 10)) | {
-    -1,
-    -9,
-    999.9,
-    -999.9,
-}
+_NINES = [10.0**digits - 1 for digits in range(2, 10)] + [999.9]
+_SENTINELS = frozenset([-1, -9, *_NINES, *(-nines for nines in _NINES)])
 
 
 def find_gaps(spellings: Spellings, markers: Iterable[str], declared: Iterable[str] = ()) -> Bools:

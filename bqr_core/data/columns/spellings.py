@@ -19,7 +19,7 @@ _STR = pd.StringDtype("pyarrow", na_value=np.nan)
 _PADDING = " \t\r\n\f\x00\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
-def cell_text(cell: Any) -> str:
+def _as_written(cell: Any) -> str:
     """A typed cell as a CSV file would hold it, so that 7, 7.0 and "7" are one value."""
     if isinstance(cell, str):
         return cell
@@ -40,7 +40,7 @@ def cell_text(cell: Any) -> str:
 
 
 def text_array(cells: Any) -> Texts:
-    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+    texts = [cell if type(cell) is str else _as_written(cell) for cell in cells]
     try:
         return pa.array(texts, TEXT)
     except UnicodeError:  # half of a surrogate pair, which JSON allows

@@ -3,7 +3,6 @@
 import os
 import warnings
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import Any, cast
 
 import pandas as pd
@@ -11,13 +10,11 @@ import pandas as pd
 from bqr_core.data.columns import Column, Kind, Question
 from bqr_core.data.columns.gaps import likely_sentinel, present
 from bqr_core.data.columns.judging import examine_all
-from bqr_core.data.columns.spellings import as_text
 from bqr_core.data.columns.verdict import Advice, Verdict
 from bqr_core.data.names import counted, find_column, listed
 from bqr_core.data.paths import as_path
 from bqr_core.data.reading.formats import read_cells
 from bqr_core.data.reading.journal import Journal
-from bqr_core.data.reading.layout import as_frame
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.errors import InputError
@@ -35,12 +32,6 @@ class Table:
     questions: tuple[Question, ...]
     options: ReadOptions
     sheets: tuple[str, ...]
-    _cells: pd.DataFrame
-
-    @cached_property
-    def raw(self) -> pd.DataFrame:
-        """The same rows and columns as text, as the file gives them, with "" for a blank."""
-        return as_frame(list(self._cells), [as_text(cells) for _, cells in self._cells.items()])
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -88,15 +79,8 @@ def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
     columns = tuple(verdict.column for verdict in verdicts)
     _note_unused(columns, journal)
     frame = pd.DataFrame({verdict.column.name: verdict.values for verdict in verdicts}, copy=False)
-    return Table(
-        frame,
-        columns,
-        tuple(journal.notes),
-        tuple(journal.questions),
-        _resolved(columns, journal),
-        journal.sheets,
-        cells,
-    )
+    notes, questions = tuple(journal.notes), tuple(journal.questions)
+    return Table(frame, columns, notes, questions, _resolved(columns, journal), journal.sheets)
 
 
 def _advice(names: list[str], journal: Journal) -> dict[str, Advice]:

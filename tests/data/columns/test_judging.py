@@ -1,11 +1,8 @@
-import json
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from bqr_core.data.columns import Column, convert, judge, level_key
+from bqr_core.data.columns import convert, judge, level_key
 
 NAN = float("nan")
 MANY = [f"{10 + 1.7 * step:.1f}" for step in range(30)]
@@ -155,10 +152,9 @@ def test_identifiers_keep_their_digits():
 @pytest.mark.parametrize(
     "cells", [["1.234,5", "2.000", ""], ["25/12/2023", "01/02/2024", ""], ["a", "A ", "b"], ["5", "5"], ["x", "x"]]
 )
-def test_converting_twice_changes_nothing_and_a_column_survives_json(cells):
+def test_converting_twice_changes_nothing(cells):
     column, values = read(cells)
     pd.testing.assert_series_equal(convert(values, column), values)
-    assert Column(**json.loads(json.dumps(asdict(column)))) == column
 
 
 def test_a_new_file_follows_the_training_file_where_it_is_ambiguous():

@@ -12,6 +12,7 @@ import pytest
 from bqr_core import InputError, read_table
 from bqr_core.data.columns import Column, convert
 from bqr_core.data.reading import ReadOptions, load_table
+from tests.raw_cells import raw_cells
 
 
 def rows_of(frame):
@@ -113,7 +114,7 @@ def test_excel_cells_of_every_type(workbook):
         [None, dt.datetime(2024, 2, 3, 8, 30), dt.time(1, 15), 2.345, False, "2,5"],
         ["b", "2024-03-04", dt.time(2), 3.456, True, "3,5"],
     ]
-    table = load_table(workbook(Data=rows, merge=["A2:A3"]))
+    table = load_table(content := workbook(Data=rows, merge=["A2:A3"]))
     assert table.frame.to_dict("list") == {
         "group": ["a", "a", "b"],
         "day": [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-02-03 08:30"), pd.Timestamp("2024-03-04")],
@@ -122,7 +123,8 @@ def test_excel_cells_of_every_type(workbook):
         "ok": ["True", "False", "True"],
         "price": [1.5, 2.5, 3.5],
     }
-    assert convert(table.raw["2024"], Column("2024", "numeric", decimal=",")).tolist() == [1.234, 2.345, 3.456]
+    with_commas = convert(raw_cells(content)["2024"], Column("2024", "numeric", decimal=","))
+    assert with_commas.tolist() == [1.234, 2.345, 3.456]
 
 
 def test_parquet_types():
@@ -137,25 +139,26 @@ def test_parquet_types():
     pq.write_table(pa.table(columns), file := io.BytesIO())
     table = load_table(file.getvalue())
     assert table.frame.iloc[0, :5].tolist() == [str(2**60 + 1), 1.234, pd.Timestamp("1970-01-01"), 30, '["a"]']
-    assert table.raw.iloc[3].tolist() == [""] * 6
+    assert raw_cells(file.getvalue()).iloc[3].tolist() == [""] * 6
 
 
 def test_nested_and_uneven_records():
-    table = load_table(b'{"a": 1, "user": {"age": 30}}\n{"user": null, "a": 2.5, "tags": ["x"]}\n')
-    assert table.raw.to_dict("list") == {"a": ["1", "2.5"], "user.age": ["30", ""], "tags": ["", '["x"]']}
-    assert load_table(b'{"a": 1, "b": "x"}').raw.to_dict("list") == {"a": ["1"], "b": ["x"]}
-    assert load_table(b'[{"a": 1, "b": [{"c": 2}]}]').raw.to_dict("list") == {"a": ["1"], "b": ['[{"c": 2}]']}
+    cells = raw_cells(b'{"a": 1, "user": {"age": 30}}\n{"user": null, "a": 2.5, "tags": ["x"]}\n')
+    assert cells.to_dict("list") == {"a": ["1", "2.5"], "user.age": ["30", ""], "tags": ["", '["x"]']}
+    assert raw_cells(b'{"a": 1, "b": "x"}').to_dict("list") == {"a": ["1"], "b": ["x"]}
+    assert raw_cells(b'[{"a": 1, "b": [{"c": 2}]}]').to_dict("list") == {"a": ["1"], "b": ['[{"c": 2}]']}
 
 
 def test_json_with_comments_and_a_comma_too_many():
     content = b'[{"a": "x,}", "b": "http://c",}, // first\n{"a": "y", "b": "z"},]'
-    assert load_table(content).raw.to_dict("list") == {"a": ["x,}", "y"], "b": ["http://c", "z"]}
+    assert raw_cells(content).to_dict("list") == {"a": ["x,}", "y"], "b": ["http://c", "z"]}
 
 
 def test_arff_quotes_gaps_and_sparse_rows():
     head = "@relation r\n@attribute 'the town' string\n@attribute n numeric\n@attribute grade {3,1}\n@data\n"
-    table = load_table(f"{head}'Paris, l\\'Est', ?, 1\n{{0 'a, b', 1 2.500}}\nx,1,3,{{5}}\n1,2\n".encode())
-    assert table.raw.to_numpy().tolist() == [["Paris, l'Est", "?", "1"], ["a, b", "2.500", "3"], ["x", "1", "3"]]
+    table = load_table(content := f"{head}'Paris, l\\'Est', ?, 1\n{{0 'a, b', 1 2.500}}\nx,1,3,{{5}}\n1,2\n".encode())
+    cells = raw_cells(content).to_numpy().tolist()
+    assert cells == [["Paris, l'Est", "?", "1"], ["a, b", "2.500", "3"], ["x", "1", "3"]]
     assert [column.kind for column in table.columns] == ["categorical", "numeric", "categorical"]
     assert "Row 9 does not fit the 3 attributes, and is left out." in table.notes
 

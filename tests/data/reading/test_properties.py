@@ -14,6 +14,7 @@ from bqr_core import InputError
 from bqr_core.data.columns import convert
 from bqr_core.data.columns.summary import summarise
 from bqr_core.data.reading import load_table
+from tests.raw_cells import raw_cells
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -61,10 +62,10 @@ def tables(draw):
 
 
 def assert_reads_as(content, values):
-    table = load_table(content)
+    table, raw = load_table(content), raw_cells(content)
     assert table.frame.astype(object).where(table.frame.notna(), None).to_dict("list") == values
     for column in table.columns:  # which is how a later file is scored
-        pd.testing.assert_series_equal(convert(table.raw[column.name], column), table.frame[column.name])
+        pd.testing.assert_series_equal(convert(raw[column.name], column), table.frame[column.name])
 
 
 @seeded
@@ -134,7 +135,7 @@ def damaged_files(draw):
 )
 def test_any_bytes_give_a_sound_table_or_an_input_error(content):
     with contextlib.suppress(InputError):
-        table = load_table(content)
-        assert table.raw.shape == table.frame.shape
-        assert [column.name for column in table.columns] == list(table.raw) == list(table.frame)
+        table, raw = load_table(content), raw_cells(content)
+        assert raw.shape == table.frame.shape
+        assert [column.name for column in table.columns] == list(raw) == list(table.frame)
         json.dumps([summarise(table.frame[column.name], column) for column in table.columns], allow_nan=False)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.data.reading import ReadOptions, load_table
+from tests.raw_cells import raw_cells
 
 HEADER = "depot,load,stops,late"
 
@@ -17,6 +18,10 @@ def lines(clean):
 
 def load(lines, **options):
     return load_table("\n".join(lines).encode(), ReadOptions(**options))
+
+
+def cells_of(lines):
+    return raw_cells("\n".join(lines).encode())
 
 
 def everywhere(old, new):
@@ -129,8 +134,8 @@ def test_a_word_that_recurs_among_numbers_is_not_a_header():
 def test_odd_rows_and_cells_over_several_lines_far_down_a_large_file():
     body = [f'"line {number}\nand the next",{number}' for number in range(60_000)]
     body[50_000:50_000] = ["alone"]
-    table = load(["text,n", *body])
-    assert table.raw["n"].tolist() == [*map(str, range(50_000)), "", *map(str, range(50_000, 60_000))]
+    table = load(file := ["text,n", *body])
+    assert cells_of(file)["n"].tolist() == [*map(str, range(50_000)), "", *map(str, range(50_000, 60_000))]
     assert "Row 50002 ends early, so its last cells are missing." in table.notes
 
 
@@ -184,10 +189,10 @@ def test_an_unnamed_row_number(header, clean, lines):
 @pytest.mark.parametrize("position", [0, 230, 240])
 def test_an_odd_row_is_kept_in_place_or_reported(line, cells, word, position, lines):
     body = lines * 10
-    table = load([HEADER, *body[:position], line, *body[position:]])
+    table = load(file := [HEADER, *body[:position], line, *body[position:]])
     expected = [row.split(",") for row in body]
     expected[position:position] = [cells] if cells else []
-    assert table.raw.to_numpy().tolist() == expected
+    assert cells_of(file).to_numpy().tolist() == expected
     assert word in " ".join(table.remarks)
 
 
@@ -219,7 +224,7 @@ def test_an_odd_row_is_kept_in_place_or_reported(line, cells, word, position, li
     ],
 )
 def test_tiny_files_keep_their_cells_as_given(text, raw):
-    assert load([text]).raw.to_dict("list") == raw
+    assert cells_of([text]).to_dict("list") == raw
 
 
 @pytest.mark.parametrize(
