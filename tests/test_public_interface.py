@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import dataclasses
 import inspect
 import json
 import re
@@ -19,7 +18,6 @@ import bqr_core
 from app import MENU
 from bqr_core.cli import build_parser, main
 from bqr_core.data.columns import KINDS
-from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import load_sample, samples
 from bqr_core.records import Recipe
 from bqr_core.studies.suspects import find_suspects
@@ -39,13 +37,14 @@ SIGNATURES = {
     "bqr_loss": "quantiles, y, *, levels, alpha=1.0, reduction='mean'",
     "crossing_penalty": "quantiles",
     "alpha_loss": "logits, y, *, alpha, reduction='mean'",
-    "LipschitzLR": "optimizer, last_layer, *, levels=..., max_lr=...",
+    "LipschitzLR": "optimizer, last_layer, *, levels, max_lr=...",
     "confidence_score": "quantiles, *, levels",
     "retention_curve": "y_true, y_pred, confidence",
     "certify": "y_true, y_pred, confidence, *, max_error, failure_probability=0.1, pilot=None",
     "explain": "model, X, *, background=None, method='auto', random_state=None",
     "make_dataset": "name, *, n_rows=5000, random_state=None",
-    "read_table": "path, **options",
+    "read_table": "path, *, sheet=None, header_row=None, separator=None, encoding=None, decimal=None, "
+    "date_order=None, kinds=None, missing=None, missing_in=None, not_missing=None",
     "save_model": "model, path",
     "load_model": "path",
 }
@@ -187,9 +186,7 @@ def test_results():
     assert public(dir(bqr_core.certify(*outcomes, max_error=0.1))) == set(certificate.split())
 
 
-def test_the_options_of_read_table():
-    options = "sheet header_row separator encoding decimal date_order kinds missing missing_in not_missing"
-    assert {field.name for field in dataclasses.fields(ReadOptions)} == set(options.split())
+def test_the_kinds_of_column():
     assert set(KINDS) == {"numeric", "categorical", "date", "text", "identifier", "constant"}
 
 
@@ -228,10 +225,9 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     }
 
     fitted = bqr("fit rows.csv --target left --max-error 0.4 --epochs 3 --members 2 --out model.bqr")
-    assert keys(fitted) == "classes columns_used held_out leaks notes policy positives rows_used split target"
-    assert keys(fitted["split"]) == "by kind"
+    assert keys(fitted) == "classes columns_used held_out leaks notes policy positives rows_used"
     assert keys(fitted["held_out"]) == (
-        "accuracy accuracy_interval auc auc_interval log_loss log_loss_interval majority_accuracy positives rows"
+        "accuracy accuracy_interval auc auc_interval log_loss log_loss_interval positives rows"
     )
     assert keys(fitted["policy"]) == "goal held_out no_below standing yes_above"
     assert keys(fitted["policy"]["held_out"]) == "decided false_alarms missed reviewed rows unfamiliar"

@@ -20,11 +20,9 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
     return {
         "rows_used": len(dataset),
         "positives": dataset.positives.count,
-        "target": dataset.target,
         "classes": list(dataset.class_names),
         "columns_used": list(dataset.features),
         "leaks": list(scores.leaks),
-        "split": {"kind": run.split.kind, "by": run.split.by},
         "held_out": {
             "rows": scores.rows,
             "positives": scores.positives.count,
@@ -34,7 +32,6 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
             "accuracy_interval": list(scores.accuracy.interval),
             "auc_interval": list(scores.auc.interval),
             "log_loss_interval": list(scores.log_loss.interval),
-            "majority_accuracy": scores.majority.value,
         },
         "policy": decision.summary() if _policy_lines(decision) else None,
         "notes": [*_notes(run), *scores.warnings, *_policy_lines(decision)],

@@ -12,7 +12,6 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
 from bqr_core.errors import InputError
-from bqr_core.records import DECILES
 from bqr_core.stats.heads import checked_levels
 
 # The formula bounds the gradient, not the curvature, so small activations can ask for a step that diverges.
@@ -62,7 +61,7 @@ class LipschitzLR(LRScheduler):
         optimizer: Optimizer,
         last_layer: nn.Module,
         *,
-        levels: Sequence[float] | Tensor = DECILES,
+        levels: Sequence[float] | Tensor,
         max_lr: float = MAX_RATE,
     ) -> None:
         if not isinstance(last_layer, nn.Module):

@@ -1,11 +1,11 @@
 """The ``bqr fit`` command that repeats a run, however the run was made."""
 
 import shlex
-from collections.abc import Iterator
 
 from bqr_core.data.dataset import Choice
 from bqr_core.data.reading import SEPARATORS, ReadOptions
 from bqr_core.records import Recipe
+from bqr_core.report.settings import changed
 from bqr_core.stats.policy import Goal
 
 # Where a flag is not named after its field.
@@ -27,13 +27,13 @@ def repeat_command(choice: Choice, recipe: Recipe, goal: Goal) -> str:
     for field in ("target", "positives", "threshold", "drop", "split_by"):
         words += _flags(field, getattr(choice, field))
     separator = next((name for name, mark in SEPARATORS.items() if mark == choice.reading.separator), None)
-    for field, value in _changed(choice.reading, ReadOptions()):
+    for field, value in changed(choice.reading, ReadOptions()).items():
         words += _flags(field, separator or value if field == "separator" else value)
-    for field, value in _changed(goal, Goal()):
+    for field, value in changed(goal, Goal()).items():
         words += [] if field in _COSTS else _flags(field, value)
     if goal.kind == "costs":
         words += ["--costs", *(_text(getattr(goal, field)) for field in _COSTS)]
-    for field, value in _changed(recipe, Recipe(split_by=recipe.split_by)):
+    for field, value in changed(recipe, Recipe(split_by=recipe.split_by)).items():
         words += _flags(field, ",".join(map(_text, value)) if isinstance(value, tuple) else value)
     return shlex.join(words)
 
@@ -48,10 +48,6 @@ def _source(choice: Choice) -> list[str]:
         *_flags("rows", None if choice.rows == usual.rows else choice.rows),
         *_flags("data_seed", None if choice.seed == usual.seed else choice.seed),
     ]
-
-
-def _changed(settings: object, defaults: object) -> Iterator[tuple[str, object]]:
-    return ((field, value) for field, value in vars(settings).items() if value != getattr(defaults, field))
 
 
 def _flags(field: str, value: object) -> list[str]:

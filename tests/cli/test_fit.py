@@ -81,13 +81,13 @@ def test_several_positives_a_threshold_and_dropped_columns(fit, table):
 def test_time_order_is_pointed_out_and_a_date_split_is_a_back_test(fit, table):
     assert any('time order by "Joined"' in note for note in fit(table, "--target", "Left")["notes"])
     result = fit(table, "--target", "Left", "--split-by", "Joined", "--max-error", "40%")
-    assert result["split"] == {"kind": "date", "by": "Joined"}
+    assert any('held out: the latest by "Joined"' in note for note in result["notes"])
     assert (result["policy"]["standing"], result["policy"]["goal"]["max_error"]) == ("back-test", 0.4)
 
 
 def test_unseen_groups_are_not_all_sent_to_review(fit, table):
     result = fit(table, "--target", "Left", "--split-by", "Region", "--max-missed", "0.3")
-    assert result["split"]["kind"] == "group"
+    assert any('groups in "Region"' in note for note in result["notes"])
     assert result["policy"]["held_out"]["unfamiliar"] < 10
 
 
@@ -184,5 +184,5 @@ def test_the_manual_names_every_flag_key_and_output_column(fit, table):
     flags = {flag for command in commands for flag in command._option_string_actions} - {"-h", "--help"}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", manual)) == flags
     result = fit(table, "--target", "Left", "--max-error", "0.3")
-    keys = [*result, *result["split"], *result["held_out"], *result["policy"], *result["policy"]["held_out"]]
+    keys = [*result, *result["held_out"], *result["policy"], *result["policy"]["held_out"]]
     assert not [name for name in (*keys, *OUTPUT_COLUMNS) if f"`{name}`" not in manual]

@@ -11,10 +11,10 @@ from bqr_core.nn.lipschitz import MAX_RATE, LipschitzLR, lipschitz_rate
 from bqr_core.records import DECILES
 
 
-def scheduled(lr=0.1, **options):
+def scheduled(lr=0.1, levels=DECILES, **options):
     layer = nn.Linear(4, 9)
     optimizer = torch.optim.SGD([{"params": layer.weight}, {"params": layer.bias}], lr=lr)
-    return layer, optimizer, LipschitzLR(optimizer, layer, **options)
+    return layer, optimizer, LipschitzLR(optimizer, layer, levels=levels, **options)
 
 
 def rates_after(batches, layer, optimizer, scheduler):

@@ -61,6 +61,12 @@ def test_reading_options_carry_over(tmp_path):
     assert "will differ" not in code
 
 
+def test_several_gaps_in_one_column_carry_over(tmp_path):
+    table = pd.DataFrame({"weight": [-9, 999, 2.5, 7] * 20, "doors": [-9, 2, 3, 4] * 20, "late": [0, 0, 1, 1] * 20})
+    dataset = uploaded(tmp_path, table, ReadOptions(missing_in=(("weight", "-9"), ("weight", "999"))))
+    assert ran(rows.labelled_rows(dataset))["X"].isna().sum().tolist() == [40, 0]
+
+
 def test_a_kind_that_the_estimator_would_not_choose_is_admitted(tmp_path):
     table = pd.DataFrame({"colour": ["red", "dark blue"] * 40, "size": np.arange(80) % 7, "late": [0, 0, 1, 1] * 20})
     code = rows.divided_rows(uploaded(tmp_path, table, ReadOptions(kinds=(("colour", "text"),))), Recipe())

@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from dataclasses import dataclass, fields, replace
-from typing import Any, cast
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import cast
 
 import pandas as pd
 
@@ -39,23 +40,57 @@ class Table:
         return (*(question.text for question in self.questions), *self.notes)
 
 
-def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+    missing: Iterable[object] | None = None,
+    missing_in: Mapping[str, Iterable[object]] | None = None,
+    not_missing: Iterable[str] | None = None,
+) -> pd.DataFrame:
     """A delimited text, Excel, OpenDocument, Parquet, JSON or ARFF file, cleaned and typed.
 
     Columns are float64, datetime64, category or str. ``frame.attrs["notes"]`` lists the repairs. Where the file can
-    be read in two ways a warning says so, and a keyword settles it: ``sheet``, ``header_row``, ``separator``,
-    ``encoding``, ``decimal``, ``date_order``, ``kinds``, ``missing`` or ``not_missing``.
+    be read in two ways a warning says so, and a keyword settles it; docs/files.md gives their values.
     Raises ``InputError`` if the file holds no table or is over a limit.
     """
-    known = [option.name for option in fields(ReadOptions)]
-    if unknown := [name for name in options if name not in known]:
-        raise InputError(f"read_table has no keyword {listed(unknown, joiner='or')}. Use one of: {', '.join(known)}.")
-    table = load_table(read_file(path), ReadOptions(**options))
+    options = ReadOptions(
+        sheet=sheet,
+        header_row=header_row,
+        separator=separator,
+        encoding=encoding,
+        decimal=decimal,
+        date_order=date_order,
+        kinds=_pairs("kinds", kinds),
+        missing=_texts(missing),
+        missing_in=_pairs("missing_in", missing_in),
+        not_missing=_texts(not_missing),
+    )
+    table = load_table(read_file(path), options)
     for question in table.questions:
         if question.option != "missing_in":
             warnings.warn(question.text, stacklevel=2)
     table.frame.attrs["notes"] = table.remarks
     return table.frame
+
+
+def _texts(given: object) -> tuple[str, ...]:
+    """One value, or several."""
+    if given is None:
+        return ()
+    return tuple(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else (str(given),)
+
+
+def _pairs(keyword: str, given: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(given, Mapping | None):
+        raise InputError(f"{keyword} must be a dict that pairs columns with values; got {given!r}.")
+    return tuple((str(column), text) for column, values in (given or {}).items() for text in _texts(values))
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:

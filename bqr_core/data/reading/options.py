@@ -30,17 +30,8 @@ class ReadOptions:
     not_missing: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        # Lists and dicts, as JSON and callers give them, become tuples so that options can key a cache.
-        for name in ("kinds", "missing_in"):
-            given = getattr(self, name)
-            pairs = given.items() if isinstance(given, dict) else given
-            try:
-                object.__setattr__(self, name, tuple((str(column), str(value)) for column, value in pairs))
-            except (TypeError, ValueError):
-                raise InputError(f"{name} must pair columns with values, as a dict does; got {given!r}.") from None
-        for name in ("missing", "not_missing"):
-            given = getattr(self, name)
-            object.__setattr__(self, name, tuple(map(str, [given] if isinstance(given, str | int | float) else given)))
+        for name in ("kinds", "missing", "missing_in", "not_missing"):  # as lists, they could not key a cache
+            object.__setattr__(self, name, tuple(getattr(self, name)))
         for name in ("sheet", "separator", "encoding"):
             if not isinstance(given := getattr(self, name), str | None):
                 raise InputError(f"Give the {name} by name, as text; got {given!r}.")

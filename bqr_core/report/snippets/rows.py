@@ -1,6 +1,6 @@
 """How every snippet starts: the same table, the same held-out rows and the same model as in the app."""
 
-from dataclasses import fields
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import find_sample
 from bqr_core.data.split import HELD_OUT_SHARE, STREAM, Split, split_rows
 from bqr_core.records import Recipe
+from bqr_core.report.settings import changed
 from bqr_core.report.snippets.source import block, comment, enclosed, literal
 
 MOST_LISTED = 60  # groups or rows that a snippet spells out
@@ -43,13 +44,22 @@ def divided_rows(dataset: Dataset, recipe: Recipe) -> str:
 
 def fitted_model(recipe: Recipe, labels: str = "y_train") -> str:
     """Defines ``model``, naming only the settings that are not the defaults."""
-    settings = _changed(recipe, Recipe(), but=("seed", "split_by"))
-    return enclosed("model = BQRClassifier(", [*settings, f"random_state={recipe.seed}"], f").fit(X_train, {labels})")
+    settings = changed(recipe, Recipe(seed=recipe.seed, split_by=recipe.split_by)) | {"random_state": recipe.seed}
+    return enclosed("model = BQRClassifier(", _keywords(settings), f").fit(X_train, {labels})")
 
 
-def _changed(settings: Recipe | ReadOptions, usual: Recipe | ReadOptions, but: tuple[str, ...] = ()) -> list[str]:
-    names = [field.name for field in fields(usual) if getattr(settings, field.name) != getattr(usual, field.name)]
-    return [f"{name}={literal(getattr(settings, name))}" for name in names if name not in but]
+def _keywords(settings: Mapping[str, object]) -> list[str]:
+    return [f"{name}={literal(value)}" for name, value in settings.items()]
+
+
+def _reading_keywords(reading: ReadOptions) -> list[str]:
+    """``read_table`` takes dicts where the options hold pairs."""
+    given = changed(reading, ReadOptions())
+    if reading.kinds:
+        given["kinds"] = dict(reading.kinds)
+    if pairs := reading.missing_in:
+        given["missing_in"] = {column: [value for own, value in pairs if own == column] for column, _ in pairs}
+    return _keywords(given)
 
 
 def _file_name(dataset: Dataset) -> str | None:
@@ -64,7 +74,7 @@ def _table(dataset: Dataset) -> str:
     choice, names = dataset.choice, list(dataset.table)
     if file := _file_name(dataset):
         return block(
-            enclosed("table = read_table(", [literal(file), *_changed(choice.reading, ReadOptions())], ")"),
+            enclosed("table = read_table(", [literal(file), *_reading_keywords(choice.reading)], ")"),
             f"table = table.dropna(subset=[{literal(dataset.target)}])",
         )
     if choice.sample == "breast_cancer":

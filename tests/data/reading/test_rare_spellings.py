@@ -118,12 +118,26 @@ def test_a_firm_called_total_is_a_row():
 
 @pytest.mark.parametrize(
     ("keywords", "fix"),
-    [({"sep": ";"}, "separator"), ({"header_row": "1"}, "from 1"), ({"sheet": 0}, "by name"), ({"kinds": 3}, "pair")],
+    [({"header_row": "1"}, "from 1"), ({"sheet": 0}, "by name"), ({"kinds": 3}, "pair")],
 )
 def test_a_mistaken_keyword_is_told_its_fix(tmp_path, keywords, fix):
     (path := tmp_path / "table.csv").write_text("a,b\n1,2\n")
     with pytest.raises(InputError, match=fix):
         read_table(path, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "gaps"),
+    [
+        ({"missing_in": {"a": [999, -1]}}, [2, 0]),
+        ({"missing_in": {"a": np.int64(999), "b": "-1"}}, [1, 1]),
+        ({"missing": np.array([999, -1])}, [2, 2]),
+        ({"missing": "999", "not_missing": None}, [1, 1]),
+    ],
+)
+def test_a_keyword_takes_one_value_or_several(tmp_path, keywords, gaps):
+    (path := tmp_path / "table.csv").write_text("a,b\n999,999\n-1,-1\n2,3\n2,3\n")
+    assert read_table(path, **keywords).isna().sum().tolist() == gaps
 
 
 @pytest.mark.parametrize("path", [io.StringIO("a,b"), None, "a\0b", "~$absent.xlsx"])

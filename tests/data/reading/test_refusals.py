@@ -56,8 +56,8 @@ def test_what_is_no_table_is_refused_with_the_cause(cause):
         ({"decimal": ";"}, "decimal mark"),
         ({"date_order": "day"}, "dmy"),
         ({"encoding": "klingon"}, "encoding"),
-        ({"kinds": {"price": "number"}}, "numeric"),
-        ({"kinds": {"prize": "numeric"}}, '"price"'),
+        ({"kinds": [("price", "number")]}, "numeric"),
+        ({"kinds": [("prize", "numeric")]}, '"price"'),
     ],
 )
 def test_bad_options(options, cause):
