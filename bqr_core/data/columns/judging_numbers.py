@@ -15,6 +15,7 @@ from bqr_core.data.names import counted, listed, quoted
 from bqr_core.records import Bools, Floats
 
 _FEW_LEVELS = 12
+_LETTERED_AMOUNT = r"-?[A-Za-z]{1,3} ?\d[\d.,' ]*[.,]\d\d"  # RM12.50 may be money, and E11.65 is a diagnosis
 _IP_ADDRESS = r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])"
 
 
@@ -141,7 +142,13 @@ def note_near_miss(verdict: Verdict, spellings: Spellings, gaps: Bools) -> None:
         return
     sample = spellings.sample(~gaps)
     numerals, name = parse_numerals(sample), verdict.column.name
-    if numerals.numeric.mean() < 0.5:
+    if (amounts := numerals.numeric | matches(sample, _LETTERED_AMOUNT)).mean() < 0.5:
+        return
+    if np.isnan(numerals.values(".", numerals.main_unit(np.ones(len(sample), int)))).all():  # no kind would help
+        verdict.notes.append(
+            f"{name} holds cells such as {quoted(sample.filter(amounts)[0].as_py())}, which are not read as numbers. "
+            "If they are amounts, write them as plain numbers in the file."
+        )
         return
     units = [
         numerals.units[code] for code in np.unique(numerals.unit_codes[numerals.numeric & numerals.familiar]) if code

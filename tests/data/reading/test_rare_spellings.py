@@ -29,6 +29,15 @@ def test_amounts_with_rates_and_compound_units(form):
     assert read_column("fee", [form.format(amount) for amount in AMOUNTS]) == ("numeric", AMOUNTS.tolist())
 
 
+@pytest.mark.parametrize("forms", [["{:.2f} CR", "{:.2f} DR"], ["RM{:,.2f}"], ["R {:.2f}"]])
+def test_amounts_in_an_unknown_notation_are_not_guessed_at_and_the_fix_is_named(forms):
+    cells = [forms[row % len(forms)].format(amount) for row, amount in enumerate(AMOUNTS)]
+    table = load_table(pd.DataFrame({"fee": cells, "load": AMOUNTS}).to_csv(index=False).encode())
+    assert table.frame["fee"].tolist() == cells
+    assert not table.questions  # as numeric, every cell would be missing
+    assert f'"{cells[0]}"' in table.notes[0] and "plain numbers" in table.notes[0]
+
+
 def test_a_price_for_another_period_is_not_taken_as_the_same_unit():
     _, values = read_column("pay", ["$52000/yr", *(f"${amount}/hr" for amount in AMOUNTS[1:])])
     np.testing.assert_array_equal(values, [np.nan, *AMOUNTS[1:]])
