@@ -12,7 +12,7 @@ from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_d
 from bqr_core.data.names import listed, quoted
 from bqr_core.data.output import atomic_file, check_outputs
 from bqr_core.data.reading import ReadOptions, read_file
-from bqr_core.data.samples import find_sample, sample_dataset, sample_source
+from bqr_core.data.samples import Sample, find_sample, sample_dataset, sample_source
 from bqr_core.data.targets import guess_target
 from bqr_core.errors import InputError
 from bqr_core.records import Recipe
@@ -61,10 +61,11 @@ def recipe_of(args: Namespace, dataset: Dataset) -> Recipe:
 
 
 def dataset_of(args: Namespace) -> Dataset:
-    if args.sample is not None:
-        return _sample(args)
-    if args.rows is not None or args.data_seed is not None:
-        raise InputError("--rows and --data-seed are for a generated --sample; a file is always used whole.")
+    sample = None if args.sample is None else find_sample(args.sample)
+    if (args.rows is not None or args.data_seed is not None) and not (sample and sample.generated):
+        raise InputError("--rows and --data-seed are for a generated --sample; any other table is used whole.")
+    if sample:
+        return _sample(sample, args)
     choice = _with_question(Choice(file_name=args.file.name, reading=reading_options(args)), args)
     source = Source.read(args.file.name, read_file(args.file), choice.reading)
     if args.target is None:
@@ -75,10 +76,11 @@ def dataset_of(args: Namespace) -> Dataset:
     return build_dataset(source, choice)
 
 
-def _sample(args: Namespace) -> Dataset:
-    if reading_options(args) != ReadOptions():
-        raise InputError("A sample is already read, so it takes no flag on how to read a file.")
-    usual = find_sample(args.sample).choice(args.rows or DEFAULT_ROWS, args.data_seed or 0)
+def _sample(sample: Sample, args: Namespace) -> Dataset:
+    reading = reading_options(args)
+    if reading != ReadOptions() and not sample.path:
+        raise InputError("A built-in sample is no file, so it takes no flag on how to read one.")
+    usual = replace(sample.choice(args.rows or DEFAULT_ROWS, args.data_seed or 0), reading=reading)
     choice = _with_question(usual, args)
     return sample_dataset(sample_source(choice), choice)
 

@@ -79,6 +79,14 @@ def test_a_sample_is_repeated(slug):
     )
 
 
+def test_a_teachers_table_is_repeated_as_it_was_read(tmp_path, monkeypatch):
+    (tmp_path / "days.csv").write_text("day,y\n" + "".join(f"{day:02}/03/2024,{day % 2}\n" for day in range(1, 13)))
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    choice = Choice(sample="days", target="y", reading=ReadOptions(date_order="dmy"))
+    dataset = dataset_of(parsed_by_a_shell(repeat_command(choice, Recipe(), Goal())))
+    assert set(dataset.table["day"].dt.month) == {3}
+
+
 def test_defaults_are_left_out():
     command = repeat_command(Choice(file_name="a.csv", target="y"), Recipe(), Goal(max_error=0.1))
     assert shlex.split(command) == ["bqr", "fit", "a.csv", "--target", "y", "--max-error", "0.1"]
