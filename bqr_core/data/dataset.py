@@ -18,6 +18,7 @@ from bqr_core.stats.intervals import Rate
 
 DEFAULT_ROWS = 5000
 _UNUSABLE = {"identifier": "an identifier", "constant": "the same in every row"}
+_GROUP = "the group that rows are split by"
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Dataset:
 
     ``features`` and ``columns`` hold what a model may use, and ``table`` every column of the same rows.
     ``source_rows`` are their positions in the file. ``latent`` is the true z − threshold, where that is known.
-    ``left_out`` gives the reason for each unused column.
+    ``left_out`` gives the reason for each unused column, and ``unlabelled`` counts the rows that are left out.
     """
 
     name: str
@@ -88,6 +89,7 @@ class Dataset:
     reading: ReadOptions = field(default_factory=ReadOptions)
     left_out: dict[str, str] = field(default_factory=dict)
     identifiers: tuple[str, ...] = ()
+    unlabelled: int = 0
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -125,9 +127,10 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
 
     labels = make_labels(source.frame[target], source.columns[names.index(target)], choice.positives, choice.threshold)
     choice = replace(choice, positives=labels.positives)
-    table = source.frame if labels.labelled.all() else source.frame[labels.labelled]
+    table = source.frame[labels.labelled] if labels.unlabelled else source.frame
     table = table.reset_index(drop=True)
     notes = (*(question.text for question in source.questions), *source.notes, *_notes(labels, choice))
+    notes += tuple(_group_note(column) for column in source.columns if left_out.get(column.name) == _GROUP)
     return Dataset(
         name=source.name,
         features=table[[column.name for column in columns]],
@@ -145,6 +148,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         reading=source.reading,
         left_out=left_out,
         identifiers=tuple(column.name for column in source.columns if column.kind == "identifier"),
+        unlabelled=labels.unlabelled,
     )
 
 
@@ -156,7 +160,7 @@ def _left_out(columns: Sequence[Column], choice: Choice) -> dict[str, str]:
         elif column.name in choice.drop:
             reasons[column.name] = "left out by choice"
         elif column.name == choice.split_by and column.kind != "date":
-            reasons[column.name] = "the group that rows are split by"  # no held-out row has a group seen in training
+            reasons[column.name] = _GROUP  # no held-out row has a group seen in training
     return reasons
 
 
@@ -175,7 +179,7 @@ def _no_inputs(target: str, left_out: dict[str, str]) -> InputError:
 
 def _notes(labels: Labels, choice: Choice) -> list[str]:
     notes = list(labels.notes)
-    if unlabelled := int((~labels.labelled).sum()):
+    if unlabelled := labels.unlabelled:
         notes.append(
             f"{counted(unlabelled, 'unlabelled row')} (no value in {quoted(choice.target)}) "
             f"{'is' if unlabelled == 1 else 'are'} left out; {len(labels.values):,} remain."
@@ -183,6 +187,13 @@ def _notes(labels: Labels, choice: Choice) -> list[str]:
     if choice.drop:
         notes.append(f"Left out of the model by choice: {listed(choice.drop, most=12)}.")
     return notes
+
+
+def _group_note(column: Column) -> str:
+    note = f"{quoted(column.name)} is left out of the model, since rows are split by its groups."
+    if column.kind == "numeric":
+        note += " Each of its numbers is one group, in no order: to test on the latest rows, split by a date column."
+    return note
 
 
 def _fingerprint(table: pd.DataFrame, labelled: Bools, description: object) -> str:

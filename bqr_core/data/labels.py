@@ -33,6 +33,10 @@ class Labels:
     latent: Floats | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def unlabelled(self) -> int:
+        return len(self.labelled) - len(self.values)
+
 
 def number_text(value: float) -> str:
     """The shortest text that reads back as this number."""

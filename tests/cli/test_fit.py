@@ -91,6 +91,14 @@ def test_unseen_groups_are_not_all_sent_to_review(fit, table):
     assert result["policy"]["held_out"]["unfamiliar"] < 10
 
 
+@pytest.mark.parametrize(("column", "numeric"), [("Region", False), ("Months as customer", True)])
+def test_a_split_by_group_says_that_its_column_is_no_input_and_its_numbers_no_order(fit, table, column, numeric):
+    result = fit(table, "--target", "Left", "--split-by", column)
+    (note,) = (note for note in result["notes"] if f'"{column}" is left out of the model' in note)
+    assert ("split by a date column" in note) == numeric
+    assert column not in result["columns_used"]
+
+
 def test_cannot_certify_is_a_note(fit, table):
     result = fit(table, "--target", "Left", "--max-error", "0.001")
     assert any(note.startswith("Cannot certify") for note in result["notes"])
@@ -138,6 +146,8 @@ def test_people_get_the_same_figures_and_a_report(fit, table, tmp_path, capsys):
         ("fit FILE --target Left --out FILE", "overwritten"),
         ("fit FILE --target Left --out absent/model", "does not exist"),
         ("fit FILE --target Left --trget x", "unrecognized"),
+        ("fit --sample diabetes --rows 500", "generated"),
+        ("fit --sample d1 --decimal ,", "no flag on how to read"),
         ("fit --sample d9", "no sample called"),
     ],
 )

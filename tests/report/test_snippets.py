@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from bqr_core import BQRClassifier, save_model
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.samples import sample_dataset, sample_source
 from bqr_core.data.split import split_rows
 from bqr_core.records import Recipe
 from bqr_core.report.snippets import pages, rows
@@ -79,3 +80,15 @@ def test_a_saved_model_answers_its_case(capsys):
     save_model(model, "my 'model'.bqr")
     ran(pages.saved_model("my 'model'.bqr"), pages.one_case(X.iloc[[5]]))
     assert f"Chance {model.predict_proba(X)[5, 1]:.1%}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "question", [{"target": "Age", "threshold": 40}, {"target": "Payment method", "positives": ("Card",)}]
+)
+def test_a_samples_unlabelled_rows_are_left_out_as_in_the_app(question):
+    choice = Choice(sample="business", rows=400, **question)
+    dataset = sample_dataset(sample_source(choice), choice)
+    names = ran(rows.divided_rows(dataset, Recipe()))
+    assert len(dataset) < 400
+    assert np.array_equal(names["y"], dataset.labels)
+    assert np.array_equal(np.flatnonzero(names["held"]), split_rows(dataset, seed=0).held_out)

@@ -28,7 +28,8 @@ def labelled_rows(dataset: Dataset) -> str:
         columns = enclosed("X = table[[", map(literal, used), "]]")
     else:
         columns = enclosed("X = table.drop(columns=[", map(literal, unused), "])")
-    return block(_table(dataset), columns, f"{labels}.to_numpy()")
+    labelled = f"table = table.dropna(subset=[{literal(dataset.target)}])" if dataset.unlabelled else ""
+    return block(_table(dataset), labelled, columns, f"{labels}.to_numpy()")
 
 
 def divided_rows(dataset: Dataset, recipe: Recipe) -> str:
@@ -73,10 +74,7 @@ def _file_name(dataset: Dataset) -> str | None:
 def _table(dataset: Dataset) -> str:
     choice, names = dataset.choice, list(dataset.table)
     if file := _file_name(dataset):
-        return block(
-            enclosed("table = read_table(", [literal(file), *_reading_keywords(choice.reading)], ")"),
-            f"table = table.dropna(subset=[{literal(dataset.target)}])",
-        )
+        return enclosed("table = read_table(", [literal(file), *_reading_keywords(choice.reading)], ")")
     if choice.sample == "breast_cancer":
         return block(
             "cells = datasets.load_breast_cancer(as_frame=True)",
