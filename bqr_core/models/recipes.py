@@ -1,34 +1,15 @@
-"""Checking a recipe, and filling in what it leaves to the table's shape."""
+"""Checking a recipe, and the estimators' other settings."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 from numbers import Integral, Real
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from bqr_core.errors import InputError
 from bqr_core.nn.devices import choose_device
-from bqr_core.nn.optimisers import AdamW, Optimiser, Sgd
-from bqr_core.nn.trainer import Schedule
-from bqr_core.records import Encoded, Recipe
+from bqr_core.records import Recipe
 from bqr_core.stats.heads import checked_levels
-
-
-class _Tier(NamedTuple):
-    from_rows: int
-    batch_size: int
-    rate: float
-    averaging: float
-    patience: int
-    gain: float
-
-
-_TIERS = (
-    _Tier(0, 64, 0.007, 0.95, 4, 6.0),
-    _Tier(2_000, 128, 0.008, 0.95, 6, 3.0),
-    _Tier(6_000, 256, 0.006, 0.975, 6, 3.0),
-    _Tier(100_000, 512, 0.006, 0.985, 6, 3.0),
-)
 
 
 def checked(recipe: Recipe) -> Recipe:
@@ -50,32 +31,6 @@ def checked(recipe: Recipe) -> Recipe:
         seed=checked_count("the seed", recipe.seed, least=0),
         device=str(recipe.device),
     )
-
-
-def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
-    tier, columns = _tier_of(encoded), encoded.numbers.shape[1] + encoded.hot.shape[1]
-    return Schedule(
-        recipe.hidden_layer_sizes,
-        tier.batch_size,
-        recipe.max_epochs,
-        patience=tier.patience,
-        shortest_round=12,
-        averaging=tier.averaging,
-        # Large first weights give varied features to mix, but on a column or two they only add wiggles.
-        # Plain gradient descent diverges from them.
-        gain=1.0 if recipe.learning_rate == "lalr" else min(tier.gain, columns),
-    )
-
-
-def optimiser_for(recipe: Recipe, encoded: Encoded, n_models: int) -> Optimiser:
-    if recipe.learning_rate == "lalr":
-        return Sgd(["lalr"] * n_models, recipe.levels)
-    rate = _tier_of(encoded).rate if recipe.learning_rate == "auto" else recipe.learning_rate
-    return AdamW(rate, decay=min(1.0, 700 / len(encoded)), beta2=0.99)
-
-
-def _tier_of(encoded: Encoded) -> _Tier:
-    return [tier for tier in _TIERS if len(encoded) >= tier.from_rows][-1]
 
 
 def checked_count(name: str, value: Any, least: int = 1) -> int:

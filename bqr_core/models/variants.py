@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from bqr_core.errors import InputError
-from bqr_core.models.recipes import optimiser_for, schedule_for
+from bqr_core.models.schedules import optimiser_for, schedule_for
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.network import Weights, mean_heads, select
 from bqr_core.nn.objectives import Objective, Quantiles
