@@ -30,7 +30,9 @@ class ReadOptions:
     not_missing: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("kinds", "missing", "missing_in", "not_missing"):  # as lists, they could not key a cache
+        # Flags and widgets give lists and dicts, which could not key a cache.
+        object.__setattr__(self, "kinds", tuple(dict(self.kinds).items()))
+        for name in ("missing", "missing_in", "not_missing"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for name in ("sheet", "separator", "encoding"):
             if not isinstance(given := getattr(self, name), str | None):

@@ -286,7 +286,7 @@ def test_a_sentinel_is_pointed_out_and_can_be_declared(code):
 
 def test_overrides(lines):
     table = load(
-        ["X1,X2,X3,Y", HEADER, *lines, "NA,1,1,no"], header_row=1, kinds=[("X3", "categorical")], not_missing=["na"]
+        ["X1,X2,X3,Y", HEADER, *lines, "NA,1,1,no"], header_row=1, kinds={"X3": "categorical"}, not_missing=["na"]
     )
     assert [column.kind for column in table.columns] == ["categorical", "numeric", "categorical", "categorical"]
     assert (table.frame["X1"].iloc[-1], len(table.frame)) == ("NA", len(lines) + 1)
