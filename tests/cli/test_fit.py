@@ -81,14 +81,22 @@ def test_several_positives_a_threshold_and_dropped_columns(fit, table):
 def test_time_order_is_pointed_out_and_a_date_split_is_a_back_test(fit, table):
     assert any('time order by "Joined"' in note for note in fit(table, "--target", "Left")["notes"])
     result = fit(table, "--target", "Left", "--split-by", "Joined", "--max-error", "40%")
-    assert result["split"] == {"kind": "date", "by": "Joined"}
+    assert any('held out: the latest by "Joined"' in note for note in result["notes"])
     assert (result["policy"]["standing"], result["policy"]["goal"]["max_error"]) == ("back-test", 0.4)
 
 
 def test_unseen_groups_are_not_all_sent_to_review(fit, table):
     result = fit(table, "--target", "Left", "--split-by", "Region", "--max-missed", "0.3")
-    assert result["split"]["kind"] == "group"
+    assert any('groups in "Region"' in note for note in result["notes"])
     assert result["policy"]["held_out"]["unfamiliar"] < 10
+
+
+@pytest.mark.parametrize(("column", "numeric"), [("Region", False), ("Months as customer", True)])
+def test_a_split_by_group_says_that_its_column_is_no_input_and_its_numbers_no_order(fit, table, column, numeric):
+    result = fit(table, "--target", "Left", "--split-by", column)
+    (note,) = (note for note in result["notes"] if f'"{column}" is left out of the model' in note)
+    assert ("split by a date column" in note) == numeric
+    assert column not in result["columns_used"]
 
 
 def test_cannot_certify_is_a_note(fit, table):
@@ -138,6 +146,8 @@ def test_people_get_the_same_figures_and_a_report(fit, table, tmp_path, capsys):
         ("fit FILE --target Left --out FILE", "overwritten"),
         ("fit FILE --target Left --out absent/model", "does not exist"),
         ("fit FILE --target Left --trget x", "unrecognized"),
+        ("fit --sample diabetes --rows 500", "generated"),
+        ("fit --sample d1 --decimal ,", "no flag on how to read"),
         ("fit --sample d9", "no sample called"),
     ],
 )
@@ -184,5 +194,5 @@ def test_the_manual_names_every_flag_key_and_output_column(fit, table):
     flags = {flag for command in commands for flag in command._option_string_actions} - {"-h", "--help"}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", manual)) == flags
     result = fit(table, "--target", "Left", "--max-error", "0.3")
-    keys = [*result, *result["split"], *result["held_out"], *result["policy"], *result["policy"]["held_out"]]
+    keys = [*result, *result["held_out"], *result["policy"], *result["policy"]["held_out"]]
     assert not [name for name in (*keys, *OUTPUT_COLUMNS) if f"`{name}`" not in manual]

@@ -29,6 +29,15 @@ def test_amounts_with_rates_and_compound_units(form):
     assert read_column("fee", [form.format(amount) for amount in AMOUNTS]) == ("numeric", AMOUNTS.tolist())
 
 
+@pytest.mark.parametrize("forms", [["{:.2f} CR", "{:.2f} DR"], ["RM{:,.2f}"], ["R {:.2f}"]])
+def test_amounts_in_an_unknown_notation_are_not_guessed_at_and_the_fix_is_named(forms):
+    cells = [forms[row % len(forms)].format(amount) for row, amount in enumerate(AMOUNTS)]
+    table = load_table(pd.DataFrame({"fee": cells, "load": AMOUNTS}).to_csv(index=False).encode())
+    assert table.frame["fee"].tolist() == cells
+    assert not table.questions  # as numeric, every cell would be missing
+    assert f'"{cells[0]}"' in table.notes[0] and "plain numbers" in table.notes[0]
+
+
 def test_a_price_for_another_period_is_not_taken_as_the_same_unit():
     _, values = read_column("pay", ["$52000/yr", *(f"${amount}/hr" for amount in AMOUNTS[1:])])
     np.testing.assert_array_equal(values, [np.nan, *AMOUNTS[1:]])
@@ -118,12 +127,26 @@ def test_a_firm_called_total_is_a_row():
 
 @pytest.mark.parametrize(
     ("keywords", "fix"),
-    [({"sep": ";"}, "separator"), ({"header_row": "1"}, "from 1"), ({"sheet": 0}, "by name"), ({"kinds": 3}, "pair")],
+    [({"header_row": "1"}, "from 1"), ({"sheet": 0}, "by name"), ({"kinds": 3}, "pair")],
 )
 def test_a_mistaken_keyword_is_told_its_fix(tmp_path, keywords, fix):
     (path := tmp_path / "table.csv").write_text("a,b\n1,2\n")
     with pytest.raises(InputError, match=fix):
         read_table(path, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "gaps"),
+    [
+        ({"missing_in": {"a": [999, -1]}}, [2, 0]),
+        ({"missing_in": {"a": np.int64(999), "b": "-1"}}, [1, 1]),
+        ({"missing": np.array([999, -1])}, [2, 2]),
+        ({"missing": "999", "not_missing": None}, [1, 1]),
+    ],
+)
+def test_a_keyword_takes_one_value_or_several(tmp_path, keywords, gaps):
+    (path := tmp_path / "table.csv").write_text("a,b\n999,999\n-1,-1\n2,3\n2,3\n")
+    assert read_table(path, **keywords).isna().sum().tolist() == gaps
 
 
 @pytest.mark.parametrize("path", [io.StringIO("a,b"), None, "a\0b", "~$absent.xlsx"])
