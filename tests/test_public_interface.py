@@ -68,7 +68,7 @@ METHODS = {
 }
 FITTED = {
     "BQRClassifier": "classes_ levels_ alpha_ noise_rate_ n_features_in_ feature_names_in_",
-    "PILBoostClassifier": "classes_ learning_rate_ n_estimators_ n_features_in_ feature_names_in_",
+    "PILBoostClassifier": "classes_ n_features_in_ feature_names_in_",
 }
 
 READING = "--sheet --header-row --separator --encoding --decimal --date-order --missing --missing-in --not-missing"

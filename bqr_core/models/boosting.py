@@ -35,7 +35,6 @@ class Boosted:
     """The trees of each round, already scaled, for one member or one a fold."""
 
     rounds: tuple[Trees, ...]
-    step: float
     validation_loss: float
 
     def margin(self, bins: Bins) -> Floats:
@@ -69,7 +68,7 @@ def boost(
         loss = np.inf if held is None else float((misses[held] ** 2).mean())
         if loss <= least:
             kept, least = len(grown), loss
-    return Boosted(tuple(grown[:kept]), step, least)
+    return Boosted(tuple(grown[:kept]), least)
 
 
 def boost_validated(

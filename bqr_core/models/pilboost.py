@@ -38,7 +38,6 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : the two labels, sorted. The second is the positive one.
-    learning_rate_, n_estimators_ : the step and the rounds in force.
     """
 
     def __init__(
@@ -76,7 +75,6 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
             boosted = boost(bins, labels, alpha=self._alpha, step=step, rounds=rounds, depth=depth)
         self._boosted: Boosted = boosted
         self.classes_: np.ndarray = classes
-        self.learning_rate_, self.n_estimators_ = boosted.step, len(boosted.rounds)
         return self
 
     def decision_function(self, X: Any) -> Floats:
