@@ -3,7 +3,7 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.figures.decide import policy_zones, tradeoff_curve
+from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.studies.policy_words import leak_warning
 from bqr_core.studies.tradeoff import tradeoff, zones
 from bqr_ui.panels import decide_breakdown, take_away, train_result

@@ -93,6 +93,12 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity:g})"
 
 
+def cap_line(name: str, **place: object) -> dict[str, object]:
+    """A limit, as one of a layout's ``shapes``."""
+    label = {"text": name, "textposition": "middle", "yanchor": "bottom"}
+    return {"type": "line", "line": {"color": MUTED, "dash": "dash", "width": 1.5}, "label": label} | place
+
+
 def error_bars(rates: Sequence[Rate], **style: Any) -> dict[str, Any]:
     """Each rate's 95% interval, as a trace's ``error_x`` or ``error_y``."""
     return {

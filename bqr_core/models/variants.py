@@ -40,9 +40,6 @@ class Ensemble:
     folds: Ints
     kept_step: int
 
-    def heads(self, encoded: Encoded, device: torch.device = CPU) -> Floats:
-        return mean_heads(self.weights, encoded, device)
-
 
 def fit_variants(
     encoded: Encoded, variants: Sequence[Variant], recipe: Recipe, *, objective: Objective | None = None,

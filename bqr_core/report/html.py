@@ -3,8 +3,9 @@
 import pandas as pd
 
 from bqr_core.data.names import listed, quoted
+from bqr_core.figures.breakdown import breakdown_bars
 from bqr_core.figures.confidence import calibration, roc_curves
-from bqr_core.figures.decide import breakdown_bars, policy_zones, tradeoff_curve
+from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.report import markup
 from bqr_core.report.command import repeat_command
 from bqr_core.studies.breakdown import breakdown, telling_column

@@ -10,8 +10,8 @@ import pandas as pd
 
 from bqr_core.data.codes import LevelCode
 from bqr_core.data.names import counted, listed, quoted
-from bqr_core.data.output import csv_header, csv_rows
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.familiarity import Finding, unfamiliar
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints

@@ -3,7 +3,7 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.figures.decide import breakdown_bars
+from bqr_core.figures.breakdown import breakdown_bars
 from bqr_core.studies.breakdown import breakdown, telling_column
 from bqr_core.studies.decide import Decision
 from bqr_core.studies.training import Run

@@ -13,10 +13,10 @@ from bqr_core.data.twists import Twist
 from bqr_core.figures.bands import bands_chart
 from bqr_core.figures.confidence import error_curve, retention_curve
 from bqr_core.figures.crossing import heads_chart
-from bqr_core.figures.decide import policy_zones, tradeoff_curve
 from bqr_core.figures.explain import importance_bars, waterfall_chart
 from bqr_core.figures.noise import distance_chart, posterior_chart
 from bqr_core.figures.overview import classes_along
+from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.studies import lessons
 from bqr_core.studies.bands import latent_bands
 from bqr_core.studies.confidence import confidence

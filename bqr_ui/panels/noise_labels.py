@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.data.output import csv_bytes
+from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.figures.suspects import floor_chart
 from bqr_core.records import Recipe
 from bqr_core.studies.suspects import Suspects, find_suspects

@@ -7,7 +7,8 @@ import pytest
 
 from bqr_core import certify
 from bqr_core.data.dataset import Choice, Source, build_dataset
-from bqr_core.figures.decide import breakdown_bars, policy_zones, tradeoff_curve
+from bqr_core.figures.breakdown import breakdown_bars
+from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.records import Recipe
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.intervals import Rate

@@ -1,4 +1,4 @@
-"""Pictures of a policy: where its thresholds fall, what other ones would do, and who is treated how."""
+"""Pictures of a policy: where its thresholds fall, and what other ones would do."""
 
 import math
 
@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 
 from bqr_core.figures import theme
 from bqr_core.stats.links import logit
-from bqr_core.studies.breakdown import MEASURES, Breakdown
 from bqr_core.studies.tradeoff import Line, Tradeoff, Zones
 from bqr_core.studies.wording import percent
 
@@ -112,41 +111,8 @@ def tradeoff_curve(result: Tradeoff) -> go.Figure:
         height=320,
         xaxis={"tickformat": ".0%", "range": (0, 1)},
         yaxis={"tickformat": number, "range": (0, result.ceiling)},
-        shapes=[_cap_line(name, y0=cap, y1=cap, x0=0, x1=1) for cap, name in caps.items()],
+        shapes=[theme.cap_line(name, y0=cap, y1=cap, x0=0, x1=1) for cap, name in caps.items()],
         showlegend=True,
-    )
-
-
-def breakdown_bars(result: Breakdown) -> go.Figure:
-    """Retention and the capped mistake in each group, side by side, with 95% intervals."""
-    places, traces, cap = list(range(len(result.groups))), [], result.caps.get(result.measure)
-    for measure, colour, axis in (("decided", theme.MODEL, "x"), (result.measure, theme.ERROR, "x2")):
-        rates = result.rates(measure)
-        traces.append(
-            go.Bar(
-                x=[rate.value for rate in rates],
-                y=places,
-                xaxis=axis,
-                orientation="h",
-                name=MEASURES[measure],
-                marker={"color": theme.faded(colour, 0.75)},
-                error_x=theme.error_bars(rates, color=theme.MUTED),
-                customdata=[(rate.count, rate.total) for rate in rates],
-                hovertemplate="%{customdata[0]:,} of %{customdata[1]:,} (%{x:.1%})",
-            )
-        )
-    return theme.figure(
-        traces,
-        title=f"By {theme.shortened(result.column, 24)}, held-out rows",
-        x=MEASURES["decided"],
-        height=130 + 30 * len(places),
-        showlegend=False,
-        xaxis={"domain": (0, 0.43), "tickformat": ".0%", "range": (0, 1)},
-        xaxis2={"domain": (0.57, 1), "tickformat": ".0%", "rangemode": "tozero", "anchor": "y"}
-        | {"title": {"text": MEASURES[result.measure]}},
-        yaxis={"tickvals": places, "ticktext": [theme.shortened(name, 26) for name, _ in result.groups]}
-        | {"autorange": "reversed", "zeroline": False},
-        shapes=[_cap_line("", x0=cap, x1=cap, xref="x2", y0=0, y1=1, yref="paper")] if cap else [],
     )
 
 
@@ -172,8 +138,3 @@ def _line_traces(line: Line, name: str, colour: str, dash: str, number: str) -> 
         showlegend=line.label is None,
     )
     return [band, curve]
-
-
-def _cap_line(name: str, **place: object) -> dict[str, object]:
-    label = {"text": name, "textposition": "middle", "yanchor": "bottom"}
-    return {"type": "line", "line": {"color": theme.MUTED, "dash": "dash", "width": 1.5}, "label": label} | place
