@@ -109,7 +109,7 @@ def train(
         if ends_round:
             stopping.record(step, weights, losses[1])
         done, rates = max(step / last_step, stopping.done), np.array(update.rates.tolist())
-        return Snapshot(step, step / epoch_steps, done, weights, *losses, rates)
+        return Snapshot(step, step / epoch_steps, done, weights, losses[0], losses[1], rates)
 
     if schedule.watch:
         yield snapshot(0, ends_round=False)
