@@ -13,7 +13,7 @@ from bqr_core.report.snippets.source import script
 from bqr_core.work import blocking
 from bqr_ui.data import current_dataset
 from bqr_ui.models import current_model
-from bqr_ui.panels.column_picker import ALL_ROWS
+from bqr_ui.panels.column_picker import all_rows
 from bqr_ui.policy import current_decision
 from bqr_ui.recipe import current_recipe
 from bqr_ui.runs import current_run
@@ -65,8 +65,9 @@ def _trained(ending: str) -> list[str]:
 
 
 def _bands() -> list[str]:
-    column = None if _control("column.picker") == ALL_ROWS else _control("column.picker")
-    return _trained(pages.bands(current_run(), column=column, pooled=_control("bands") == "pooled"))
+    run, picked = current_run(), _control("column.picker")
+    column = None if picked == all_rows(run.dataset) else picked
+    return _trained(pages.bands(run, column=column, pooled=_control("bands") == "pooled"))
 
 
 def _noise() -> list[str]:

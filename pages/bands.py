@@ -7,23 +7,23 @@ from bqr_core.figures.bands import bands_chart, coverage_chart
 from bqr_core.studies.bands import latent_bands, leading_column
 from bqr_ui.panels import bands_cut_points
 from bqr_ui.panels.bands_caption import caption
-from bqr_ui.panels.column_picker import ALL_ROWS, pick_column
+from bqr_ui.panels.column_picker import all_rows, pick_column
 
 ui.start_page(
     "What lies behind the yes or no?",
     terms=("latent", "quantile", "band", "pooled", "head", "region_of_uncertainty", "coverage", "cut_point"),
 )
 run = ui.current_run()
-answer = st.empty()
+answer, ranked = st.empty(), all_rows(run.dataset)
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     first = ui.cached(("leading column", run.key), lambda: leading_column(run))
-    picked = pick_column("Along", run.dataset, [*run.dataset.features.columns, ALL_ROWS], first or ALL_ROWS)
+    picked = pick_column("Along", run.dataset, [*run.dataset.features.columns, ranked], first or ranked)
     readings = {"pooled": "Pooled", "heads": "Raw heads", "cuts": "More cut-points"}
     reading = ui.choice("Bands", "bands", readings, help="\n\n".join(map(ui.term, ("pooled", "head", "cut_point"))))
     more_controls = st.container()
 
-column = None if picked == ALL_ROWS else picked
+column = None if picked == ranked else picked
 if reading == "cuts":
     bands = bands_cut_points.show(run, column, more_controls)
 else:

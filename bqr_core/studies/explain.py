@@ -115,7 +115,7 @@ def explain_run(run: Run) -> Work[Explanation]:
 
 def _row_names(run: Run, rows: Ints) -> tuple[str, ...]:
     """Rows are counted from 1, below the header; an identifier, if the table has one, helps to find them."""
-    names = [f"Row {number + 1}" for number in run.dataset.source_rows[rows]]
+    names = [f"Row {number + 1:,}" for number in run.dataset.source_rows[rows]]
     if not run.dataset.identifiers:
         return tuple(names)
     identifiers = run.dataset.table[run.dataset.identifiers[0]].iloc[rows]

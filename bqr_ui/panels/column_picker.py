@@ -8,7 +8,13 @@ from bqr_core.data.dataset import Dataset
 from bqr_ui import link
 from bqr_ui.visitors import visitor
 
-ALL_ROWS = "*"
+
+def all_rows(dataset: Dataset) -> str:
+    """The option that stands for no one column: a star, or more of them if a column has that name."""
+    stars = "*"
+    while stars in dataset.features.columns:
+        stars += "*"
+    return stars
 
 
 def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: str) -> str:
@@ -28,7 +34,7 @@ def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: s
     st.selectbox(
         label,
         options,
-        format_func=lambda name: "All held-out rows, ranked" if name == ALL_ROWS else name,
+        format_func=lambda name: "All held-out rows, ranked" if name == all_rows(dataset) else name,
         key="column.picker",
         on_change=changed,
         width=260,

@@ -42,3 +42,4 @@ def test_on_a_phone_nothing_is_clipped_covered_or_off_to_the_side(new_visitor):
         assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth"), page
         assert app.page.locator(".js-plotly-plot").evaluate_all(CLIPPED) == [], page
         assert not app.page.locator(".modebar-btn").count(), page
+        assert not app.page.get_by_test_id("stElementToolbar").filter(visible=True).count(), page

@@ -34,6 +34,14 @@ def test_the_linked_column(open_page, charts, column, title):
     assert charts(open_page("bands", data="d2", column=column, **QUICK))["bands"]["layout"]["title"]["text"] == title
 
 
+def test_a_column_called_star_is_not_taken_for_all_rows(open_page, charts, tmp_path, monkeypatch):
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    (tmp_path / "stars.csv").write_text("*,y\n" + "".join(f"{row % 97},{row % 97 > 40}\n" for row in range(400)))
+    page = open_page("bands", data="stars", column="*", epochs=1)
+    assert page.selectbox[0].options == ["*", "All held-out rows, ranked"]
+    assert charts(page)["bands"]["layout"]["xaxis"]["title"]["text"] == "*"
+
+
 def test_cut_points_on_a_plain_yes_or_no_say_what_they_need(open_page):
     assert "has 2 values" in open_page("bands", data="business", bands="cuts", **QUICK).info[0].value
 
