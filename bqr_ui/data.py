@@ -24,7 +24,8 @@ SEEDS = (0, 999_999, 0)
 QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by")
 FILE_NEEDED = (
     "This link is to an uploaded file, and the file is needed: a link holds settings, never data, and the server "
-    "forgets an upload after a while or on a restart. Upload it on the Data page. Until then, a sample is shown."
+    "forgets an upload after a while or on a restart. Upload it on the Data page, and choose the column to predict, "
+    "any to leave out and the split again. Until then, a sample is shown."
 )
 
 
@@ -111,6 +112,7 @@ def use(dataset: Dataset, upload: Upload | None = None) -> None:
         link.write(data=UPLOAD_SLUG, **dict.fromkeys(QUESTION_PARAMETERS))
     else:
         link.write(data=dataset.choice.sample, **_question_as_link(dataset.choice))
+    link.write(model=None)  # whoever picks new data wants its answers, not a saved model's
     visitor().keep("data.prefers_upload", upload is not None)
 
 

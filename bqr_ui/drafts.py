@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from bqr_core.data.dataset import Choice, Dataset, Source
-from bqr_core.data.targets import carried_over
+from bqr_core.data.targets import asked_again, carried_over
 from bqr_core.errors import InputError
 from bqr_ui import data, notices
 from bqr_ui.data import Upload
@@ -60,14 +60,25 @@ def try_out(draft: Draft) -> Outcome:
     try:
         source = data.source_for(draft.choice, draft.upload)
         if draft is visitor().get("data.draft"):
-            draft = replace(draft, choice=carried_over(source, draft.choice))
+            earlier = _earlier_copy(draft, source)
+            choice = asked_again(earlier.choice, draft.choice) if earlier else carried_over(source, draft.choice)
+            draft = replace(draft, choice=choice)
             data.use(data.dataset_for(draft.choice, draft.upload), draft.upload)
             discard()
             notices.dismiss()
+            if earlier:
+                notices.notify(sentence(f"It has the columns of {earlier.name}, so your choices about them are kept."))
             st.rerun()
     except InputError as problem:
         return Outcome(draft, source, problem)
     return Outcome(draft, source)
+
+
+def _earlier_copy(draft: Draft, source: Source) -> Dataset | None:
+    """The visitor's last upload, if this is a new file with the same columns."""
+    kept = data.kept_upload()
+    new_file = draft.upload and not draft.choice.target
+    return kept.dataset if new_file and kept and set(kept.dataset.table) == set(source.frame) else None
 
 
 def discard() -> None:

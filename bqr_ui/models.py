@@ -10,7 +10,7 @@ from bqr_core.studies.training import Run
 from bqr_ui import link, notices
 from bqr_ui.data import Upload
 from bqr_ui.policy import current_policy
-from bqr_ui.runs import current_run
+from bqr_ui.runs import current_run, evaluation_of, name_in_sidebar
 from bqr_ui.uploads import file_box
 from bqr_ui.visitors import visitor
 from bqr_ui.waiting import cached
@@ -33,21 +33,28 @@ class InUse:
 
 
 def current_model() -> InUse:
-    if link.slug("model", (TRAINED, UPLOAD), TRAINED) == UPLOAD:
-        if saved := saved_model():
-            return saved
+    if saved := answering_saved_model():
+        name_in_sidebar(saved.name, "A saved model")
+        return saved
+    if link.get("model") == UPLOAD:
         notices.notify(FILE_NEEDED)
     run = current_run()
     return trained_model(run, current_policy(run))
 
 
 def trained_model(run: Run, policy: Policy) -> InUse:
-    model = cached(("model", run.key, policy), lambda: replace(run.model, policy=policy))
+    leaks = evaluation_of(run).leaks
+    model = cached(("model", run.key, policy), lambda: replace(run.model, policy=policy, leaks=leaks))
     return InUse(model, (run.key, policy), run.dataset.name, run)
 
 
 def saved_model() -> InUse | None:
     return visitor().get("models.saved")
+
+
+def answering_saved_model() -> InUse | None:
+    """The saved model, if the link has it answer in place of the one trained here."""
+    return saved_model() if link.slug("model", (TRAINED, UPLOAD), TRAINED) == UPLOAD else None
 
 
 def model_box() -> None:

@@ -31,4 +31,4 @@ def dismiss() -> None:
 def _draw() -> None:
     area, shown = st.session_state.get("notices.area"), st.session_state.get("notices.shown")
     if area is not None and shown:
-        area.warning("  \n".join(shown), icon=":material/link_off:")
+        area.warning("  \n".join(shown), icon=":material/info:")

@@ -8,8 +8,9 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.data.names import counted
 from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
+from bqr_core.studies.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run, train
-from bqr_core.work import Work
+from bqr_core.work import Work, blocking
 from bqr_ui.data import current_dataset
 from bqr_ui.recipe import DEFAULT, current_recipe, differences
 from bqr_ui.room import ROOM
@@ -29,12 +30,19 @@ def current_run() -> Run:
     return await_result(*training(dataset, recipe))
 
 
+def evaluation_of(run: Run) -> Evaluation:
+    return await_result(("evaluation", run.key), lambda: blocking(evaluate, run), "Scoring the held-out rows")
+
+
 def show_in_sidebar(dataset: Dataset, recipe: Recipe) -> None:
     """Which data and settings the page speaks of. They are chosen on other pages."""
-    area = st.session_state.get("runs.sidebar")
-    if area is not None:
-        changed = [f"{label}: {value}" for label, _, value in differences(DEFAULT, recipe)]
-        area.caption("  \n".join([f"**In use:** {literal(dataset.name)}", counted(len(dataset), "row"), *changed]))
+    changed = [f"{label}: {value}" for label, _, value in differences(DEFAULT, recipe)]
+    name_in_sidebar(dataset.name, counted(len(dataset), "row"), *changed)
+
+
+def name_in_sidebar(name: str, *details: str) -> None:
+    if (area := st.session_state.get("runs.sidebar")) is not None:
+        area.caption("  \n".join([f"**In use:** {literal(name)}", *details]))
 
 
 def reserve_sidebar() -> None:

@@ -6,12 +6,17 @@ import bqr_ui as ui
 from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.studies.policy_words import leak_warning
 from bqr_core.studies.tradeoff import tradeoff, zones
-from bqr_ui.panels import decide_breakdown, take_away, train_result
+from bqr_ui.models import answering_saved_model
+from bqr_ui.panels import decide_breakdown, take_away
 from bqr_ui.policy import current_decision, show_goal
+from bqr_ui.runs import evaluation_of
 
 ui.start_page("Which cases need a person?", terms=("policy", "certified", "missed", "false_alarm", "held_out"))
 run = ui.current_run()
 
+if saved := answering_saved_model():
+    about = f"This page is about the model trained on {run.dataset.name}. The saved {saved.name} keeps its own policy."
+    st.info(ui.sentence(about), icon=":material/info:")
 show_goal(run)
 decision = current_decision(run)
 
@@ -20,7 +25,7 @@ with st.container():  # one element, so that the charts below keep their place a
     st.markdown(ui.sentence(decision.promise))
     if decision.looser_caps:
         st.button("Use the lowest cap that can be certified", on_click=ui.link.write, kwargs=decision.looser_caps)
-    for warning in (*decision.warnings, *leak_warning(train_result.score(run).leaks)):
+    for warning in (*decision.warnings, *leak_warning(evaluation_of(run).leaks)):
         st.warning(ui.sentence(warning), icon=":material/warning:")
     if decision.rule:
         st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (decision.rule, *decision.by_class)))

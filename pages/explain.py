@@ -3,8 +3,9 @@
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.data.names import quoted
 from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars, waterfall_chart
-from bqr_core.studies.explain import MOST_ROWS, explain_run, waterfall
+from bqr_core.studies.explain import MOST_ROWS, explain_run, later_period_note, waterfall
 from bqr_core.studies.wording import chance
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.panels.column_picker import pick_column
@@ -15,6 +16,8 @@ result = ui.await_result(("explanation", run.key), lambda: explain_run(run), "Wo
 columns, rows = result.columns, len(result.row_names)
 
 st.markdown(f"##### {ui.sentence(result.verdict)}", anchors=False)
+if note := later_period_note(run):
+    st.caption(ui.sentence(note))
 if len(columns) == 1:
     ui.page_link("explain", "Try a sample with more columns", data="business", **dict.fromkeys(QUESTION_PARAMETERS))
 
@@ -43,9 +46,9 @@ with left:
     ui.chart(dependence(result, pick_column("Column", run.dataset, columns, columns[0])), "dependence")
 with right:
     st.subheader("One row", anchor=False)
-    yes = run.dataset.class_names[1]
+    yes = quoted(run.dataset.class_names[1])
     names = {
-        str(place + 1): f"{name}: {chance(result.probability[place])} {yes}"
+        str(place + 1): f"{name}: {chance(result.probability[place])} chance of {yes}"
         for place, name in enumerate(result.row_names)
     }
     if ui.link.number("explained", 1, MOST_ROWS, 1) > rows:  # the link was made for a larger table

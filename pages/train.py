@@ -8,7 +8,7 @@ from bqr_core.studies.playback import pin
 from bqr_ui import recipe as settings
 from bqr_ui.panels import train_result
 from bqr_ui.player import watch_training
-from bqr_ui.runs import show_in_sidebar
+from bqr_ui.runs import evaluation_of, show_in_sidebar
 
 ui.start_page(
     "How well does the model learn?", terms=("latent", "quantile", "pooled", "loss", "member", "epoch", "held_out")
@@ -31,7 +31,7 @@ with stage:
 if run:
     device_line.caption(run.device.description)
     with status:
-        evaluation = train_result.score(run)
+        evaluation = evaluation_of(run)
         st.markdown(f"**{ui.sentence(evaluation.verdict)}**")
     with result:
         train_result.show_figures(run, evaluation)

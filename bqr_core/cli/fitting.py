@@ -39,7 +39,7 @@ def fit_and_print(args: Namespace) -> None:
 
     run = with_progress(train(dataset, recipe_of(args, dataset), watch=False))
     scores, decision = evaluate(run), decide(run, goal)
-    _write_outputs(args, run, decision)
+    _write_outputs(args, run, decision, scores.leaks)
     if args.json:
         print(json.dumps(fit_results.as_json(run, scores, decision), allow_nan=False))
     else:
@@ -99,13 +99,14 @@ def _reading(args: Namespace) -> Work[Dataset]:
     return dataset_of(args)
 
 
-def _write_outputs(args: Namespace, run: "Run", decision: "Decision") -> None:
+def _write_outputs(args: Namespace, run: "Run", decision: "Decision", leaks: tuple[str, ...]) -> None:
     """Neither file takes its place until both are written."""
     with ExitStack() as files:
         if args.out:
             from bqr_core.models.model_file import model_bytes
 
-            files.enter_context(atomic_file(args.out)).write(model_bytes(replace(run.model, policy=decision.policy)))
+            model = replace(run.model, policy=decision.policy, leaks=leaks)
+            files.enter_context(atomic_file(args.out)).write(model_bytes(model))
         if args.report:
             from bqr_core.report.html import render_report
 

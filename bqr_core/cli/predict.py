@@ -27,13 +27,14 @@ def run(args: argparse.Namespace) -> None:
     from bqr_core.data.output import atomic_file
     from bqr_core.data.reading import read_file
     from bqr_core.models.model_file import read_model
+    from bqr_core.studies.policy_words import leak_warning
     from bqr_core.studies.scored_file import score_file
     from bqr_core.studies.scoring import policy_in_brief
 
     model, content = read_model(args.model), read_file(args.file)
     with atomic_file(args.out, inputs=[args.model, args.file]) as stream:
         scored = with_progress(score_file(model, content, reading_options(args), stream.write))
-    notes = [policy_in_brief(model), *scored.warnings, *scored.notes]
+    notes = [policy_in_brief(model), *leak_warning(model.leaks), *scored.warnings, *scored.notes]
     if args.json:
         decisions = dict(zip(("no", "review", "yes"), scored.counts.tolist(), strict=True))
         summary = {"rows": len(scored.probability), "decisions": decisions, "unfamiliar": scored.unfamiliar}

@@ -6,12 +6,16 @@ from collections.abc import Iterable, Sequence
 from bqr_core.errors import InputError
 
 LONGEST_NAME = 60
+_KEPT_END = 20
 
 
 def quoted(name: str) -> str:
-    """A name or a cell, short and on one line."""
-    line = " ".join("".join(letter if letter.isprintable() else " " for letter in name[: 4 * LONGEST_NAME]).split())
-    return f'"{line if len(line) <= LONGEST_NAME else line[: LONGEST_NAME - 1] + "…"}"'
+    """A name or a cell, short and on one line. It keeps its end, where a survey's questions tend to differ."""
+    ends = name if len(name) <= 8 * LONGEST_NAME else name[: 4 * LONGEST_NAME] + name[-4 * LONGEST_NAME :]
+    line = " ".join("".join(letter if letter.isprintable() else " " for letter in ends).split())
+    if len(line) > LONGEST_NAME:
+        line = f"{line[: LONGEST_NAME - _KEPT_END - 1]}…{line[-_KEPT_END:]}"
+    return f'"{line}"'
 
 
 def listed(names: Iterable[str], *, joiner: str = "and", most: int = 6) -> str:

@@ -83,3 +83,9 @@ def carried_over(source: Source, choice: Choice) -> Choice:
         drop=tuple(name for name in choice.drop if name in others),
         split_by=choice.split_by if choice.split_by in others else None,
     )
+
+
+def asked_again(old: Choice, new: Choice) -> Choice:
+    """All that was chosen about a table's columns, for a new file with the same ones. Its layout is its own."""
+    about_columns = {name: getattr(old.reading, name) for name in ("kinds", "missing", "missing_in", "not_missing")}
+    return replace(old, file_name=new.file_name, reading=replace(new.reading, **about_columns))

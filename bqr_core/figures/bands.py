@@ -40,7 +40,7 @@ def bands_chart(bands: Bands, height: int = _HEIGHT) -> go.Figure:
         traces = [*_rows(bands, bands.rows), *traces]
     y_axis: dict[str, Any] = {"zeroline": False, "overlaying": "y2", "tickmode": "auto"}  # the stripes lie behind
     if bands.target_values:
-        names = [theme.shortened(value, 20) for value in bands.target_values]
+        names = theme.told_apart(bands.target_values, 20)
         y_axis |= {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": names}
     y_axis["showgrid"] = bands.cuts is None
     return theme.figure(
@@ -60,7 +60,7 @@ def bands_chart(bands: Bands, height: int = _HEIGHT) -> go.Figure:
 def _x_axis(sweep: Sweep, x: np.ndarray) -> dict[str, Any]:
     if not sweep.discrete:
         return {"range": [sweep.values.iloc[0], sweep.values.iloc[-1]], "zeroline": False}
-    names = [theme.shortened(value_text(value), 22) for value in sweep.values]
+    names = theme.told_apart(map(value_text, sweep.values), 22)
     return {"tickvals": x, "ticktext": names, "range": [-0.5, len(x) - 0.5], "zeroline": False, "showgrid": False}
 
 
@@ -88,7 +88,7 @@ def _middle(bands: Bands, x: np.ndarray) -> go.Scatter:
     name = "Median" if np.isclose(levels[middle], 0.5) else f"Quantile {levels[middle]:.3g}"
     hover = f"%{{text}}<br>{name} %{{y:.4~g}}<br>Band %{{customdata[0]:.4~g}} to %{{customdata[1]:.4~g}}"
     if bands.boundary is not None:
-        hover += f"<br>Chance of {theme.shortened(sweep.class_names[1])} %{{customdata[2]:.1%}}"
+        hover += f"<br>Chance of {theme.told_apart(sweep.class_names)[1]}: %{{customdata[2]:.1%}}"
     return go.Scatter(
         x=x,
         y=bands.quantiles[:, middle],
@@ -171,7 +171,7 @@ def _rows(bands: Bands, rows: Rows) -> list[go.Scatter]:
                 x=x[shown],
                 y=y[shown],
                 yaxis="y2" if rows.latent is None else "y",
-                name=f"Really {theme.shortened(sweep.class_names[label], 18)}",
+                name=f"Really {theme.told_apart(sweep.class_names, 18)[label]}",
                 mode="markers",
                 marker=marker | {"color": colour, "opacity": 0.65},
                 hoverinfo="skip",

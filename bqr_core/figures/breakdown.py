@@ -31,9 +31,9 @@ def breakdown_bars(result: Breakdown) -> go.Figure:
         height=130 + 30 * len(places),
         showlegend=False,
         xaxis={"domain": (0, 0.43), "tickformat": ".0%", "range": (0, 1)},
-        xaxis2={"domain": (0.57, 1), "tickformat": ".0%", "rangemode": "tozero", "anchor": "y"}
+        xaxis2={"domain": (0.57, 1), "tickformat": ".2~%", "rangemode": "tozero", "anchor": "y"}
         | {"title": {"text": MEASURES[result.measure]}},
-        yaxis={"tickvals": places, "ticktext": [theme.shortened(name, 26) for name, _ in result.groups]}
+        yaxis={"tickvals": places, "ticktext": theme.told_apart((name for name, _ in result.groups), 26)}
         | {"autorange": "reversed", "zeroline": False},
         shapes=[theme.cap_line("", x0=cap, x1=cap, xref="x2", y0=0, y1=1, yref="paper")] if cap else [],
     )

@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
+from bqr_core.data.names import counted
 from bqr_core.figures import theme
 from bqr_core.stats.thinning import evenly
 from bqr_core.studies.confidence import Confidence, Separation
@@ -32,7 +33,7 @@ def error_curve(result: Confidence) -> go.Figure:
 
 
 def _against_confidence(result: Confidence, rate: Literal["retention", "error"], title: str, y: str) -> go.Figure:
-    no, yes = (f"Really {theme.shortened(name, 18)}" for name in result.class_names)
+    no, yes = (f"Really {name}" for name in theme.told_apart(result.class_names, 18))
     lines = [
         ("All rows", result.curve, {"color": theme.MODEL, "width": 3}),
         (no, result.class_curves[0], {"color": theme.NO, "width": 1.8, "dash": "dot"}),
@@ -68,7 +69,7 @@ def _against_confidence(result: Confidence, rate: Literal["retention", "error"],
 
 def calibration(result: Confidence) -> go.Figure:
     """Each bin's observed error, with its 95% interval, beside its mean of 0.5 − δ."""
-    names = [f"{group.name}<br>{group.kept.count:,} rows" for group in result.bins]
+    names = [f"{group.name}<br>{counted(group.kept.count, 'row')}" for group in result.bins]
     errors = [group.wrong for group in result.bins]
     observed = go.Bar(
         x=names,
@@ -99,7 +100,7 @@ def calibration(result: Confidence) -> go.Figure:
 
 
 def roc_curves(groups: Sequence[Separation], class_names: tuple[str, str]) -> go.Figure:
-    no, yes = (theme.shortened(name, 18) for name in class_names)
+    no, yes = theme.told_apart(class_names, 18)
     chart = _rank_curves(
         groups, "false_alarm_rate", "recall", "ROC", f'Of "{no}" rows, called "{yes}"', f'Of "{yes}" rows, found'
     )
@@ -107,7 +108,7 @@ def roc_curves(groups: Sequence[Separation], class_names: tuple[str, str]) -> go
 
 
 def precision_recall_curves(groups: Sequence[Separation], class_names: tuple[str, str]) -> go.Figure:
-    yes = theme.shortened(class_names[1], 18)
+    _, yes = theme.told_apart(class_names, 18)
     return _rank_curves(
         groups, "recall", "precision", "Precision and recall", f'Of "{yes}" rows, found', f'Of "{yes}" answers, right'
     )

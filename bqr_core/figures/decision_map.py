@@ -60,5 +60,5 @@ def _layout(axis: Axis) -> dict[str, Any]:
     plain = {"showgrid": False, "zeroline": False}
     if not axis.discrete:
         return plain | {"range": [axis.values.iloc[0], axis.values.iloc[-1]]}
-    names = [theme.shortened(value_text(value), 22) for value in axis.values]
+    names = theme.told_apart(map(value_text, axis.values), 22)
     return plain | {"tickvals": _places(axis), "ticktext": names, "range": [-0.5, len(names) - 0.5]}

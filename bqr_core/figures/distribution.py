@@ -10,7 +10,6 @@ _STRIP = 1.1  # the interval and the mean sit above the curve, whose top is 1
 
 def distribution_curve(result: Distribution) -> go.Figure:
     """The smoothed distribution function, through the heads. It meets zero near the chance of no."""
-    no, yes = (theme.shortened(name, 18) for name in result.class_names)
     below = "%{y:.0%} chance of a score below %{x:.2f}<extra></extra>"
     traces = [
         go.Scatter(
@@ -49,7 +48,7 @@ def distribution_curve(result: Distribution) -> go.Figure:
     return theme.figure(
         traces,
         title="This row's latent score",
-        x=f"Latent score: {no} below 0, {yes} above",
+        x=theme.between_classes(result.class_names, "latent score"),
         y="Chance of a lower score",
         height=320,
         xaxis_rangemode="tozero",

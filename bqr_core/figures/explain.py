@@ -69,7 +69,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
         x=_effect_axis(result.class_names),
         height=_height(len(columns)),
         xaxis_zerolinecolor=theme.MUTED,
-        yaxis=_named_rows([theme.shortened(name, 24) for name in columns]),
+        yaxis=_named_rows(theme.told_apart(columns, 24)),
         annotations=[
             note
             for place, name in enumerate(columns)
@@ -90,9 +90,9 @@ def _extreme_values(means: pd.Series, effects: Floats, place: int) -> list[dict[
     """The values that push furthest each way, beyond the outermost dots."""
     if len(means) < 2:
         return []
-    style = {"y": place, "showarrow": False, "font": {"size": 11}}
+    style, names = {"y": place, "showarrow": False, "font": {"size": 11}}, theme.told_apart(means.index[[0, -1]], 16)
     return [
-        style | {"x": x, "text": theme.shortened(means.index[end], 16), "xanchor": anchor, "xshift": shift}
+        style | {"x": x, "text": names[end], "xanchor": anchor, "xshift": shift}
         for end, x, anchor, shift in ((0, effects.min(), "right", -4), (-1, effects.max(), "left", 4))
     ]
 
@@ -117,7 +117,7 @@ def importance_bars(result: Explanation, most_columns: int = MOST_COLUMNS) -> go
         x="Mean size of the push",
         margin_r=36,
         height=_height(len(columns)),
-        yaxis=_named_rows([theme.shortened(name, 24) for name in columns]),
+        yaxis=_named_rows(theme.told_apart(columns, 24)),
     )
 
 
@@ -152,7 +152,7 @@ def dependence(result: Explanation, column: str) -> go.Figure:
         x=_effect_axis(result.class_names),
         height=_HEIGHT,
         xaxis_zerolinecolor=theme.MUTED,
-        yaxis=_named_rows([theme.shortened(value, 40) for value in values]),
+        yaxis=_named_rows(theme.told_apart(values, 40)),
     )
 
 
@@ -165,17 +165,17 @@ def _by_class(
             x=x[rows],
             y=y[rows],
             text=hover[rows],
-            name=f"Really {theme.shortened(name, 18)}",
+            name=f"Really {name}",
             mode="markers",
             marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.75},
             hovertemplate=f"%{{text}}<br>effect %{{{effect_axis}:+.3f}}<extra></extra>",
         )
-        for name, (colour, symbol, rows) in zip(result.class_names, styles, strict=True)
+        for name, (colour, symbol, rows) in zip(theme.told_apart(result.class_names, 18), styles, strict=True)
     ]
 
 
 def waterfall_chart(result: Waterfall) -> go.Figure:
-    names = list(map(_step_name, result.columns, result.cells))
+    names = list(map(_step_name, theme.told_apart(result.columns, 22), result.cells))
     steps = list(result.steps)
     if result.other_columns:
         names, steps = [*names, f"{result.other_columns} other columns"], [*steps, result.others]
@@ -212,7 +212,7 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
 def _step_name(column: str, cell: str) -> str:
     """On two lines if it is long, or a phone would have no room left for the bars."""
     gap = "<br>" if len(column + cell) > 20 else " "
-    return f"{theme.shortened(column, 22)}{gap}= {theme.shortened(cell, 20)}"
+    return f"{column}{gap}= {theme.shortened(cell, 20)}"
 
 
 def _named_rows(names: Sequence[str]) -> dict[str, Any]:

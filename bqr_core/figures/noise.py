@@ -31,7 +31,7 @@ def posterior_chart(result: Untwisting) -> go.Figure:
         title=f"The chance of {theme.shortened(result.posteriors.class_name)}",
         x="x" if known else "Held-out rows, from least to most likely",
         hovermode="x unified",
-        xaxis={"hoverformat": ".2f"} if known else {"tickformat": ".0%"},
+        xaxis={"hoverformat": ".2f"} if known else {"tickformat": ".1~%"},
         yaxis={"tickformat": ".0%", "range": [-0.03, 1.03]},
         legend_traceorder="normal",
     )

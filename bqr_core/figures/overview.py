@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from bqr_core.data.names import quoted
+from bqr_core.data.names import counted
 from bqr_core.figures import theme
 from bqr_core.studies.overview import Overview
 
@@ -10,7 +10,8 @@ from bqr_core.studies.overview import Overview
 def classes_along(result: Overview) -> go.Figure:
     """Stacked bars, the positive class hatched and at the bottom, where its heights can be compared."""
     places = list(range(len(result.bins))) if result.centres is None else result.centres
-    yes = theme.shortened(quoted(result.class_names[1]))
+    names = theme.told_apart(result.class_names)
+    yes = f'"{names[1]}"'
     details = [
         f"{theme.literal(name)}<br>{100 * share:.0f}&#37; {yes}"
         for name, share in zip(result.bins, result.positive_share, strict=True)
@@ -19,7 +20,7 @@ def classes_along(result: Overview) -> go.Figure:
         go.Bar(
             x=places,
             y=result.counts[:, side],
-            name=theme.shortened(result.class_names[side]),
+            name=names[side],
             marker={"color": colour, "pattern": {"shape": hatching, "solidity": 0.15, "fillmode": "overlay"}},
             hovertext=details,
             hovertemplate="%{hovertext}<extra>%{fullData.name}: %{y:,} rows</extra>",
@@ -28,10 +29,10 @@ def classes_along(result: Overview) -> go.Figure:
     ]
     axis = theme.shortened(result.column, 60)
     if result.without_value:
-        axis += f" (missing in {result.without_value:,} rows, not drawn)"
+        axis += f" (missing in {counted(result.without_value, 'row')}, not drawn)"
     figure = theme.figure(bars, title="Labelled rows of each class", x=axis, y="Rows", height=330, barmode="stack")
     if result.centres is None:
-        figure.update_xaxes(tickvals=places, ticktext=[theme.shortened(name, 24) for name in result.bins])
+        figure.update_xaxes(tickvals=places, ticktext=theme.told_apart(result.bins, 24))
         top = {"text": [f"{100 * share:.0f}&#37;" for share in result.positive_share], "textposition": "outside"}
         figure.data[1].update(top, cliponaxis=False)
         figure.update_layout(title_text=f"Labelled rows of each class, and the share that is {yes}")

@@ -19,7 +19,7 @@ UNITS = 100  # heights travel as 16-bit hundredths
 
 def bands_figure(stage: Stage, pinned: Pinned | None = None) -> go.Figure:
     """One trace a level, from the lowest, each filled down to the one before."""
-    no, yes = map(theme.shortened, stage.class_names)
+    no, yes = theme.told_apart(stage.class_names)
     categories = pd.api.types.is_string_dtype(stage.values)
     shape, middle = "hvh" if categories else "linear", len(stage.levels) // 2
     traces = [

@@ -29,6 +29,6 @@ def floor_chart(result: Suspects) -> go.Figure:
         [observed, floors],
         title="Wrong labels would keep both ends off 0% and 100%",
         x="Groups of rows, from least to most likely",
-        y=f"Labelled {theme.shortened(result.dataset.class_names[1], 24)}",
+        y=f"Labelled {theme.told_apart(result.dataset.class_names, 24)[1]}",
         yaxis={"tickformat": ".0%", "range": [-0.03, 1.03]},
     )

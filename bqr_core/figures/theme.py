@@ -6,7 +6,8 @@ Figures therefore never set a text or background colour: whoever shows them does
 
 import copy
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from typing import Any
 
 import plotly.graph_objects as go
@@ -81,9 +82,25 @@ def shortened(text: object, limit: int = 32) -> str:
     return literal(whole if len(whole) <= limit else f"{whole[: limit // 2]}…{whole[-((limit - 1) // 2) :]}")
 
 
+def told_apart(texts: Iterable[object], limit: int = 32) -> list[str]:
+    """Shortened labels to show together. Those that would look alike start at the word where they differ instead."""
+    wholes = list(map(str, texts))
+    labels = [shortened(whole, limit) for whole in wholes]
+
+    def distinct(whole: str, label: str) -> str:
+        alike = {other for other, same in zip(wholes, labels, strict=True) if same == label}
+        if len(alike) == 1:
+            return label
+        shared = commonprefix(list(alike))  # noqa: RUF071 (these are words, not paths)
+        rest = "…" + whole[max(shared.rfind(" ") + 1, len(shared) - limit // 2) :]
+        return literal(rest if len(rest) <= limit else rest[: limit - 1] + "…")
+
+    return list(map(distinct, wholes, labels))
+
+
 def between_classes(class_names: tuple[str, str], measure: str) -> str:
     """The title of an axis that runs from no to yes."""
-    no, yes = (shortened(name, 14) for name in class_names)
+    no, yes = told_apart(class_names, 14)
     return f"← {no} · {measure} · {yes} →"
 
 

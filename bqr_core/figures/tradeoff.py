@@ -30,7 +30,7 @@ _TITLES = {
 
 def policy_zones(result: Zones) -> go.Figure:
     """Each class along the probability, over the three answers."""
-    names = [theme.shortened(name, 24) for name in result.class_names]
+    names = theme.told_apart(result.class_names, 24)
     outlines = [
         go.Scatter(
             x=result.edges,
@@ -64,7 +64,7 @@ def policy_zones(result: Zones) -> go.Figure:
         height=320,
         xaxis={"tickvals": logit(ticks), "ticktext": list(map(percent, ticks)), "range": (start, end)}
         | {"zeroline": False, "tickangle": 0},
-        yaxis={"tickformat": ".0%", "range": (0, 1.15 * result.shares.max())},  # room for the word "Review"
+        yaxis={"tickformat": ".1~%", "range": (0, 1.15 * result.shares.max())},  # room for the word "Review"
         shapes=[
             {"type": "rect", "x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
             | {"fillcolor": theme.faded(colour, 0.12), "line": {"width": 1, "color": theme.faded(colour, 0.5)}}

@@ -14,7 +14,8 @@ _ROOM_FOR_A_NAME = 0.1
 
 
 def decision_labels(class_names: tuple[str, str]) -> tuple[str, str, str]:
-    return theme.shortened(class_names[0], 18), "Review", theme.shortened(class_names[1], 18)
+    no, yes = theme.told_apart(class_names, 18)
+    return no, "Review", yes
 
 
 def probability_strip(result: WhatIf) -> go.Figure:

@@ -18,6 +18,9 @@ class Fields:
     def __init__(self, value: Any) -> None:
         self._values = _of_type(value, dict)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
     def __call__(self, name: str, check: Check[T]) -> T:
         try:
             return check(self._values[name])

@@ -22,7 +22,7 @@ class Model:
 
     ``tilt`` multiplies the log-odds. ``classes`` are the two labels as the estimator was given them, and
     ``class_names`` the user's words for them. ``input_names`` lists every column given at fitting, unused ones too;
-    ``named`` is False if they came as a bare array.
+    ``named`` is False if they came as a bare array. ``leaks`` are the columns that may give the target away.
     """
 
     encoder: Encoder
@@ -36,6 +36,7 @@ class Model:
     class_names: tuple[str, str] = ("False", "True")
     target: str = ""
     policy: Policy | None = None
+    leaks: tuple[str, ...] = ()
     reading: ReadOptions = field(default_factory=ReadOptions)
 
     @property

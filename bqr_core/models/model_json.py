@@ -67,6 +67,7 @@ def to_json(model: Model) -> Json:
         "tilt": model.tilt,
         "noise_rate": model.noise_rate,
         "policy": model.policy and _policy_json(model.policy),
+        "leaks": model.leaks,
     }
 
 
@@ -85,6 +86,7 @@ def from_json(saved: Fields, weights: Weights) -> Model:
         class_names=(no, yes),
         target=saved("target", text),
         policy=saved("policy", optional(record(_policy))),
+        leaks=saved("leaks", list_of(one_of(encoder.names), distinct=True)) if "leaks" in saved else (),
         reading=saved("reading", record(_reading)),
     )
 

@@ -45,6 +45,10 @@ class Outcomes:
     def false_alarms(self) -> Rate:
         return self.within(False, YES)
 
+    def wrong_among(self, answer: int) -> Rate:
+        """How many of the rows that are answered NO, or YES, are of the other class."""
+        return Rate(int(self.counts[int(answer == NO), answer]), int(self.counts[:, answer].sum()))
+
     def within(self, label: bool, decision: int) -> Rate:
         """How many of one class's rows get a decision."""
         return Rate(int(self.counts[int(label), decision]), int(self.counts[int(label)].sum()))

@@ -77,14 +77,16 @@ def _without_duplicates(right: Bools, repeated: Bools) -> str | None:
 def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estimate, majority: str) -> str | None:
     if clearly_better(right, majority_right):
         return None
-    ahead = right.sum() > majority_right.sum()
+    finding = "does no better than the majority class"
+    if right.sum() > majority_right.sum():
+        finding = "leads the majority class by no more than luck could explain"
     advice = (
         f"It does rank the rows (AUC {ranking.value:.2f}), so use it with a policy rather than with a cut at 0.5."
         if ranking.interval[0] > 0.5
         else "Nor is its ranking clearly better than chance: it needs more rows, or more telling columns."
     )
     return (
-        f"The model does no better than the majority class{', beyond chance' if ahead else ''}: it is right on "
+        f"The model {finding}: it is right on "
         f"{right.mean():.1%} of held-out rows, and always answering {quoted(majority)} on {majority_right.mean():.1%}. "
         f"{advice}"
     )

@@ -113,6 +113,15 @@ def explain_run(run: Run) -> Work[Explanation]:
     )
 
 
+def later_period_note(run: Run) -> str | None:
+    if run.split.kind != "date" or run.split.by not in run.dataset.features:
+        return None
+    return (
+        f"These rows are the latest by {quoted(run.split.by or '')}, and are compared with the earlier, training rows. "
+        "So that column's push can be large without telling one of them from another."
+    )
+
+
 def _row_names(run: Run, rows: Ints) -> tuple[str, ...]:
     """Rows are counted from 1, below the header; an identifier, if the table has one, helps to find them."""
     names = [f"Row {number + 1:,}" for number in run.dataset.source_rows[rows]]

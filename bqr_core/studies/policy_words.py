@@ -16,6 +16,7 @@ Names = tuple[str, str]
 
 FEW_RIGHT = 0.1  # a class is all but abandoned when less than this share of it is recognised,
 MANY_WRONG = 0.3  # or when more than this share of it is answered wrongly
+FEW_DECIDED = 30
 _SURE = f"{1 - FAILURE_PROBABILITY:.0%}"
 _counts = partial(out_of, spell=percent)  # a rare class needs more than one decimal
 
@@ -105,10 +106,11 @@ def remedy(short: Shortfall, labelled_rows: int, names: Names) -> str:
             else f"It takes {short.rows + short.more_rows:,} held-out {quoted(names[short.label])} cases and there "
             f"{'is' if short.rows == 1 else 'are'} {short.rows:,}: that is about {in_file} in the file."
         )
+    cap = {None: "cap", True: "cap on misses", False: "cap on false alarms"}[short.label]
     if short.lowest_cap is None:
-        return f"{need} No cap up to 50% can be certified now."
+        return f"{need} No {cap} up to 50% can be certified now."
     decides = "" if short.retention is None else f", which decides {percent(short.retention)} of cases"
-    return f"{need} The lowest cap that can be certified now is {percent(short.lowest_cap)}{decides}."
+    return f"{need} The lowest {cap} that can be certified now is {percent(short.lowest_cap)}{decides}."
 
 
 def rule(policy: Policy, unfamiliar: int, names: Names) -> str:
@@ -157,11 +159,19 @@ def warnings(policy: Policy, seen: Outcomes, names: Names) -> tuple[str, ...]:
             found.append(f"{opening}: {_counts(lost)} are answered {other} with no review.{advice}")
         elif recognised.value < FEW_RIGHT and seen.decided.count:
             found.append(f"This policy all but abandons {name} to the reviewers: it recognises {_counts(recognised)}.")
+        if (mistaken := seen.wrong_among(right)).value > 0.5:
+            found.append(f"Most automatic answers of {name} are wrong: {_counts(mistaken)} are really {other}.")
         if policy.goal.max_error and 0 < lost.total <= policy.goal.max_error * seen.rows:
             found.append(
                 f"Only {percent(lost.total / seen.rows)} of cases are {name}, so always answering {other} would stay "
                 f"under this cap too. A cap on {mistakes} says more here."
             )
+    if 0 < seen.decided.count < FEW_DECIDED:
+        low, high = seen.error.interval
+        found.append(
+            f"It decides only {counted(seen.decided.count, 'held-out row')}, so these rates are rough: "
+            f"the error among automatic answers could be anywhere from {low:.0%} to {high:.0%}."
+        )
     capacity = policy.goal.capacity
     if capacity is not None and seen.reviewed.interval[0] > capacity and seen.reviewed.count:
         found.append(
@@ -177,7 +187,7 @@ def leak_warning(columns: tuple[str, ...]) -> tuple[str, ...]:
         return ()
     return (
         f"Possible leak in {listed(columns)}. These figures only hold if such values are known when a new case "
-        "arrives. If not, leave them out on the Data page.",
+        "arrives. If not, train again without them (on the Data page, or with --drop).",
     )
 
 

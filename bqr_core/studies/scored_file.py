@@ -65,15 +65,16 @@ def score_file(
         return table, np.where(faulty, REVIEW, scores.decisions)
 
     total, size = len(rows.cells), max(LEAST_BATCH, CELLS_PER_BATCH // rows.cells.shape[1])
-    probability, counts = np.empty(total), np.zeros(3, dtype=int)
+    probability, decided = np.empty(total), np.empty(total, dtype=int)
     for start in range(0, total, size):
         yield Progress(start / total, f"{start:,} of {counted(total, 'row')}")
-        table, decisions = yield from blocking(score, slice(start, start + size))
-        probability[start : start + size] = table["bqr_probability"]
-        counts += np.bincount(decisions, minlength=3)
+        batch = slice(start, start + size)
+        table, decided[batch] = yield from blocking(score, batch)
+        probability[batch] = table["bqr_probability"]
         if not start:
             preview = table.head(PREVIEW_ROWS).copy()
-    verdict = _verdict(model, counts, strange)
+    counts = np.bincount(decided, minlength=3)
+    verdict, warnings = _verdict(model, counts, strange), (*warnings, *_unlikely_answers(model, probability, decided))
     return ScoredFile(rows, probability, counts, strange, verdict, warnings, (*rows.notes, *renamed), preview)
 
 
@@ -90,6 +91,17 @@ def _verdict(model: Model, counts: Ints, strange: int) -> str:
         f"Scored {counted(int(counts.sum()), 'row')}: {counts[YES]:,} answered {yes}, "
         f"{counts[NO]:,} answered {no}, and {counts[REVIEW]:,} for review{why}."
     )
+
+
+def _unlikely_answers(model: Model, probability: Floats, decisions: Ints) -> list[str]:
+    """A policy that fears one mistake gives the other answer even where it is the less likely."""
+    names = decision_names(model)
+    return [
+        f"The policy answers {names[answer]} in {counted(rows, 'row')} where {names[other]} is likelier. "
+        f"There, bqr_confidence is how sure the model is of {names[other]}: rank such rows by bqr_probability."
+        for answer, other, unlikely in ((YES, NO, probability < 0.5), (NO, YES, probability > 0.5))
+        if (rows := int((unlikely & (decisions == answer)).sum()))
+    ]
 
 
 def _doubts(model: Model, rows: NewRows) -> tuple[int, tuple[str, ...]]:

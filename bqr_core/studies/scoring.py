@@ -14,6 +14,7 @@ from bqr_core.models.reasons import N_REASONS, reasons
 from bqr_core.records import Floats, Ints
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.policy import REVIEW, Policy
+from bqr_core.studies.policy_words import rule
 from bqr_core.studies.wording import percent
 from bqr_core.work import drain
 
@@ -81,7 +82,7 @@ def model_in_brief(model: Model) -> str:
 
 def policy_in_brief(model: Model) -> str:
     """The policy as someone who has only the model file can know it."""
-    policy, (no, _, yes) = policy_of(model), decision_names(model)
+    policy, yes = policy_of(model), quoted(model.class_names[1])
     if model.policy is None:
         return "The model has no policy: each case gets the likelier answer, and only unfamiliar cases go to review."
     if policy.standing == "uncertified":
@@ -90,7 +91,4 @@ def policy_in_brief(model: Model) -> str:
     caps = ((goal.max_error, "error"), (goal.max_missed, f"missed {yes}"), (goal.max_false_alarms, "false alarms"))
     aim = " and ".join(f"at most {percent(cap)} {what}" for cap, what in caps if cap)
     aim = aim or {"costs": "the lowest cost", "capacity": "the review capacity"}.get(goal.kind, "no cap")
-    low = f"{no} below {percent(policy.no_below)}" if policy.no_below else f"never {no}"
-    high = f"{yes} above {percent(policy.yes_above)}" if policy.yes_above < 1 else f"never {yes}"
-    rest = "the rest" if policy.no_below < policy.yes_above else "only unfamiliar cases"
-    return f"Policy ({policy.standing}, for {aim}): by the chance of {yes}, {low} and {high}; {rest} go to review."
+    return f"Policy ({policy.standing}, for {aim}): {rule(policy, 0, model.class_names)}"

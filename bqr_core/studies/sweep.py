@@ -17,6 +17,7 @@ from bqr_core.studies.wording import chance
 POINTS = 241
 MOST_CATEGORIES = 15
 NEARLY_CERTAIN = 0.99
+_STEADY = 0.8  # a curve has a direction if its net change is this share of all its ups and downs
 _MOST_CYCLES = 40  # that a grid can draw one by one
 
 
@@ -57,8 +58,17 @@ class Sweep:
                 f"The chance of {yes} runs from {chance(p[low])} when {quoted(self.column)} is {self._text(low)} "
                 f"to {chance(p[high])} when it is {self._text(high)}."
             )
+        elif abs(p[-1] - p[0]) >= _STEADY * np.abs(np.diff(p)).sum():
+            start, end = sorted((low, high))
+            reach = (
+                f"The chance of {yes} {'rises' if low < high else 'falls'} from {chance(p[start])} to {chance(p[end])} "
+                f"as {quoted(self.column)} goes from {self._text(start)} to {self._text(end)}."
+            )
         else:
-            reach = f"The chance of {yes} runs from {chance(p[low])} to {chance(p[high])} along {quoted(self.column)}."
+            reach = (
+                f"The chance of {yes} moves up and down between {chance(p[low])} and {chance(p[high])} "
+                f"along {quoted(self.column)}."
+            )
         return f"{reach} {self._where_unsure()}" if len(self.prediction.levels) > 1 else reach
 
     def _where_unsure(self) -> str:

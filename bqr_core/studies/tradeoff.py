@@ -46,6 +46,8 @@ class Tradeoff:
         if self.kind == "classes":
             return min(4 * max(caps), 1.0)
         line = self.lines[0]
+        if self.kind == "costs":  # reviewing everything can cost far more than any sensible policy
+            return min(1.2 * float(line.y.max()), 3 * float(line.y[: line.y.argmin() + 1].max()) or math.inf) or 1.0
         steady = line.y if line.interval is None else line.y[line.x >= 0.05]  # a handful of rows can be all wrong
         return 1.2 * max(float(steady.max(initial=0.0)), *caps) or 1.0
 
@@ -103,14 +105,24 @@ def _class_line(decision: Decision, label: bool, cap: float) -> Line:
 
 
 def _cost_line(decision: Decision) -> Line:
-    """The held-out cost of the best policy at each capacity: what more reviewers would buy."""
+    """The held-out cost of the best policy at each capacity, and then of reviewing more than pays."""
     evidence, costs = decision.evidence, cost_table(decision.policy.goal)
 
     def place(seen: Outcomes) -> tuple[float, float]:
         return seen.reviewed.value, float((seen.counts * costs).sum() / seen.rows)
 
     pairs = set(cheapest_thresholds(evidence.cuts, costs, [step / 20 for step in range(21)]))
+    low, high = max(pairs, key=lambda pair: pair[1] - pair[0])
+    pairs |= _wider(low, high, evidence.probability)
     answers = (Policy(*pair).decide(evidence.probability, evidence.unfamiliar) for pair in pairs)
     chosen = place(decision.outcomes)
     x, y = np.transpose(sorted([chosen, *(place(Outcomes.of(evidence.labels, each)) for each in answers)]))
     return Line(x, y, chosen)
+
+
+def _wider(low: float, high: float, probability: Floats) -> set[tuple[float, float]]:
+    """Thresholds that take in a tenth more of the rows left on each side, until all are reviewed."""
+    steps = np.linspace(0, 1, 11)[1:]
+    lows = np.quantile([0.0, *probability[probability < low], low], 1 - steps)
+    highs = np.quantile([high, *probability[probability > high], 1.0], steps)
+    return set(zip(lows.tolist(), highs.tolist(), strict=True))

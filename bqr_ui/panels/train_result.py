@@ -5,10 +5,9 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.stats.intervals import Estimate, Rate
-from bqr_core.studies.evaluation import Evaluation, evaluate
+from bqr_core.studies.evaluation import Evaluation
 from bqr_core.studies.playback import Pinned, caveats, pin
 from bqr_core.studies.training import Run
-from bqr_core.work import blocking
 from bqr_ui.recipe import differences
 
 _PINNED = "train.pinned"
@@ -16,10 +15,6 @@ _PINNED = "train.pinned"
 
 def pinned_run() -> Pinned | None:
     return ui.visitor().get(_PINNED)
-
-
-def score(run: Run) -> Evaluation:
-    return ui.await_result(("evaluation", run.key), lambda: blocking(evaluate, run), "Scoring the held-out rows")
 
 
 def show_figures(run: Run, evaluation: Evaluation) -> None:

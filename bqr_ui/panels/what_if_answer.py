@@ -16,7 +16,7 @@ def show(result: WhatIf) -> None:
     for column, (title, side) in zip(st.columns(len(sides), border=True), sides.items(), strict=True):
         column.markdown(
             f"**{title}: {ui.literal(result.answers[side])}**  \n"
-            f"Chance of {ui.literal(result.class_names[1])} {prediction.probability[side]:.1%} · "
+            f'Chance of "{ui.literal(result.class_names[1])}": {prediction.probability[side]:.1%} · '
             f"confidence δ {prediction.confidence[side]:.3f}\n"
             + "".join(f"\n1. {ui.sentence(reason)}" for reason in scores.reasons[side] if reason)
         )

@@ -9,6 +9,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.data.codes import Code, LevelCode, NumberCode
+from bqr_core.data.names import counted
 from bqr_core.models.model import Model
 from bqr_core.studies.what_if import Plain, WhatIf, as_shown, has_times, plain, seen_in_training, usual_step
 from bqr_ui.panels.what_if_choices import Choices
@@ -25,7 +26,7 @@ def show(model: Model, result: WhatIf, choices: Choices) -> None:
     with st.container(height=_HEIGHT if len(names) >= _SCROLL_FROM else "content", border=True, gap="xsmall"):
         if len(names) > len(shown):
             others = [name for name in names if name not in shown]
-            if extra := st.selectbox(f"{len(others):,} more columns", others, index=None, placeholder="Find one"):
+            if extra := st.selectbox(counted(len(others), "more column"), others, index=None, placeholder="Find one"):
                 shown.insert(0, extra)
         for name in shown:
             label = ui.literal(name) + (" :violet-badge[changed]" if name in result.changed else "")

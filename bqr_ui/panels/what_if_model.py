@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import bqr_ui as ui
+from bqr_core.studies.policy_words import leak_warning
 from bqr_core.studies.scoring import model_in_brief, policy_in_brief, policy_of
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.models import TRAINED, UPLOAD, InUse, model_box, saved_model
@@ -27,11 +28,17 @@ def show(in_use: InUse) -> str:
 
 
 def show_policy(in_use: InUse, notice: DeltaGenerator) -> None:
-    if policy_of(in_use.model).standing == "uncertified":  # it explains every answer, so it must not be missed
-        notice.info(ui.sentence(policy_in_brief(in_use.model)), icon=":material/info:")
-    source = "" if in_use.run else f"Saved model {ui.literal(in_use.name)} · "
+    """What bears on every answer goes in ``notice``, above them, and the policy below."""
+    policy = ui.sentence(policy_in_brief(in_use.model))
+    with notice.container():
+        if not in_use.run:
+            st.caption(f"The saved model {ui.literal(in_use.name)} answers here, under its own policy.")
+            for warning in leak_warning(in_use.model.leaks):
+                st.warning(ui.sentence(warning), icon=":material/warning:")
+        if policy_of(in_use.model).standing == "uncertified":
+            st.info(policy, icon=":material/info:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(source + ui.sentence(policy_in_brief(in_use.model)), width="stretch")
+        st.caption(policy, width="stretch")
         if in_use.run:
             ui.page_link("decide", "Change the policy")
 

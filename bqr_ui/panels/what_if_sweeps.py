@@ -19,7 +19,10 @@ def show_sweep(model: Model, result: WhatIf, choices: Choices) -> str:
     column = choices.column("Along", "column", columns, _first(result, columns))
     swept = sweep(model, result.row, column)
     ui.chart(sweep_chart(swept), "sweep")
-    st.caption(f"Pooled bands, which assume that the latent score is equally noisy for every row. {_HELD}")
+    st.caption(
+        "Pooled bands, which assume that the latent score is equally noisy for every row. They cross zero where the "
+        f"heads under “One case” do, but their width can differ greatly. {_HELD}"
+    )
     return swept.verdict
 
 

@@ -33,7 +33,8 @@ def test_the_summary_gives_the_policy_and_the_drift(capsys):
     assert main(["predict", "model.bqr", "new.csv", "--out", "scored.csv"]) == 0
     printed = capsys.readouterr().out
     assert printed.startswith("Scored 300 rows")
-    assert '(guarantee, for at most 10% error): by the chance of "yes", "no" below 25% and "yes" above 75%' in printed
+    assert '(guarantee, for at most 10% error): Answer "no" when the probability of "yes" is below 25%' in printed
+    assert '"yes" when it is above 75%' in printed
     assert 'unlike the training rows: "crate" is "wood" in 100%' in printed
 
 
@@ -80,3 +81,14 @@ def test_a_small_table_of_categories_explains_itself_and_notes_unseen_levels(dat
     assert scored["bqr_reason_1"][0] == 'crate is "wood", which points to "yes"'
     assert scored["bqr_warning"].notna().tolist() == [False, False, True]
     assert all(level in printed and level in scored["bqr_warning"][2] for level in ("wicker", "west"))
+
+
+def test_a_possible_leak_travels_with_the_model(capsys):
+    table = parcels(400)
+    Path("leaky.csv").write_bytes(as_csv(table.assign(refund=(table["damaged"] == "yes") * 20)))
+    for more, warned in (([], True), (["--drop", "refund"], False)):
+        assert main(["fit", "leaky.csv", "--target", "damaged", "--epochs", "2", "--out", "leaky.bqr", *more]) == 0
+        save_model(load_model("leaky.bqr"), "again.bqr")
+        capsys.readouterr()
+        assert main(["predict", "again.bqr", "leaky.csv", "--out", "scored.csv"]) == 0
+        assert ('Possible leak in "refund"' in capsys.readouterr().out) == warned

@@ -46,3 +46,11 @@ def test_a_long_label_keeps_both_ends():
 def test_error_bars_span_wilsons_interval():
     bars, (low, high) = theme.error_bars([Rate(3, 20)], width=0), binomtest(3, 20).proportion_ci(method="wilson")
     assert (0.15 - bars["arrayminus"][0], 0.15 + bars["array"][0], bars["width"]) == pytest.approx((low, high, 0))
+
+
+def test_labels_that_differ_only_in_the_middle_stay_apart():
+    names = [f"Customer decided to {verb} the subscription" for verb in ("cancel", "keep")]
+    assert theme.told_apart([*names, "short"], 14) == ["…cancel the s…", "…keep the sub…", "short"]
+    codes = ["A" * 30 + digit + "Z" * 30 for digit in "123"]
+    assert len(set(theme.told_apart(codes, 16))) == 3
+    assert max(map(len, theme.told_apart(codes, 16))) == 16

@@ -215,3 +215,16 @@ def test_a_public_file_gives_the_app_the_commands_dataset(open_page, charts, dat
 def test_the_public_file_with_one_positive_is_refused(open_page, data_dir):
     page = upload(open_page("data"), (data_dir / "cases/one_positive.csv").read_bytes())
     assert "has only 1 row" in page.error[0].value
+
+
+def test_a_newer_file_with_the_same_columns_keeps_the_choices(open_page):
+    page = upload(open_page("data"))
+    page.selectbox(key="data.target").set_value("refunded").run()
+    page.multiselect(key="data.drop").set_value(["late"]).run()
+    before = uploaded_dataset(page).choice
+    newer = uploaded_dataset(upload(page, ORDERS[:280].to_csv(index=False, sep=";").encode(), "newer.csv"))
+    assert (len(newer), newer.target, newer.choice.drop) == (280, "refunded", before.drop) != (280, "late", ())
+    assert "your choices about them are kept" in text(page)
+    other = uploaded_dataset(upload(page, ORDERS.drop(columns="depot"), "other.csv"))
+    assert (other.target, other.choice.drop) == ("late", ())
+    assert "are kept" not in text(page)

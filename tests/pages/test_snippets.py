@@ -121,7 +121,8 @@ def test_bands(run_snippet, charts, link):
 def test_rescaled_bands_are_admitted(run_snippet, column):
     result = run_snippet("bands", data="d4", column=column)
     assert "The chart stretches these" in result.code
-    assert f"from {chance(result.names['p'].min())} to {chance(result.names['p'].max())}" in result.text
+    low, high = chance(result.names["p"].min()), chance(result.names["p"].max())
+    assert {"x": f"between {low} and {high}", "*": f"from {low} to {high}"}[column] in result.text
 
 
 def test_bands_along_dates(run_snippet, charts, orders):

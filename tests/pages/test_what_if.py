@@ -1,12 +1,15 @@
 import datetime as dt
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from bqr_core.models.model_file import model_bytes
 from bqr_ui.frame import FAULT
+from bqr_ui.navigation import page_file
 from bqr_ui.snippets import CASE
-from tests.parcels import parcels
+from tests.parcels import parcel_model, parcels
 
 SMALL = {"data": "business", "rows": 600, "epochs": 10, "goal": "capacity"}
 
@@ -120,3 +123,16 @@ def test_times_and_free_text_can_be_edited(open_page, tmp_path, monkeypatch, col
     for view in ("changes", "sweep", "map", "all_rows"):
         page.button_group(key="what_if").set_value(view).run()
         assert ("This view needs" in verdict(page)) == (columns == ["note"])
+
+
+def test_a_saved_model_is_named_wherever_it_could_be_taken_for_the_trained_one(open_page):
+    page = open_page("what_if", what_if="saved", **SMALL)
+    page.file_uploader[0].upload("old.bqr", model_bytes(replace(parcel_model(), leaks=("load",)))).run()
+    assert "old.bqr" in page.sidebar.caption[-1].value
+    assert 'Possible leak in "load"' in page.warning[0].value
+    link = dict(page.query_params)
+    page.switch_page(str(page_file("decide"))).query_params.update(link)
+    assert "old.bqr" in page.run().info[0].value
+    page.switch_page(str(page_file("data"))).query_params.update(link)
+    page.run().selectbox(key="data.table").set_value("d2").run()
+    assert "model" not in page.query_params

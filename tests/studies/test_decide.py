@@ -13,7 +13,9 @@ from bqr_core.records import Recipe
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import logit, sigmoid
+from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.studies import policy_words
 from bqr_core.studies.breakdown import _groups, breakdown
 from bqr_core.studies.decide import choose_policy, decide, default_goal
 from bqr_core.studies.evidence import Evidence
@@ -224,3 +226,23 @@ def test_a_class_that_is_left_to_the_reviewers_is_named(run):
     timid = predicting(np.where(run.dataset.labels[run.split.held_out], 0.5, 0.001))
     [warning] = decide(replace(run, held_out=timid), COSTS).warnings
     assert warning.startswith('This policy all but abandons "fail" to the reviewers')
+
+
+@pytest.mark.parametrize(
+    ("counts", "warning"),
+    [
+        ([[2100, 99, 216], [3, 2, 80]], 'answers of "fail" are wrong: 216 of 296 (73%) are really "pass".'),
+        ([[3, 3, 0], [0, 3, 1]], "only 4 held-out rows, so these rates are rough: the error among automatic answers"),
+        ([[900, 80, 20], [30, 70, 400]], None),
+    ],
+)
+def test_low_rates_do_not_hide_answers_that_are_mostly_wrong_or_very_few(counts, warning):
+    found = policy_words.warnings(Policy(), Outcomes(np.array(counts)), ("pass", "fail"))
+    assert [warning in text for text in found] == [True] * bool(warning)
+
+
+def test_the_cost_curve_goes_on_past_its_lowest_point_to_reviewing_everything(run):
+    (line,) = tradeoff(decide(run, COSTS)).lines
+    assert (line.x[-1], line.y[-1]) == (1, COSTS.review_cost)
+    assert line.chosen[0] < 0.6
+    assert tradeoff(decide(run, replace(COSTS, review_cost=1e9))).ceiling < 3 * COSTS.miss_cost

@@ -6,7 +6,7 @@ from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.figures.explain import beeswarm, dependence, importance_bars, waterfall_chart
 from bqr_core.records import Recipe
 from bqr_core.stats.smoothing import smoothed_mean
-from bqr_core.studies.explain import explain_run, waterfall
+from bqr_core.studies.explain import explain_run, later_period_note, waterfall
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 
@@ -85,3 +85,9 @@ def test_the_users_words_stay_text(result):
         assert "&lt;b&gt;plan" in drawn
         assert "<b>plan" not in drawn
         assert "<i>" not in drawn
+
+
+def test_after_a_split_by_date_that_columns_push_gets_a_caveat(run):
+    later = drain(train(run.dataset, Recipe(max_epochs=1, split_by="joined"), watch=False))
+    assert 'the latest by "joined"' in later_period_note(later)
+    assert later_period_note(run) is None

@@ -56,10 +56,12 @@ def test_the_numbers_are_the_librarys_and_the_decisions_the_policys():
 
 
 def test_an_automatic_answer_is_the_policys_even_below_one_half():
-    _, scored, _ = score(as_csv(NEW), replace(parcel_model(), policy=Policy(0.1, 0.1)))
+    result, scored, _ = score(as_csv(NEW), replace(parcel_model(), policy=Policy(0.1, 0.1)))
     p = scored["bqr_probability"].astype(float)
     assert p.between(0.1, 0.5).any()
     assert scored["bqr_prediction"].tolist() == np.where(p > 0.1, "yes", "no").tolist()
+    (warning,) = result.warnings
+    assert f'answers "yes" in {p.between(0.1, 0.5).sum()} rows where "no" is likelier' in warning
 
 
 def test_an_unfamiliar_row_goes_to_review_even_with_no_policy():

@@ -68,8 +68,15 @@ def test_the_marked_stretches_follow_from_the_probability():
     np.testing.assert_array_equal(swept.uncertain, np.abs(x) < np.log(9))
     np.testing.assert_array_equal(swept.silent, np.abs(x) > np.log(99))
     assert swept.verdict == (
-        'The chance of "well" runs from under 1% to over 99% along "dose". The model is unsure from -2.2 to 2.2.'
+        'The chance of "well" rises from under 1% to over 99% as "dose" goes from -8 to 8. '
+        "The model is unsure from -2.2 to 2.2."
     )
+
+
+def test_the_verdict_goes_the_way_of_the_curve():
+    x = np.linspace(0, 2, 201)
+    assert 'falls from 50% to 10% as "dose" goes from 0 to 2.' in perfect_sweep(-x * np.log(3), x).verdict
+    assert "moves up and down between 20% and 80%" in perfect_sweep(np.log(4) * np.sin(5 * x), x).verdict
 
 
 def test_the_verdict_counts_stretches_and_knows_a_flat_line():
