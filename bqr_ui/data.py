@@ -5,8 +5,11 @@ import hashlib
 import math
 from dataclasses import dataclass, replace
 
+import streamlit as st
+
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source
 from bqr_core.data.labels import number_text
+from bqr_core.data.names import quoted
 from bqr_core.data.samples import UPLOAD_SLUG, Sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
 from bqr_core.data.targets import with_defaults
@@ -22,6 +25,7 @@ DEFAULT_SAMPLE = "d1"
 ROWS = (200, 1_000_000, DEFAULT_ROWS)
 SEEDS = (0, 999_999, 0)
 QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by")
+_SEEN = "data.seen"  # the upload as this tab last showed it
 FILE_NEEDED = (
     "This link is to an uploaded file, and the file is needed: a link holds settings, never data, and the server "
     "forgets an upload after a while or on a restart. Upload it on the Data page, and choose the column to predict, "
@@ -62,6 +66,11 @@ def _linked_dataset() -> Dataset:
     link.write(data=slug)  # always spelt out, or a copied link would open on the next visitor's own upload
     if slug == UPLOAD_SLUG:
         if kept:
+            if st.session_state.setdefault(_SEEN, kept.dataset.fingerprint) != kept.dataset.fingerprint:
+                st.session_state[_SEEN] = kept.dataset.fingerprint
+                notify(
+                    sentence(f"Another tab has changed your data. This is {kept.dataset.name}: {kept.dataset.summary}")
+                )
             return kept.dataset
         notify(FILE_NEEDED)
         return dataset_for(starting_choice(known[DEFAULT_SAMPLE]))
@@ -75,7 +84,8 @@ def _linked_dataset() -> Dataset:
     try:
         return dataset_for(start)
     except InputError as error:
-        notify(f"That sample cannot be used, so another is shown. {sentence(error)}")
+        fix = "The host sets its target and positive values in a .toml file beside it." if known[slug].path else ""
+        notify(sentence(f"{quoted(known[slug].title)} cannot be used, so another sample is shown. {error} {fix}"))
         link.write(data=DEFAULT_SAMPLE)
         return dataset_for(starting_choice(known[DEFAULT_SAMPLE]))
 
@@ -109,6 +119,7 @@ def use(dataset: Dataset, upload: Upload | None = None) -> None:
     """Make this the data in use. Choices about an upload stay out of the link, which would give its names away."""
     if upload:
         visitor().keep("data.upload", KeptUpload(upload, dataset))
+        st.session_state[_SEEN] = dataset.fingerprint
         link.write(data=UPLOAD_SLUG, **dict.fromkeys(QUESTION_PARAMETERS))
     else:
         link.write(data=dataset.choice.sample, **_question_as_link(dataset.choice))

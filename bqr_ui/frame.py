@@ -31,6 +31,7 @@ def run_page(menu: Menu) -> None:
     st.html(_STYLE)
     link.catch_up()
     notices.start(page.url_path)
+    link.drop_unknown()
     waiting.start()
     show_menu(menu)
     reserve_sidebar()

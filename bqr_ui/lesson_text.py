@@ -14,6 +14,9 @@ from bqr_ui.glossary import ASSETS
 FILE = ASSETS / "lessons.toml"
 
 _FACT = re.compile(r"\{([^{}]*)\}")
+_ESCAPED = re.compile(r"[\t\b\f\r]")  # what TOML makes of the start of \tau, \beta, \frac and \rho
+_BACKSLASH = "Within a text, double each backslash, and put one before each quotation mark"
+_SYNTAX = f"There or above, look for a curly or missing quotation mark, bracket or equals sign. {_BACKSLASH}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def read_lessons() -> dict[str, Lesson]:
     except UnicodeDecodeError as error:
         raise _fault("it is not in UTF-8. Save it again in that encoding") from error
     except tomllib.TOMLDecodeError as error:
-        raise _fault(f"{error}. Look for a missing quotation mark, bracket or equals sign there or above") from error
+        raise _fault(f"{error}. {_SYNTAX}") from error
     if not tables:
         raise _fault("it holds no lesson. Keep at least one")
     _check_names("the file", "lesson", tables, SHAPES, all_needed=False)
@@ -51,11 +54,19 @@ def read_lessons() -> dict[str, Lesson]:
 
 def _lesson(slug: str, table: Any) -> Lesson:
     where, shape = f"lesson {quoted(slug)}", SHAPES[slug]
+    if isinstance(table, dict) and list(table) == ["options"]:
+        raise _fault(f"only the options of {where} are left. Delete [{slug}.options] too, or put the lesson back")
     _check_names(where, "key", table, [field.name for field in fields(Lesson)])
     _check_names(where, "option", table["options"], shape.outcomes)
     for key, text in [*table.items(), *table["options"].items()]:
         if key != "options" and not (isinstance(text, str) and text.strip()):
             raise _fault(f"{quoted(key)} in {where} is not text. Write some, in quotation marks")
+        if key != "options" and _ESCAPED.search(text):
+            raise _fault(f"{quoted(key)} in {where} holds a tab, or a backslash that took a letter. {_BACKSLASH}")
+        if key not in ("options", "answer") and set(_FACT.findall(text)) & set(shape.facts):
+            raise _fault(f'{quoted(key)} in {where} quotes a fact in braces, which only "answer" can. Move it there')
+    if {"{", "}"} & set(_FACT.sub("", table["answer"])):
+        raise _fault(f"the answer of {where} has a brace with no partner. Add the other")
     if len(set(table["options"].values())) < len(shape.outcomes):
         raise _fault(f"two options of {where} read the same. Word them differently")
     _check_names(f"the answer of {where}", "fact", dict.fromkeys(_FACT.findall(table["answer"])), shape.facts, False)

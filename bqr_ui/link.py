@@ -1,5 +1,7 @@
 """Settings in the page's address. Whatever is read from there is checked, since anyone can write a link."""
 
+import difflib
+import re
 import time
 from collections.abc import Collection
 from typing import TypeVar
@@ -11,7 +13,17 @@ from bqr_ui.text import literal
 
 Number = TypeVar("Number", int, float)
 
+PARAMETERS = frozenset({
+    "alpha", "bands", "capacity", "case", "case_id", "case_rank", "cell_noise", "chance", "column", "crossing", "cuts",
+    "data", "data_seed", "delta", "device", "drop", "edits", "epochs", "explained", "false_alarm_cost", "gamma", "goal",
+    "grades", "grid", "lab", "layers", "lesson", "levels", "locked", "max_error", "max_false_alarms", "max_missed",
+    "members", "miss_cost", "model", "more_columns", "no_noise", "noise", "penalty", "planted", "positive",
+    "race_accuracy", "race_epochs", "race_rows", "rate", "review_cost", "roc", "rows", "second_column", "seed", "shift",
+    "shift_column", "shift_value", "split_by", "target", "threshold", "tilt", "training", "trust", "twist", "what_if",
+})  # fmt: skip
+
 _ECHO_SECONDS = 2.0
+_TRACKING = re.compile(r"utm_.*|.*clid")  # what mail and social sites add to any link
 
 
 def get(name: str) -> str | None:
@@ -50,6 +62,16 @@ def catch_up() -> None:
             st.session_state["link.recent"][name] = (old, new, when)
 
 
+def drop_unknown() -> None:
+    """A mistyped name would otherwise leave its setting at the default, with no word."""
+    for name in sorted(current().keys() - PARAMETERS):
+        if not _TRACKING.fullmatch(name):
+            nearest = difflib.get_close_matches(name[:40].lower(), PARAMETERS, n=1)
+            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            notify(f"The link has no setting called {literal(name[:40])}, so that part is ignored.{hint}")
+        del st.query_params[name]
+
+
 def number(name: str, low: Number, high: Number, default: Number) -> Number:
     """A number from ``low`` to ``high``; a whole one if ``default`` is."""
     text = get(name)
@@ -71,6 +93,9 @@ def slug(name: str, slugs: Collection[str], default: str) -> str:
     text = get(name)
     if text is None or text in slugs:
         return default if text is None else text
+    if text.lower() in slugs:
+        st.query_params[name] = text.lower()
+        return text.lower()
     reject(name, "one of " + ", ".join(map(literal, slugs)))
     return default
 

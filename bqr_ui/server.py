@@ -14,12 +14,13 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bqr_ui import visitors
 from bqr_ui.components import PLOTLY_FILE
+from bqr_ui.navigation import page_file
 from bqr_ui.room import ROOM
 from bqr_ui.runs import prepare_home
 
@@ -89,8 +90,17 @@ def _serve_script(request: Request) -> Response:
     return Response(_plotly(), media_type=kind, headers=headers)
 
 
+def _go_up(request: Request) -> Response:
+    """Below a page's path, Streamlit's own scripts would not load, and the tab would stay blank."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return Response(status_code=404)  # Streamlit probes such paths to find its own
+    page = request.url.path.removeprefix(_base()).split("/")[1]
+    return RedirectResponse(f"{_base()}/{page}?{request.url.query}".removesuffix("?"))
+
+
 def routes() -> list[BaseRoute]:
-    return [Route(_base() + "/web/{name}", _serve_script)]
+    below_pages = [f"{_base()}/{page.stem}/{{rest:path}}" for page in page_file("home").parent.glob("*.py")]
+    return [Route(_base() + "/web/{name}", _serve_script), *(Route(path, _go_up) for path in below_pages)]
 
 
 def middleware() -> list[Middleware]:

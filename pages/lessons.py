@@ -3,6 +3,7 @@
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.lesson_text import read_lessons
 from bqr_ui.panels.lessons_experiments import EXPERIMENTS
 
@@ -17,6 +18,7 @@ revealed: set[str] = st.session_state.setdefault("lessons.revealed", set())
 def start_again() -> None:
     predictions.pop(slug, None)
     revealed.discard(slug)
+    ui.link.write(**dict.fromkeys(experiment.controls))
 
 
 def ask() -> None:
@@ -66,10 +68,13 @@ else:
             st.button("Show the answer", type="primary", on_click=revealed.add, args=(slug,))
     if slug in revealed:
         picture.markdown(f"**Why.** {lesson.why}")
-        with words.container(horizontal=True):
+        with words.container(horizontal=True, vertical_alignment="center"):
             if slug != slugs[-1]:
                 following = {"lesson": slugs[slugs.index(slug) + 1]}
                 st.button("Next lesson", type="primary", on_click=ui.link.write, kwargs=following)
+            else:
+                fresh = dict.fromkeys((*QUESTION_PARAMETERS, "rows", "data_seed", "max_error"))
+                ui.page_link("decide", "**Set a policy of your own**", data="business", **fresh)
             st.button("Predict again", on_click=start_again)
 
 picture.caption(f"This lesson always uses the sample “{experiment.dataset.name}”, whatever data is in use elsewhere.")

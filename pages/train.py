@@ -32,7 +32,8 @@ if run:
     device_line.caption(run.device.description)
     with status:
         evaluation = evaluation_of(run)
-        st.markdown(f"**{ui.sentence(evaluation.verdict)}**")
+        below = " The pinned run is compared at the foot of the page." if pinned else ""
+        st.markdown(f"**{ui.sentence(evaluation.verdict)}**{below}")
     with result:
         train_result.show_figures(run, evaluation)
         for note in run.notes:

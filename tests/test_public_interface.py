@@ -23,6 +23,7 @@ from bqr_core.records import Recipe
 from bqr_core.studies.suspects import find_suspects
 from bqr_core.work import drain
 from bqr_ui.data import QUESTION_PARAMETERS
+from bqr_ui.link import PARAMETERS
 from bqr_ui.policy import GOALS
 from bqr_ui.recipe import SETTINGS
 from tests.pages.conftest import open_page  # noqa: F401
@@ -271,7 +272,7 @@ def test_no_link_parameter_is_left_unpinned():
             callee = ast.unparse(call.func).replace("ui.link", "link").removeprefix("noise_controls.")
             names = call.args[:1] if callee in first else call.args[1:2] if callee in second else []
             found |= {name.value for name in names if isinstance(name, ast.Constant)}
-    assert found == {*FREE_TEXT.split(), *(name for parameters in LINKS.values() for name in parameters)}
+    assert found == PARAMETERS == {*FREE_TEXT.split(), *(name for parameters in LINKS.values() for name in parameters)}
 
 
 @pytest.mark.parametrize("view", LINKS)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from bqr_core.errors import InputError
 
 LONGEST_NAME = 60
-_KEPT_END = 20
+_KEPT_END = 27
 
 
 def quoted(name: str) -> str:
@@ -14,7 +14,8 @@ def quoted(name: str) -> str:
     ends = name if len(name) <= 8 * LONGEST_NAME else name[: 4 * LONGEST_NAME] + name[-4 * LONGEST_NAME :]
     line = " ".join("".join(letter if letter.isprintable() else " " for letter in ends).split())
     if len(line) > LONGEST_NAME:
-        line = f"{line[: LONGEST_NAME - _KEPT_END - 1]}…{line[-_KEPT_END:]}"
+        start, end = line[: LONGEST_NAME - _KEPT_END - 1], line[-_KEPT_END:]
+        line = f"{start.rsplit(' ', 1)[0]}…{end.split(' ', 1)[-1]}"  # between words, if there are any
     return f'"{line}"'
 
 

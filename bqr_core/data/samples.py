@@ -24,6 +24,7 @@ TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods"}
     | {".parquet", ".json", ".jsonl", ".ndjson", ".arff"}
 )
+_SETTINGS = ("title", "about", "target", "positive", "threshold", "drop", "split_by")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Sample:
     generated: bool = False
     path: Path | None = None
     modified: float = 0.0
+    fault: str = ""
 
     def choice(self, rows: int = DEFAULT_ROWS, seed: int = 0) -> Choice:
         usual = Choice(
@@ -113,8 +115,8 @@ def samples() -> dict[str, Sample]:
     found = {sample.slug: sample for sample in _BUILT_IN}
     folder = os.environ.get(SAMPLES_VARIABLE)
     for path in sorted(Path(folder).glob("[!.~]*")) if folder else ():
-        if path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
-            stem = re.sub(r"[^\w-]+", "_", path.stem.lower())
+        if _unpacked(path).suffix.lower() in TABLE_SUFFIXES and path.is_file() and path.stem.lower() != "readme":
+            stem = re.sub(r"[^\w-]+", "_", _unpacked(path).stem.lower()).strip("_") or "table"
             slug = stem if stem not in (*found, UPLOAD_SLUG) else f"{stem}_{path.suffix.lower()[1:]}"
             found.setdefault(slug, _teachers_sample(slug, path))
     return found
@@ -130,6 +132,8 @@ def find_sample(slug: str) -> Sample:
 def sample_source(choice: Choice) -> Source:
     """The table of the sample that a choice names."""
     sample = find_sample(choice.sample or "")
+    if sample.fault:
+        raise InputError(sample.fault)
     if sample.path:
         return Source.read(sample.title, read_file(sample.path), choice.reading)
     return Source.of(sample.title, _built_in_table(sample.slug, choice.rows, choice.seed))
@@ -174,10 +178,10 @@ def _yes_or_no(labels: Bools) -> pd.Categorical:
 
 
 def _teachers_sample(slug: str, path: Path) -> Sample:
-    """A table, with the choices in NAME.toml beside it. A faulty one is named in the description, and ignored."""
-    sample = Sample(slug, path.stem, f"{path.name}, added by this server's host.", path=path)
+    """A table, with the choices in NAME.toml beside it. Without a faulty one it might predict the wrong column."""
+    sample = Sample(slug, _unpacked(path).stem, f"{path.name}, added by this server's host.", path=path)
     sample = replace(sample, modified=path.stat().st_mtime)
-    settings_path = path.with_suffix(".toml")
+    settings_path = _unpacked(path).with_suffix(".toml")
     if not settings_path.is_file():
         return sample
     try:
@@ -193,10 +197,14 @@ def _teachers_sample(slug: str, path: Path) -> Sample:
             split_by=str(settings.pop("split_by", "")) or None,
         )
         if settings:
-            raise ValueError(f"{listed(settings)} is not a setting")
+            raise ValueError(f"{listed(settings)} is not one of {', '.join(_SETTINGS)}")
     except (OSError, TypeError, ValueError) as error:
-        return replace(sample, about=f"{sample.about} {settings_path.name} is ignored: {error}.")
+        return replace(sample, fault=f"{settings_path.name} needs mending: {error}.")
     return described
+
+
+def _unpacked(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path
 
 
 def _texts(setting: object) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ def posterior_chart(result: Untwisting) -> go.Figure:
 
 def distance_chart(result: Untwisting) -> go.Figure:
     traces = [
-        line(result.alphas, result.posteriors.distances, "Tilted", UNTWISTED | {"width": 2}),
+        line(result.alphas, result.posteriors.distances, "Untwisted", UNTWISTED | {"width": 2}),
         _marks([result.best_alpha], [result.at_best], f"Best: {result.best_alpha:g}", theme.TRUTH, "star", 17),
         _marks([result.alpha], [result.at_alpha], f"Yours: {result.alpha:g}", theme.MODEL, "circle", 10),
     ]

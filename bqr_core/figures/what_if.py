@@ -32,7 +32,8 @@ def probability_strip(result: WhatIf) -> go.Figure:
         "width": 1, "hovertext": spans,
     }  # fmt: skip
     names = {
-        "name": "Answers", "mode": "text", "x": edges[:-1] + widths / 2, "y": [0.8] * 3, "hoverinfo": "skip",
+        "name": "Answers", "mode": "text", "x": [0, edges[1:3].mean(), 1], "y": [0.8] * 3, "hoverinfo": "skip",
+        "textposition": ["middle right", "middle center", "middle left"],  # inwards, or long names would be cut off
         "text": [label if width > _ROOM_FOR_A_NAME else "" for label, width in zip(labels, widths, strict=True)],
     }  # fmt: skip
     points = (

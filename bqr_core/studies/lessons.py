@@ -1,5 +1,6 @@
 """Which prediction was right? Each lesson's finding is read off the results that its charts draw.
 
+An outcome is judged at the settings that the question names; ``shown`` is at those that the learner has chosen.
 No sentence is here: a teacher's text in assets/lessons.toml words the outcomes, and quotes the facts by name.
 """
 
@@ -48,7 +49,7 @@ SHAPES = {
     "confidence": Shape(("few", "some", "most"), ("error", "halving", "yours")),
     "noise": Shape(("timid", "same", "bold"), ("flipped", "clean", "twisted", "untwisted", "alpha", "yours")),
     "explain": Shape(tuple(SUSPECTS), ("ranking", "idle", "yours")),
-    "policy": Shape(("over", "at", "under", "refused"), ("cap", "yours", "promise")),
+    "policy": Shape(("over", "at", "under", "refused"), ("cap", "error", "your_cap", "yours", "promise")),
 }
 
 
@@ -86,7 +87,7 @@ def where_heads_cross(free: Crossing, *, shown: Crossing) -> Finding:
     sure, unsure = free.where_sure, free.where_unsure
     oftener = "sure" if sure.count and (not unsure.count or sure.value > unsure.value) else "unsure"
     rates = {"sure": sure, "unsure": unsure, "yours": shown.everywhere}
-    facts = {name: out_of(rate) for name, rate in rates.items()}
+    facts = {name: out_of(rate, "rows") for name, rate in rates.items()}
     return Finding(oftener if free.everywhere.count else "nowhere", facts)
 
 
@@ -104,18 +105,17 @@ def price_of_halving(result: Confidence) -> Finding:
     )
 
 
-def what_flips_do(result: Untwisting) -> Finding:
+def what_flips_do(result: Untwisting, *, shown: Untwisting) -> Finding:
     """On a known curve: the mean δ of the clean probabilities, and of those learnt from flipped labels."""
-    log_odds = result.posteriors.log_odds
+    log_odds, alpha = result.posteriors.log_odds, result.best_alpha
     clean, twisted, untwisted = (
-        float(np.abs(p - 0.5).mean())
-        for p in (result.posteriors.clean, sigmoid(log_odds), sigmoid(result.alpha * log_odds))
+        float(np.abs(p - 0.5).mean()) for p in (result.posteriors.clean, sigmoid(log_odds), sigmoid(alpha * log_odds))
     )
     sureness = {"clean": clean, "twisted": twisted, "untwisted": untwisted}
     return Finding(
         "same" if abs(twisted - clean) <= SAME_CONFIDENCE else "timid" if twisted < clean else "bold",
         {name: f"{0.5 + delta:.0%}" for name, delta in sureness.items()}
-        | {"flipped": f"{result.posteriors.twist.rate:.0%}", "alpha": f"{result.alpha:g}", "yours": result.verdict},
+        | {"flipped": f"{result.posteriors.twist.rate:.0%}", "alpha": f"{alpha:g}", "yours": shown.verdict},
     )
 
 
@@ -128,10 +128,11 @@ def strongest_suspect(explanation: Explanation, *, shown: Waterfall) -> Finding:
     return Finding(ranked[0], {"ranking": ranking, "idle": idle, "yours": shown.verdict})
 
 
-def error_against_cap(decision: Decision) -> Finding:
+def error_against_cap(decision: Decision, *, shown: Decision) -> Finding:
     cap, error = decision.policy.goal.max_error, decision.outcomes.error
     assert cap is not None
-    facts = {"cap": percent(cap), "yours": decision.verdict, "promise": decision.promise}
+    facts = {"cap": percent(cap), "error": out_of(error, "automatic answers")}
+    facts |= {"your_cap": percent(shown.policy.goal.max_error or cap), "yours": shown.verdict, "promise": shown.promise}
     if not error.total:
         return Finding("refused", facts)
     outcome = "at" if abs(error.value - cap) <= AT_THE_CAP else "under" if error.value < cap else "over"

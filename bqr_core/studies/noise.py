@@ -91,7 +91,11 @@ class Untwisting:
     def verdict(self) -> str:
         change = "cuts that to" if self.at_alpha < self.at_one else "raises that to"
         yours = f"; α = {self.alpha:g} {change} {self.at_alpha:.3f}" if self.alpha != 1 else ""
-        best = "No α does better" if self.at_alpha <= self.at_best else f"The best α is {self.best_alpha:g}"
+        best = (
+            f"No α up to {self.alphas[-1]:g} does better"
+            if self.at_alpha <= self.at_best
+            else f"The best α is {self.best_alpha:g}"
+        )
         return (
             f"With {self.posteriors.twist.description}, the model's {self.measure} is {self.at_one:.3f}{yours}. {best}."
         )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.dataset import Dataset
+from bqr_core.data.names import listed
 from bqr_core.records import Floats, Recipe
 from bqr_core.stats.thinning import at_random
 from bqr_core.studies.evaluation import Evaluation
@@ -37,7 +38,7 @@ class Stage:
 class Pinned:
     """What is needed of a run to compare it with another. It holds no row of the data."""
 
-    data_name: str
+    about_data: dict[str, str]
     fingerprint: str
     recipe: Recipe
     kept: Frame
@@ -77,7 +78,7 @@ def kept_position(frames: Sequence[Frame], kept_step: int) -> int:
 
 def pin(run: Run, evaluation: Evaluation) -> Pinned:
     return Pinned(
-        data_name=run.dataset.name,
+        about_data=_about(run.dataset),
         fingerprint=run.dataset.fingerprint,
         recipe=run.recipe,
         kept=run.frames[kept_position(run.frames, run.kept_step)],
@@ -85,6 +86,25 @@ def pin(run: Run, evaluation: Evaluation) -> Pinned:
         validation_losses=tuple(frame.validation_loss for frame in run.frames),
         evaluation=evaluation,
     )
+
+
+def _about(dataset: Dataset) -> dict[str, str]:
+    return {
+        "Table": dataset.name,
+        "Rows": f"{len(dataset):,}",
+        "Seed of the rows": str(dataset.choice.seed),
+        "Predicts": f"{dataset.target} is {dataset.class_names[1]}",
+        "Columns left out": listed(dataset.choice.drop) or "none",
+        "Split by": dataset.choice.split_by or "chance",
+    }
+
+
+def data_differences(old: Pinned, new: Pinned) -> list[tuple[str, str, str]]:
+    """The label, the old value and the new one of whatever tells the two runs' data apart."""
+    if old.fingerprint == new.fingerprint:
+        return []
+    pairs = ((label, before, new.about_data[label]) for label, before in old.about_data.items())
+    return [pair for pair in pairs if pair[1] != pair[2]] or [("Cells", "as they were", "changed, or read differently")]
 
 
 def caveats(old: Pinned, new: Pinned) -> list[str]:

@@ -53,7 +53,8 @@ def verdict(seen: Outcomes) -> str:
 
 def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     goal, (no, yes) = policy.goal, map(quoted, names)
-    observed = f"{_counts(seen.error, 'automatic answers')} were wrong" if seen.decided.count else "no case was decided"
+    observed = f"{_counts(seen.error, 'automatic answers')} {'was' if seen.error.count == 1 else 'were'} wrong"
+    observed = observed if seen.decided.count else "no case was decided"
     if goal.kind == "none":
         return f"No cap was set, so nothing is promised. On the held-out rows, {observed}."
     if goal.kind in ("costs", "capacity"):

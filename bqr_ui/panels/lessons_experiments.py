@@ -17,11 +17,13 @@ from bqr_core.figures.explain import importance_bars, waterfall_chart
 from bqr_core.figures.noise import distance_chart, posterior_chart
 from bqr_core.figures.overview import classes_along
 from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
+from bqr_core.stats.policy import Goal
 from bqr_core.studies import lessons
 from bqr_core.studies.bands import latent_bands
 from bqr_core.studies.confidence import confidence
 from bqr_core.studies.crossing import crossing
 from bqr_core.studies.cut_points import CutFit, cut_point_bands, fit_cut_points, numeric_target
+from bqr_core.studies.decide import decide
 from bqr_core.studies.explain import MOST_ROWS, explain_run, waterfall
 from bqr_core.studies.lessons import Finding
 from bqr_core.studies.noise import untwist
@@ -36,6 +38,7 @@ from bqr_ui.runs import training
 
 GRADES = {"2": "Yes or no", "4": "4 grades", "8": "8", "16": "16"}
 PENALTIES = {"0": "None", "0.01": "Slight", "1": "Usual"}
+FLIPPED = 25  # percent, as the question says
 LENGTHS = {"1": "1 epoch", "3": "3 epochs", "end": "To the end"}
 
 
@@ -46,6 +49,7 @@ class Experiment:
     sample: str
     column: str
     terms: tuple[str, ...]
+    controls: tuple[str, ...]  # their link parameters
     run: Callable[[Dataset, DeltaGenerator], Finding]
 
     @property
@@ -111,8 +115,10 @@ def _confidence(dataset: Dataset, controls: DeltaGenerator) -> Finding:
 
 def _noise(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     with controls:
-        rate = noise_controls.percent_slider("Training labels flipped", "noise", noise_controls.MOST_NOISE, 25)
+        rate = noise_controls.percent_slider("Training labels flipped", "noise", noise_controls.MOST_NOISE, FLIPPED)
         alpha = noise_controls.alpha_slider(default=1.0)
+    key, make_work, _ = noise_untwist.fitting(dataset, DEFAULT, Twist("symmetric", FLIPPED / 100))
+    asked = ui.await_result(key, make_work, "Learning from the question's labels")
     fit = ui.await_result(*noise_untwist.fitting(dataset, DEFAULT, Twist("symmetric", rate)))
     result = untwist(fit.posteriors, alpha=alpha)
     left, right = st.columns([3, 2])
@@ -120,7 +126,7 @@ def _noise(dataset: Dataset, controls: DeltaGenerator) -> Finding:
         ui.chart(posterior_chart(result), "posteriors")
     with right:
         ui.chart(distance_chart(result), "distance")
-    return lessons.what_flips_do(result)
+    return lessons.what_flips_do(untwist(asked.posteriors, alpha=1.0), shown=result)
 
 
 def _explain(dataset: Dataset, controls: DeltaGenerator) -> Finding:
@@ -141,20 +147,38 @@ def _policy(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     _, (cap,) = GOALS["error"]
     with controls:
         cap.show()
-    decision = decision_for(_trained(dataset), "error")
+    run = _trained(dataset)
+    decision = decision_for(run, "error")
+    controls.caption(ui.sentence(decision.verdict))
     left, right = st.columns(2)
     with left:
         ui.chart(tradeoff_curve(tradeoff(decision)), "tradeoff")
     with right:
         ui.chart(policy_zones(zones(decision)), "zones")
-    return lessons.error_against_cap(decision)
+    return lessons.error_against_cap(decide(run, Goal(max_error=cap.default), decision.evidence), shown=decision)
 
 
 EXPERIMENTS = {
-    "labels": Experiment("d5", "x", ("latent", "quantile", "band", "cut_point", "held_out"), _labels),
-    "quantiles": Experiment("d1", "x", ("latent", "quantile", "level", "head", "crossing", "epoch"), _quantiles),
-    "confidence": Experiment("business", "Satisfaction (1-10)", ("confidence", "retention", "held_out"), _confidence),
-    "noise": Experiment("d1", "x", ("twist", "alpha", "tilt", "kl"), _noise),
-    "explain": Experiment("business", "Months as customer", ("shap", "latent", "held_out"), _explain),
-    "policy": Experiment("business", "Contract", ("policy", "certified", "unfamiliar", "held_out"), _policy),
+    "labels": Experiment(
+        "d5",
+        "x",
+        ("latent", "quantile", "band", "region_of_uncertainty", "cut_point", "held_out"),
+        ("grades",),
+        _labels,
+    ),
+    "quantiles": Experiment(
+        "d1", "x", ("latent", "quantile", "level", "head", "crossing", "epoch"), ("training", "penalty"), _quantiles
+    ),
+    "confidence": Experiment(
+        "business",
+        "Satisfaction (1-10)",
+        ("confidence", "retention", "calibrated", "held_out"),
+        ("delta",),
+        _confidence,
+    ),
+    "noise": Experiment("d1", "x", ("twist", "alpha", "tilt", "log_odds", "kl"), ("noise", "tilt"), _noise),
+    "explain": Experiment("business", "Months as customer", ("shap", "latent", "held_out"), ("explained",), _explain),
+    "policy": Experiment(
+        "business", "Contract", ("policy", "certified", "unfamiliar", "held_out"), ("max_error",), _policy
+    ),
 }

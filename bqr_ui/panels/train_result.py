@@ -6,7 +6,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.evaluation import Evaluation
-from bqr_core.studies.playback import Pinned, caveats, pin
+from bqr_core.studies.playback import Pinned, caveats, data_differences, pin
 from bqr_core.studies.training import Run
 from bqr_ui.recipe import differences
 
@@ -37,9 +37,8 @@ def show_comparison(old: Pinned, new: Pinned) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Against the pinned run", anchor=False)
             st.button("Unpin", icon=":material/keep_off:", on_click=ui.visitor().drop, args=(_PINNED,))
-        rows = differences(old.recipe, new.recipe)
-        if old.fingerprint != new.fingerprint:
-            rows.insert(0, ("Data", ui.literal(old.data_name), ui.literal(new.data_name)))
+        rows = [(label, ui.sentence(was), ui.sentence(now)) for label, was, now in data_differences(old, new)]
+        rows += differences(old.recipe, new.recipe)
         if not rows:
             st.markdown("This run is the pinned one. Change a setting, and the two are compared here.")
             return

@@ -33,3 +33,8 @@ def test_a_copied_link_gives_another_visitor_the_same_numbers(new_visitor):
 
     second = new_visitor().open(first.page.evaluate("navigator.clipboard.readText()").removeprefix(first.url))
     assert second.text == after
+
+
+def test_an_address_below_a_page_leads_to_that_page(app):
+    for path in ("lessons/", "lessons/noise"):
+        assert "When should a model not answer?" in app.open(f"{path}?lesson=confidence").text

@@ -5,6 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from bqr_core import make_dataset
+from tests.browser.driver import App
 from tests.odd_names import FILE, FLAG, LEVELS, NUMBER, YES, odd_table
 
 QUICK = "members=2&epochs=6&layers=32"
@@ -96,3 +97,12 @@ def test_names_stay_literal_on_every_page(app):
         assert name in shown["What if"]
     assert YES in shown["Data"]
     assert YES in shown["Decide"]
+
+
+def test_a_tab_is_told_when_another_replaces_the_upload(app):
+    upload(app.open("data"), "first.csv", customers())
+    assert "Another tab" not in app.text
+    second = App(app.page.context.new_page(), app.url)
+    upload(second.open("data"), "second.csv", customers()[:500])
+    assert "Another tab" not in second.text
+    assert "Another tab has changed your data" in app.go("Train").text

@@ -31,6 +31,5 @@ def test_lists_stay_short_and_on_one_line():
 def test_a_long_name_keeps_both_ends():
     for repeats in (3, 300):
         short = quoted("Would you " + "really and truly like " * repeats + "to be asked by telephone?")
-        assert short.startswith('"Would you really')
-        assert short.endswith('by telephone?"')
-        assert len(short) == LONGEST_NAME + 2
+        assert short == '"Would you really and truly like…to be asked by telephone?"'
+    assert len(quoted("x" * 1000)) == LONGEST_NAME + 2

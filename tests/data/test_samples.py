@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 
@@ -58,11 +60,19 @@ def test_a_teacher_can_set_the_question(folder):
 
 
 @pytest.mark.parametrize("settings", ["target = ", 'taget = "ripe"', 'threshold = "high"'])
-def test_faulty_settings_are_named_and_ignored(folder, settings):
+def test_faulty_settings_refuse_the_sample_rather_than_predict_another_column(folder, settings):
     (folder / "fruit.csv").write_text(TABLE)
     (folder / "fruit.toml").write_text(settings)
-    assert "fruit.toml is ignored" in samples()["fruit"].about
-    assert load_sample("fruit").target == "sold"
+    with pytest.raises(InputError, match=r"fruit\.toml needs mending"):
+        load_sample("fruit")
+
+
+def test_packed_tables_are_samples_and_a_readme_is_not(folder):
+    (folder / "Prüfung (2024).csv.gz").write_bytes(gzip.compress(TABLE.encode()))
+    (folder / "Prüfung (2024).toml").write_text('target = "ripe"')
+    (folder / "README.txt").write_text("Our tables.")
+    assert [slug for slug, sample in samples().items() if sample.path] == ["prüfung_2024"]
+    assert load_sample("prüfung_2024").target == "ripe"
 
 
 def test_a_slug_cannot_name_a_file_outside_the_folder(folder, monkeypatch):

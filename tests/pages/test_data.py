@@ -97,7 +97,7 @@ def test_a_teachers_table_opens_by_name_and_a_broken_one_says_so(open_page, tmp_
     ORDERS.to_csv(tmp_path / "Orders.csv", index=False)
     (tmp_path / "broken.csv").write_bytes(b"")
     assert '"late" is "yes" in 60 of 300 rows' in text(open_page("data", data="orders"))
-    assert "That sample cannot be used" in text(open_page("data", data="broken"))
+    assert "cannot be used, so another sample is shown" in text(open_page("data", data="broken"))
 
 
 def test_a_teachers_table_with_several_classes_opens_on_the_commonest(open_page, tmp_path, monkeypatch):
@@ -228,3 +228,18 @@ def test_a_newer_file_with_the_same_columns_keeps_the_choices(open_page):
     other = uploaded_dataset(upload(page, ORDERS.drop(columns="depot"), "other.csv"))
     assert (other.target, other.choice.drop) == ("late", ())
     assert "are kept" not in text(page)
+
+
+def test_a_mistyped_name_in_a_link_is_pointed_out_and_letter_case_forgiven(open_page):
+    page = open_page("data", data="Business", rows=300, utm_source="mail", **{"max-error": 0.05})
+    notice = page.warning[0]
+    assert notice.value == "The link has no setting called max-error, so that part is ignored. Did you mean max_error?"
+    assert link(page) == {"data": "business", "rows": "300"}
+
+
+def test_a_mistake_in_a_samples_description_shows_on_any_page(open_page, tmp_path, monkeypatch):
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    ORDERS.to_csv(tmp_path / "orders.csv", index=False)
+    (tmp_path / "orders.toml").write_text('target = "depot"\npositives = ["north"]')
+    notice = open_page("confidence", data="orders", rows=300, epochs=1).warning[0].value
+    assert '"positives" is not one of title, about, target, positive' in notice

@@ -101,14 +101,15 @@ def test_the_cut_that_is_said_to_halve_the_error_does(open_page):
     assert errors[0] + 0.1 > overall / 2 > errors[1] - 0.1
 
 
-def test_flips_shrink_confidence_as_theory_says_and_no_flips_change_the_outcome(open_page):
+def test_flips_shrink_confidence_as_theory_says_and_the_slider_leaves_the_verdict_alone(open_page):
     page = take(open_page, "noise", "timid", tilt=3)
     clean, twisted, untwisted = numbers(page, r"is (\d+)% on average.* gives (\d+)%.* gives (\d+)%")
     assert np.isclose(twisted - 50, (clean - 50) * (1 - 2 * 0.25), atol=3)
     assert abs(untwisted - clean) < abs(twisted - clean)
     page.slider(key="noise").set_value(0).run()
-    assert not held(page)
-    assert "Next to nothing" in page.info[0].value
+    assert held(page)
+    assert numbers(page, r"is (\d+)% on average.* gives (\d+)%.* gives (\d+)%") == [clean, twisted, untwisted]
+    assert "Your chart: With 25%" not in text(page)
 
 
 def test_the_explained_subscriber_follows_the_slider(open_page):
@@ -118,12 +119,15 @@ def test_the_explained_subscriber_follows_the_slider(open_page):
     assert "is under 1%" in text(page)
 
 
-def test_a_cap_too_low_to_certify_changes_the_outcome(open_page):
+def test_tightening_the_cap_as_the_task_says_leaves_the_verdict_alone(open_page):
     page = take(open_page, "policy", "under")
     wrong, decided = numbers(page, r"([\d,]+) of ([\d,]+) automatic answers")
     assert 0 < wrong / decided < 0.095
     page.slider(key="max_error").set_value(0.005).run()
-    assert "refuses the cap" in page.info[0].value
+    assert held(page)
+    assert any(caption.value.startswith("Cannot certify at most 0.5%") for caption in page.caption)
+    assert numbers(page, r"cap of 10%, ([\d,]+) of ([\d,]+)") == [wrong, decided]
+    assert "max_error" not in click(page, "Predict again").query_params
 
 
 def test_next_lesson_changes_the_link(open_page):
@@ -145,7 +149,7 @@ def test_a_teacher_may_delete_lessons(open_page, edit):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('name = "Labels"', 'name = "Labels', "line 8"),
+        ('name = "Labels"', 'name = "Labels', "line 9"),
         ('name = "Labels"', 'nmae = "Labels"', 'unknown key, "nmae"'),
         ('name = "Labels"', "", 'lacks the key "name"'),
         ('name = "Labels"', "name = 3", "is not text"),
@@ -153,6 +157,11 @@ def test_a_teacher_may_delete_lessons(open_page, edit):
         ('both = "Both"', "", 'lacks the option "both"'),
         ('both = "Both"', 'both = "Neither"', "read the same"),
         ("{miss}", "{mis}", 'unknown fact, "mis"'),
+        ("{miss}", "{miss", "brace with no partner"),
+        ("Where nearly every", "{miss} Where", "which only"),
+        ("Where nearly every", r"$\tau$", "double each backslash"),
+        ('name = "Labels"', "name = “Labels”", "curly"),
+        (ORIGINAL[ORIGINAL.index("[labels]") : ORIGINAL.index("[labels.options]")], "", "only the options"),
         (ORIGINAL, "labels = 1", "lacks the key"),
         (ORIGINAL, "", "holds no lesson"),
     ],

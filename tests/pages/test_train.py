@@ -77,3 +77,13 @@ def test_nonsense_in_a_link_gives_the_default_run_and_a_notice(open_page, nonsen
 def test_a_missing_gpu_is_explained(open_page, monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     assert "Running on the CPU: cuda was asked for" in words(open_page("train", **SMALL, device="cuda"))
+
+
+def test_a_comparison_says_how_the_data_differs(open_page):
+    page = open_page("train", data="business", rows=400, epochs=2)
+    next(button for button in page.button if button.label == "Pin this run").click().run()
+    page.query_params.update(rows="600", drop="Contract")
+    assert page.run().table[0].value.iloc[:2].to_numpy().tolist() == [
+        ["Rows", "400", "600"],
+        ["Columns left out", "none", '"Contract"'],
+    ]

@@ -126,7 +126,9 @@ def test_a_full_line_is_said_and_the_page_takes_the_next_free_place(run_framed, 
     assert page.text[0].value == "done"
 
 
-def test_controls_read_the_link_write_it_and_leave_defaults_out(run_framed):
+def test_controls_read_the_link_write_it_and_leave_defaults_out(run_framed, monkeypatch):
+    monkeypatch.setattr(ui.link, "PARAMETERS", {"share", "view", "raw"})
+
     def body():
         share = ui.slider("Share", "share", 0.0, 0.5, 0.2, 0.01)
         view = ui.choice("View", "view", {"a": "First", "b": "Second"}, widget="radio")
