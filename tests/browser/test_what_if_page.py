@@ -46,7 +46,7 @@ def test_a_new_visitor_opens_a_saved_model_tries_cases_and_scores_a_file(app, ne
     shows(app, 'tells "yes" from "no" for "damaged"')
 
     view(app, "One case", "A made-up case")
-    assert '"no" below 25% and "yes" above 75%' in app.text
+    assert 'is below 25%, and "yes" when it is above 75%' in app.text
     enter(app, "load", "85")
     shows(app, "With 1 change")
     assert chance_now(app) == pytest.approx(parcel_model().predict(parcel(load=85)).probability[0])
