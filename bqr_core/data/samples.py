@@ -178,7 +178,7 @@ def _yes_or_no(labels: Bools) -> pd.Categorical:
 
 
 def _teachers_sample(slug: str, path: Path) -> Sample:
-    """A table, with the choices in NAME.toml beside it. Without a faulty one it might predict the wrong column."""
+    """A table, with the choices in NAME.toml beside it. To ignore a faulty one could change the target."""
     sample = Sample(slug, _unpacked(path).stem, f"{path.name}, added by this server's host.", path=path)
     sample = replace(sample, modified=path.stat().st_mtime)
     settings_path = _unpacked(path).with_suffix(".toml")
