@@ -10,7 +10,7 @@ from bqr_core.studies.training import Run
 from bqr_ui import link, notices
 from bqr_ui.data import Upload
 from bqr_ui.policy import current_policy
-from bqr_ui.runs import current_run, evaluation_of, name_in_sidebar
+from bqr_ui.runs import current_run, name_in_sidebar
 from bqr_ui.uploads import file_box
 from bqr_ui.visitors import visitor
 from bqr_ui.waiting import cached
@@ -43,8 +43,7 @@ def current_model() -> InUse:
 
 
 def trained_model(run: Run, policy: Policy) -> InUse:
-    leaks = evaluation_of(run).leaks
-    model = cached(("model", run.key, policy), lambda: replace(run.model, policy=policy, leaks=leaks))
+    model = cached(("model", run.key, policy), lambda: replace(run.model, policy=policy))
     return InUse(model, (run.key, policy), run.dataset.name, run)
 
 

@@ -18,14 +18,14 @@ if saved := answering_saved_model():
     about = f"This page is about the model trained on {run.dataset.name}. The saved {saved.name} keeps its own policy."
     st.info(ui.sentence(about), icon=":material/info:")
 show_goal(run)
-decision = current_decision(run)
+decision, leaks = current_decision(run), evaluation_of(run).leaks
 
 with st.container():  # one element, so that the charts below keep their place as warnings come and go
     st.markdown(f"##### {ui.sentence(decision.verdict)}", anchors=False)
     st.markdown(ui.sentence(decision.promise))
     if decision.looser_caps:
         st.button("Use the lowest cap that can be certified", on_click=ui.link.write, kwargs=decision.looser_caps)
-    for warning in (*decision.warnings, *leak_warning(evaluation_of(run).leaks)):
+    for warning in (*decision.warnings, *leak_warning(leaks)):
         st.warning(ui.sentence(warning), icon=":material/warning:")
     if decision.rule:
         st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (decision.rule, *decision.by_class)))
@@ -41,4 +41,4 @@ st.markdown("\n".join(f"- {ui.sentence(line)}" for line in decision.assumptions)
 
 if decision.outcomes.decided.count:
     decide_breakdown.show(run, decision)
-take_away.show(run, decision.policy)
+take_away.show(run, decision.policy, leaks)

@@ -1,5 +1,7 @@
 """What an analyst hands over: the model with its policy, the report, and a scored file."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 import bqr_ui as ui
@@ -12,8 +14,11 @@ from bqr_ui.models import trained_model
 from bqr_ui.panels import score_file
 
 
-def show(run: Run, policy: Policy) -> None:
+def show(run: Run, policy: Policy, leaks: tuple[str, ...]) -> None:
     in_use = trained_model(run, policy)
+
+    def model() -> bytes:
+        return model_bytes(replace(in_use.model, leaks=leaks))
 
     def report() -> str:
         from bqr_core.report.html import render_report
@@ -27,7 +32,7 @@ def show(run: Run, policy: Policy) -> None:
             "**The model**, with this policy and no training row. It opens here, in `bqr predict` and in Python."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            download("Download the model", lambda: model_bytes(in_use.model), in_use.name, "model.bqr")
+            download("Download the model", model, in_use.name, "model.bqr")
             ui.page_link("what_if", "Open a saved model", what_if="saved")
     with right:
         st.markdown("**The report**: one page that opens offline, with the data's notes, the policy and the charts.")

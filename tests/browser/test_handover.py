@@ -13,6 +13,7 @@ from bqr_core import load_model, read_table
 from bqr_core.cli import build_parser, main
 from bqr_core.cli.fitting import dataset_of
 from bqr_core.data.split import split_rows
+from bqr_core.models.model_file import read_model
 
 TABLES = {
     "telco_churn.csv": {"target": "Churn", "leaks": set(), "cap": "max_error", "edit": ("tenure", 60)},
@@ -73,6 +74,8 @@ def test_an_analyst_hands_a_policy_to_a_colleague(name, new_visitor, data_dir, t
     assert f'"{table["target"]}" is' in analyst.text
     if table["leaks"]:
         assert "Possible leak" in analyst.go("Decide").text
+        (tmp_path / "leaky").mkdir()
+        assert "TWF" in read_model(download(analyst, "model", tmp_path / "leaky")).leaks
         analyst.go("Data").page.get_by_role("button", name="Leave them out").click()
         leave_out(analyst.settle(), table["leaks"])
     analyst.go("Decide").page.get_by_role("slider").press("ArrowLeft")
