@@ -59,18 +59,23 @@ def _lesson(slug: str, table: Any) -> Lesson:
     _check_names(where, "key", table, [field.name for field in fields(Lesson)])
     _check_names(where, "option", table["options"], shape.outcomes)
     for key, text in [*table.items(), *table["options"].items()]:
-        if key != "options" and not (isinstance(text, str) and text.strip()):
-            raise _fault(f"{quoted(key)} in {where} is not text. Write some, in quotation marks")
-        if key != "options" and _ESCAPED.search(text):
-            raise _fault(f"{quoted(key)} in {where} holds a tab, or a backslash that took a letter. {_BACKSLASH}")
-        if key not in ("options", "answer") and set(_FACT.findall(text)) & set(shape.facts):
-            raise _fault(f'{quoted(key)} in {where} quotes a fact in braces, which only "answer" can. Move it there')
+        if key != "options":
+            _check_text(f"{quoted(key)} in {where}", text, barred_facts=() if key == "answer" else shape.facts)
     if {"{", "}"} & set(_FACT.sub("", table["answer"])):
         raise _fault(f"the answer of {where} has a brace with no partner. Add the other")
     if len(set(table["options"].values())) < len(shape.outcomes):
         raise _fault(f"two options of {where} read the same. Word them differently")
     _check_names(f"the answer of {where}", "fact", dict.fromkeys(_FACT.findall(table["answer"])), shape.facts, False)
     return Lesson(**table)
+
+
+def _check_text(where: str, text: Any, barred_facts: Collection[str]) -> None:
+    if not (isinstance(text, str) and text.strip()):
+        raise _fault(f"{where} is not text. Write some, in quotation marks")
+    if _ESCAPED.search(text):
+        raise _fault(f"{where} holds a tab, or a backslash that took a letter. {_BACKSLASH}")
+    if set(_FACT.findall(text)) & set(barred_facts):
+        raise _fault(f'{where} quotes a fact in braces, which only "answer" can. Move it there')
 
 
 def _check_names(where: str, what: str, table: Any, known: Collection[str], all_needed: bool = True) -> None:

@@ -94,7 +94,7 @@ def _groups(values: pd.Series) -> tuple[Ints, list[str]]:
         group = RANGES * (counts.cumsum() - counts / 2) // counts.sum()
         _, first, group = np.unique(group, return_index=True, return_inverse=True)
         ends = list(zip(levels[first], levels[np.append(first[1:], len(levels)) - 1], strict=True))
-        texts = _told_apart({end for pair in ends for end in pair})
+        texts = _fewest_digits({end for pair in ends for end in pair})
         names = [texts[low] if low == high else f"{texts[low]} to {texts[high]}" for low, high in ends]
     else:
         common = np.argsort(-counts, kind="stable")[: MOST_LEVELS - 1]
@@ -104,7 +104,7 @@ def _groups(values: pd.Series) -> tuple[Ints, list[str]]:
     return np.where(codes < 0, -1, group[codes]), names
 
 
-def _told_apart(values: set[object]) -> dict[object, str]:
+def _fewest_digits(values: set[object]) -> dict[object, str]:
     """Each value's text, with as few digits as keep them distinct."""
     for digits in range(3, 18):
         texts = {value: value_text(value, digits) for value in values}

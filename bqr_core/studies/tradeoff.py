@@ -46,10 +46,11 @@ class Tradeoff:
         if self.kind == "classes":
             return min(4 * max(caps), 1.0)
         line = self.lines[0]
-        if self.kind == "costs":  # reviewing everything can cost far more than any sensible policy
-            return min(1.2 * float(line.y.max()), 3 * float(line.y[: line.y.argmin() + 1].max()) or math.inf) or 1.0
         steady = line.y if line.interval is None else line.y[line.x >= 0.05]  # a handful of rows can be all wrong
-        return 1.2 * max(float(steady.max(initial=0.0)), *caps) or 1.0
+        top = 1.2 * max(float(steady.max(initial=0.0)), *caps) or 1.0
+        if self.kind == "costs" and (worthwhile := float(line.y[: line.y.argmin() + 1].max())):
+            return min(top, 3 * worthwhile)  # reviewing everything can cost far more than any policy up to the cheapest
+        return top
 
 
 @dataclass(frozen=True, eq=False)
