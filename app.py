@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from bqr_ui import frame, server
+from bqr_ui import frame
+from bqr_ui.hosting import server
 
 MENU = {
     "": [("home", "Home", "home"), ("lessons", "Lessons", "school")],

@@ -18,8 +18,8 @@ from bqr_core.records import Bools, Floats
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.stats.retention import retain
-from bqr_core.studies.decide import choose_policy
-from bqr_core.studies.evidence import Evidence
+from bqr_core.studies.decide.decision import choose_policy
+from bqr_core.studies.decide.evidence import Evidence
 
 CAP, LEVEL = 0.1, 0.1
 SIZES = (250, 1000)

@@ -17,7 +17,7 @@ from bqr_core.data.synthetic import CURVES, Curve, exponential, normal, uniform
 from bqr_core.models.fitting import fit_model
 from bqr_core.records import Recipe
 from bqr_core.stats.coverage import coverage, in_latent_units, quantile_distance
-from bqr_core.studies.cut_points import Target, fit_cut_points
+from bqr_core.studies.bands.cut_points import Target, fit_cut_points
 from bqr_core.studies.training import Run
 from bqr_core.work import drain
 

@@ -21,7 +21,7 @@ from bqr_core.data.synthetic import CURVES, Curve
 from bqr_core.data.twists import Twist
 from bqr_core.records import Bools, Floats, Recipe
 from bqr_core.stats.tilt import divergence
-from bqr_core.studies.noise import TRAINED_ALPHAS, NoisyFit, fit_noisy, train_grid, untwist
+from bqr_core.studies.noise.untwisting import TRAINED_ALPHAS, NoisyFit, fit_noisy, train_grid, untwist
 from bqr_core.studies.suspects import find_suspects
 from bqr_core.work import drain
 

@@ -18,7 +18,7 @@ from benchmarks.tables import paper_tables
 from benchmarks.threads import use_one_thread
 from bqr_core import PILBoostClassifier, make_dataset
 from bqr_core.data.twists import flip_labels
-from bqr_core.studies.boosting_race import DEPTH, scikit_learn_peers
+from bqr_core.studies.noise.boosting_race import DEPTH, scikit_learn_peers
 
 NOISE, ROUNDS = 0.3, 300
 Draw = Callable[[int], tuple[Any, Any]]

@@ -17,7 +17,7 @@ import psutil
 from benchmarks.markdown import print_heading, print_row
 from benchmarks.serving import Server, serve
 from benchmarks.socket_visitor import SocketVisitor, Visit, arrive
-from bqr_ui.room import MEGABYTE
+from bqr_ui.hosting.room import MEGABYTE
 
 PHASE_SECONDS = 300  # a phase that takes longer ends the benchmark
 NOISE = "noise"  # the slider's link parameter

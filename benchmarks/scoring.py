@@ -18,10 +18,10 @@ from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.attribution import attribute
 from bqr_core.models.model import Model
-from bqr_core.models.reasons import N_REASONS
 from bqr_core.records import Recipe
-from bqr_core.studies.scored_file import score_file
-from bqr_core.studies.scoring import score_rows
+from bqr_core.scoring.answers import score_rows
+from bqr_core.scoring.reasons import N_REASONS
+from bqr_core.scoring.scored_file import score_file
 from bqr_core.studies.training import Run, train
 from bqr_core.work import drain
 

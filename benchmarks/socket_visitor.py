@@ -16,7 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from bqr_ui.visitors import COOKIE, new_id
+from bqr_ui.hosting.visitors import COOKIE, new_id
 
 
 @dataclass

@@ -10,18 +10,18 @@ _HOMES = {
     "BQRClassifier": "models.classifier",
     "InputError": "errors",
     "LipschitzLR": "nn.lipschitz",
-    "PILBoostClassifier": "models.pilboost",
+    "PILBoostClassifier": "models.boosting.pilboost",
     "alpha_loss": "nn.losses",
     "bqr_loss": "nn.losses",
     "certify": "stats.certification",
     "confidence_score": "stats.heads",
     "crossing_penalty": "nn.losses",
     "explain": "models.explanation",
-    "load_model": "models.model_file",
+    "load_model": "models.file.storage",
     "make_dataset": "data.synthetic",
     "read_table": "data.reading",
     "retention_curve": "stats.retention",
-    "save_model": "models.model_file",
+    "save_model": "models.file.storage",
 }
 __all__ = list(_HOMES)
 

@@ -9,16 +9,16 @@ import streamlit as st
 
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source
 from bqr_core.data.labels import number_text
-from bqr_core.data.names import quoted
 from bqr_core.data.samples import UPLOAD_SLUG, Sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
+from bqr_core.words import quoted
 from bqr_core.work import blocking
 from bqr_ui import link
+from bqr_ui.hosting.visitors import visitor
 from bqr_ui.notices import notify
 from bqr_ui.text import sentence
-from bqr_ui.visitors import visitor
 from bqr_ui.waiting import await_result, working_on
 
 DEFAULT_SAMPLE = "d1"

@@ -3,7 +3,7 @@
 import tomllib
 from functools import cache
 
-from bqr_core.cli.app import app_folder
+from bqr_core.data.paths import app_folder
 
 ASSETS = app_folder() / "assets"
 

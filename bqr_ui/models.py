@@ -3,16 +3,16 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
+from bqr_core.models.file.storage import MOST_MEGABYTES, parse_model
 from bqr_core.models.model import Model
-from bqr_core.models.model_file import MOST_MEGABYTES, parse_model
 from bqr_core.stats.policy import Policy
 from bqr_core.studies.training import Run
 from bqr_ui import link, notices
 from bqr_ui.data import Upload
+from bqr_ui.hosting.visitors import visitor
 from bqr_ui.policy import current_policy
 from bqr_ui.runs import current_run, name_in_sidebar
 from bqr_ui.uploads import file_box
-from bqr_ui.visitors import visitor
 from bqr_ui.waiting import cached
 
 TRAINED, UPLOAD = "trained", "upload"

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from bqr_core.cli.app import app_folder
+from bqr_core.data.paths import app_folder
 from bqr_ui import link
 
 Menu = Mapping[str, Sequence[tuple[str, str, str]]]  # under each heading, the path, title and icon of its pages

@@ -8,9 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.figures.playback import HEIGHT, UNITS, bands_figure, loss_figure, snapshot
+from bqr_core.figures.train.playback import HEIGHT, UNITS, bands_figure, loss_figure, snapshot
 from bqr_core.records import Recipe
-from bqr_core.studies.playback import Pinned, kept_position, set_stage
+from bqr_core.studies.train.playback import Pinned, kept_position, set_stage
 from bqr_core.studies.training import Frame, Run
 from bqr_ui.components import mount
 from bqr_ui.runs import training

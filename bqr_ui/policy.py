@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from bqr_core.stats.policy import Goal, Policy
-from bqr_core.studies.decide import DEFAULT_CAP, Decision, decide, default_goal
-from bqr_core.studies.evidence import gather_evidence
+from bqr_core.studies.decide.decision import DEFAULT_CAP, Decision, decide, default_goal
+from bqr_core.studies.decide.evidence import gather_evidence
 from bqr_core.studies.training import Run
 from bqr_core.work import blocking
 from bqr_ui import controls, link

@@ -5,15 +5,15 @@ from collections.abc import Callable, Hashable
 import streamlit as st
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.data.names import counted
 from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
-from bqr_core.studies.evaluation import Evaluation, evaluate
+from bqr_core.studies.train.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run, train
+from bqr_core.words import counted
 from bqr_core.work import Work, blocking
 from bqr_ui.data import current_dataset
+from bqr_ui.hosting.room import ROOM
 from bqr_ui.recipe import DEFAULT, current_recipe, differences
-from bqr_ui.room import ROOM
 from bqr_ui.text import literal
 from bqr_ui.waiting import await_result, cached
 

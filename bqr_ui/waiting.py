@@ -16,9 +16,9 @@ from bqr_core.errors import InputError
 from bqr_core.jobs.job import Job
 from bqr_core.jobs.scheduler import QueueFullError
 from bqr_core.work import Work
-from bqr_ui.room import ROOM
+from bqr_ui.hosting.room import ROOM
+from bqr_ui.hosting.visitors import tab_id, visitor
 from bqr_ui.text import sentence
-from bqr_ui.visitors import tab_id, visitor
 
 T = TypeVar("T")
 

@@ -3,10 +3,10 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.figures.bands import bands_chart, coverage_chart
-from bqr_core.studies.bands import latent_bands, leading_column
-from bqr_ui.panels import bands_cut_points
-from bqr_ui.panels.bands_caption import caption
+from bqr_core.figures.bands.latent import bands_chart, coverage_chart
+from bqr_core.studies.bands.latent import latent_bands, leading_column
+from bqr_ui.panels.bands import cut_points
+from bqr_ui.panels.bands.caption import caption
 from bqr_ui.panels.column_picker import all_rows, pick_column
 
 ui.start_page(
@@ -25,7 +25,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 
 column = None if picked == ranked else picked
 if reading == "cuts":
-    bands = bands_cut_points.show(run, column, more_controls)
+    bands = cut_points.show(run, column, more_controls)
 else:
     bands = latent_bands(run, column=column, pooled=reading == "pooled")
 answer.markdown(f"##### {ui.sentence(bands.verdict)}", anchors=False)

@@ -3,10 +3,10 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.figures.confidence import error_curve, retention_curve
-from bqr_core.studies.confidence import confidence
-from bqr_core.studies.wording import out_of
-from bqr_ui.panels import confidence_evidence as evidence
+from bqr_core.figures.confidence.retention import error_curve, retention_curve
+from bqr_core.studies.confidence.retention import confidence
+from bqr_core.words import out_of
+from bqr_ui.panels.confidence import evidence
 
 ui.start_page(
     "What if it answers only when sure?",

@@ -3,8 +3,8 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_ui import drafts
-from bqr_ui.panels import data_checks, data_question, data_reading, data_source, data_table
+from bqr_ui.panels.data import checks, drafts, question, reading, table
+from bqr_ui.panels.data import source as data_source
 from bqr_ui.runs import show_in_sidebar
 
 ui.start_page("What do you want to predict?", terms=("target", "held_out", "leak"))
@@ -20,36 +20,36 @@ with controls:
 with answer:
     draft, source, problem = drafts.try_out(draft)
     if problem:
-        data_question.show_problem(draft, source, problem, in_use=dataset)
+        question.show_problem(draft, source, problem, in_use=dataset)
     else:
         st.markdown(f"##### {ui.sentence(dataset.summary)}", anchors=False)
 
 with controls:
     data_source.show_sample(draft)
     if source:
-        data_question.show_target(draft, source)
-        data_question.show_use(draft, source)
+        question.show_target(draft, source)
+        question.show_use(draft, source)
 
 with evidence:
     if problem and source:
-        data_reading.show_questions(draft, source)
-        data_table.show_rows(source)
+        reading.show_questions(draft, source)
+        table.show_rows(source)
     elif source:
-        checks = data_checks.current_audit(dataset, recipe)
-        data_checks.show_remedies(draft, checks)
-        data_reading.show_questions(draft, source)
-        data_table.show_chart(dataset)
-        data_checks.show_warnings(checks)
-        data_table.show_notes(dataset, data_reading.open_questions(draft, source))
+        checks = checks.current_audit(dataset, recipe)
+        checks.show_remedies(draft, checks)
+        reading.show_questions(draft, source)
+        table.show_chart(dataset)
+        checks.show_warnings(checks)
+        table.show_notes(dataset, reading.open_questions(draft, source))
     else:
-        data_table.show_chart(dataset)
+        table.show_chart(dataset)
     if draft.upload:
         with st.expander("Change how the file is read"):
-            data_reading.show_overrides(draft, source)
+            reading.show_overrides(draft, source)
 
 if source and not problem:
     rows, columns = st.tabs(["Rows", "Columns"])
     with rows:
-        data_table.show_rows(source)
+        table.show_rows(source)
     with columns:
-        data_table.show_columns(source, dataset)
+        table.show_columns(source, dataset)

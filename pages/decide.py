@@ -3,11 +3,11 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
-from bqr_core.studies.policy_words import leak_warning
-from bqr_core.studies.tradeoff import tradeoff, zones
+from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
+from bqr_core.scoring.sentences import leak_warning
+from bqr_core.studies.decide.tradeoff import tradeoff, zones
 from bqr_ui.models import answering_saved_model
-from bqr_ui.panels import decide_breakdown, take_away
+from bqr_ui.panels.decide import breakdown, take_away
 from bqr_ui.policy import current_decision, show_goal
 from bqr_ui.runs import evaluation_of
 
@@ -40,5 +40,5 @@ st.subheader("What this rests on", anchor=False)
 st.markdown("\n".join(f"- {ui.sentence(line)}" for line in decision.assumptions))
 
 if decision.outcomes.decided.count:
-    decide_breakdown.show(run, decision)
+    breakdown.show(run, decision)
 take_away.show(run, decision.policy, leaks)

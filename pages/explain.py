@@ -3,10 +3,9 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.data.names import quoted
 from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars, waterfall_chart
 from bqr_core.studies.explain import MOST_ROWS, explain_run, later_period_note, waterfall
-from bqr_core.studies.wording import chance
+from bqr_core.words import chance, quoted
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.panels.column_picker import pick_column
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_ui.data import QUESTION_PARAMETERS
-from bqr_ui.lesson_text import read_lessons
-from bqr_ui.panels.lessons_experiments import EXPERIMENTS
+from bqr_ui.panels.lessons.experiments import EXPERIMENTS
+from bqr_ui.panels.lessons.text import read_lessons
 
 lessons = read_lessons()
 slugs = list(lessons)

@@ -1,16 +1,16 @@
 """What do wrong labels do to a model, and can it be undone?"""
 
 import bqr_ui as ui
-from bqr_ui.panels import noise_labels, noise_races, noise_scores, noise_theory, noise_untwist
+from bqr_ui.panels.noise import labels, races, scores, theory, untwist
 from bqr_ui.runs import show_in_sidebar
 
 VIEWS = {
-    "untwist": ("Untwist", noise_untwist.show),
-    "theory": ("Why it works", noise_theory.show),
-    "labels": ("Check my labels", noise_labels.show),
-    "scores": ("Corrected scores", noise_scores.show),
-    "losses": ("BQR or cross-entropy", noise_races.show_losses),
-    "boosting": ("Boosting race", noise_races.show_boosting),
+    "untwist": ("Untwist", untwist.show),
+    "theory": ("Why it works", theory.show),
+    "labels": ("Check my labels", labels.show),
+    "scores": ("Corrected scores", scores.show),
+    "losses": ("BQR or cross-entropy", races.show_losses),
+    "boosting": ("Boosting race", races.show_boosting),
 }
 
 ui.start_page(

@@ -4,9 +4,9 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.nn.devices import choose_device
-from bqr_core.studies.playback import pin
+from bqr_core.studies.train.playback import pin
 from bqr_ui import recipe as settings
-from bqr_ui.panels import train_result
+from bqr_ui.panels.train import result as train_result
 from bqr_ui.player import watch_training
 from bqr_ui.runs import evaluation_of, show_in_sidebar
 

@@ -3,19 +3,14 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.studies.what_if import movable_columns, what_if
+from bqr_core.studies.what_if.edits import movable_columns, what_if
 from bqr_ui.models import current_model
-from bqr_ui.panels import (
-    score_file,
-    what_if_answer,
-    what_if_changes,
-    what_if_editor,
-    what_if_model,
-    what_if_shift,
-    what_if_sweeps,
-)  # fmt: skip
-from bqr_ui.panels.what_if_case import current_cases, pick_case
-from bqr_ui.panels.what_if_choices import Choices
+from bqr_ui.panels import score_file
+from bqr_ui.panels.what_if import answer as what_if_answer
+from bqr_ui.panels.what_if import changes, shift, sweeps
+from bqr_ui.panels.what_if import model as what_if_model
+from bqr_ui.panels.what_if.case import current_cases, pick_case
+from bqr_ui.panels.what_if.choices import Choices
 from bqr_ui.snippets import CASE
 
 VIEWS = {
@@ -48,16 +43,16 @@ def show_case() -> None:
         result = what_if(model, case.row, choices.edits)
         st.session_state[CASE] = result.row
         say(result.verdict)
-        what_if_editor.show(model, result, choices)
+        editor.show(model, result, choices)
     with evidence:
         if warning := result.scores.unfamiliar.warnings[1]:
             st.warning(ui.sentence(f"Unfamiliar, so a person reviews it: {warning}."), icon=":material/warning:")
         if view == "answer":
             what_if_answer.show(result)
         elif view == "changes":
-            say(what_if_changes.show(in_use, result, choices))
+            say(changes.show(in_use, result, choices))
         else:
-            say((what_if_sweeps.show_sweep if view == "sweep" else what_if_sweeps.show_map)(model, result, choices))
+            say((sweeps.show_sweep if view == "sweep" else sweeps.show_map)(model, result, choices))
 
 
 with body:
@@ -70,6 +65,6 @@ with body:
         say("Upload new rows, and get each one back with its answer and three reasons.")
         score_file.show(in_use)
     elif view == "all_rows":
-        say(what_if_shift.show(in_use, choices))
+        say(shift.show(in_use, choices))
     else:
         show_case()

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from benchmarks.reproduce.problems import Problem
 from bqr_core.data.dataset import Choice, Dataset, Source, build_dataset
 from bqr_core.data.samples import load_sample
-from bqr_core.figures.bands import bands_chart
-from bqr_core.figures.confidence import precision_recall_curves, roc_curves
+from bqr_core.figures.bands.latent import bands_chart
+from bqr_core.figures.confidence.retention import precision_recall_curves, roc_curves
 from bqr_core.figures.explain import beeswarm
 from bqr_core.records import Recipe
 from bqr_core.report import markup
-from bqr_core.studies.bands import latent_bands
-from bqr_core.studies.confidence import separation
+from bqr_core.studies.bands.latent import latent_bands
+from bqr_core.studies.confidence.retention import separation
 from bqr_core.studies.explain import explain_run
 from bqr_core.studies.training import Run, train
 from bqr_core.work import drain

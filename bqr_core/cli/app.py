@@ -7,13 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from bqr_core.data.paths import app_folder
 from bqr_core.errors import InputError
-
-
-def app_folder() -> Path:
-    """Where app.py, pages/ and assets/ are: inside the package once installed, beside it in a clone."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "_app" if (package / "_app").is_dir() else package.parent
 
 
 def add_parser(subparsers: Any) -> None:

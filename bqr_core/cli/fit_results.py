@@ -8,8 +8,8 @@ from typing import Any
 
 from bqr_core.cli.terminal import printable
 from bqr_core.stats.intervals import Estimate, Rate
-from bqr_core.studies.decide import Decision
-from bqr_core.studies.evaluation import Evaluation
+from bqr_core.studies.decide.decision import Decision
+from bqr_core.studies.train.evaluation import Evaluation
 from bqr_core.studies.training import Run
 
 WIDEST = 110

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from bqr_core.cli.reading_flags import reading_options
 from bqr_core.cli.terminal import with_progress
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_dataset
-from bqr_core.data.names import listed, quoted
 from bqr_core.data.output import atomic_file, check_outputs
 from bqr_core.data.reading import ReadOptions, read_file
 from bqr_core.data.samples import Sample, find_sample, sample_dataset, sample_source
@@ -17,10 +16,11 @@ from bqr_core.data.targets import guess_target
 from bqr_core.errors import InputError
 from bqr_core.records import Recipe
 from bqr_core.stats.policy import Goal
+from bqr_core.words import listed, quoted
 from bqr_core.work import Progress, Work
 
 if TYPE_CHECKING:
-    from bqr_core.studies.decide import Decision
+    from bqr_core.studies.decide.decision import Decision
     from bqr_core.studies.training import Run
 
 
@@ -33,8 +33,8 @@ def fit_and_print(args: Namespace) -> None:
 
     # Only now torch, so that a mistyped column is refused at once.
     from bqr_core.cli import fit_results
-    from bqr_core.studies.decide import decide
-    from bqr_core.studies.evaluation import evaluate
+    from bqr_core.studies.decide.decision import decide
+    from bqr_core.studies.train.evaluation import evaluate
     from bqr_core.studies.training import train
 
     run = with_progress(train(dataset, recipe_of(args, dataset), watch=False))
@@ -103,7 +103,7 @@ def _write_outputs(args: Namespace, run: "Run", decision: "Decision", leaks: tup
     """Neither file takes its place until both are written."""
     with ExitStack() as files:
         if args.out:
-            from bqr_core.models.model_file import model_bytes
+            from bqr_core.models.file.storage import model_bytes
 
             model = replace(run.model, policy=decision.policy, leaks=leaks)
             files.enter_context(atomic_file(args.out)).write(model_bytes(model))

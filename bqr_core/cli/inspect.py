@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from bqr_core.cli.reading_flags import add_reading_flags, reading_options
 from bqr_core.cli.terminal import printable
-from bqr_core.data.names import counted
 
 if TYPE_CHECKING:
     from bqr_core.data.columns import Question
@@ -25,6 +24,7 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from bqr_core.data.columns.summary import in_words, summarise
     from bqr_core.data.reading import load_table, read_file
+    from bqr_core.words import counted
 
     table = load_table(read_file(args.file), reading_options(args))
     columns = [summarise(table.frame[column.name], column) for column in table.columns]

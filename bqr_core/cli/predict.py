@@ -26,10 +26,9 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from bqr_core.data.output import atomic_file
     from bqr_core.data.reading import read_file
-    from bqr_core.models.model_file import read_model
-    from bqr_core.studies.policy_words import leak_warning
-    from bqr_core.studies.scored_file import score_file
-    from bqr_core.studies.scoring import policy_in_brief
+    from bqr_core.models.file.storage import read_model
+    from bqr_core.scoring.scored_file import score_file
+    from bqr_core.scoring.sentences import leak_warning, policy_in_brief
 
     model, content = read_model(args.model), read_file(args.file)
     with atomic_file(args.out, inputs=[args.model, args.file]) as stream:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bqr_core.data.names import quoted
+from bqr_core.words import quoted
 
 Texts = NDArray[np.object_]
 

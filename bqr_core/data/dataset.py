@@ -9,12 +9,13 @@ import pandas as pd
 
 from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.labels import Labels, make_labels
-from bqr_core.data.names import counted, find_column, listed, quoted
+from bqr_core.data.names import find_column
 from bqr_core.data.reading import ReadOptions, load_table
 from bqr_core.data.synthetic import Curve
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.intervals import Rate
+from bqr_core.words import counted, listed, quoted
 
 DEFAULT_ROWS = 5000
 _UNUSABLE = {"identifier": "an identifier", "constant": "the same in every row"}

@@ -9,9 +9,9 @@ import pandas as pd
 
 from bqr_core.data.codes import CODE_OF_KIND, Code, NumberCode, ramps_of
 from bqr_core.data.columns import Column, convert
-from bqr_core.data.names import listed
 from bqr_core.errors import InputError
 from bqr_core.records import Encoded, Ints
+from bqr_core.words import listed
 
 BACKGROUND_ROWS = 32
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 from bqr_core.data.columns import Column, convert, level_key
 from bqr_core.data.columns.converting import holds_numbers
-from bqr_core.data.names import counted, listed, quoted
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats
+from bqr_core.words import counted, listed, quoted
 
 # Two rows to learn a class from, and one to score it on.
 FEWEST_ROWS_OF_A_CLASS = 3

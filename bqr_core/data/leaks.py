@@ -8,9 +8,9 @@ import pandas as pd
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.labels import number_text
-from bqr_core.data.names import quoted
 from bqr_core.records import Bools, Ints
 from bqr_core.stats.thinning import at_random
+from bqr_core.words import quoted
 
 MOST_CELLS = 4_000_000
 FEWEST_ROWS = 20

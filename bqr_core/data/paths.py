@@ -1,4 +1,4 @@
-"""A caller's name for a file."""
+"""Where files are: one that a caller names, and the app's own."""
 
 import os
 from pathlib import Path
@@ -12,3 +12,9 @@ def as_path(path: object) -> Path:
     if "\0" in os.fspath(path):
         raise InputError("Pass the path of a file, not its content.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a name such as ~$book.xlsx)
+
+
+def app_folder() -> Path:
+    """Where app.py, pages/ and assets/ are: inside the package once installed, beside it in a clone."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "_app" if (package / "_app").is_dir() else package.parent

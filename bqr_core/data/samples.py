@@ -11,12 +11,12 @@ import pandas as pd
 
 from bqr_core.data.business import BUSINESS_TARGET, business_table
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_dataset
-from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading import read_file
 from bqr_core.data.synthetic import CURVES, xd6
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
 from bqr_core.records import Bools
+from bqr_core.words import listed, quoted
 
 SAMPLES_VARIABLE = "BQR_SAMPLES_DIR"
 UPLOAD_SLUG = "upload"

@@ -8,9 +8,10 @@ import pandas as pd
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.labels import FEWEST_ROWS_OF_A_CLASS
-from bqr_core.data.names import counted, find_column, quoted
+from bqr_core.data.names import find_column
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Ints
+from bqr_core.words import counted, quoted
 
 HELD_OUT_SHARE = 0.25
 GROUP_SHUFFLES = 40

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bqr_core.data.names import counted
 from bqr_core.figures import theme
 from bqr_core.records import Floats
 from bqr_core.studies.learning_rates import Runner, Standings
+from bqr_core.words import counted
 
 _LINES = (
     {"color": theme.MODEL, "width": 3},

@@ -14,9 +14,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from bqr_core.data.columns import Column, judge
-from bqr_core.data.names import listed
 from bqr_core.errors import InputError
 from bqr_core.records import Bools
+from bqr_core.words import listed
 
 
 def training_rows(estimator: BaseEstimator, X: Any, y: Any) -> tuple[pd.DataFrame, Bools, np.ndarray]:

@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from bqr_core.data.names import listed, quoted
-from bqr_core.figures.breakdown import breakdown_bars
-from bqr_core.figures.confidence import calibration, roc_curves
-from bqr_core.figures.tradeoff import policy_zones, tradeoff_curve
+from bqr_core.figures.confidence.retention import calibration, roc_curves
+from bqr_core.figures.decide.breakdown import breakdown_bars
+from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.report import markup
 from bqr_core.report.command import repeat_command
-from bqr_core.studies.breakdown import breakdown, telling_column
-from bqr_core.studies.confidence import confidence, separation
-from bqr_core.studies.decide import Decision
-from bqr_core.studies.evaluation import Evaluation, evaluate
-from bqr_core.studies.tradeoff import tradeoff, zones
+from bqr_core.studies.confidence.retention import confidence, separation
+from bqr_core.studies.decide.breakdown import breakdown, telling_column
+from bqr_core.studies.decide.decision import Decision
+from bqr_core.studies.decide.tradeoff import tradeoff, zones
+from bqr_core.studies.train.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run
+from bqr_core.words import listed, quoted
 
 
 def render_report(run: Run, decision: Decision) -> str:

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import cell_text, value_text
-from bqr_core.data.names import counted, quoted
 from bqr_core.models.attribution import attribute
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.studies.sweep import MOST_CATEGORIES
 from bqr_core.studies.training import Run
-from bqr_core.studies.wording import chance
+from bqr_core.words import chance, counted, quoted
 from bqr_core.work import Work
 
 MOST_ROWS = 200

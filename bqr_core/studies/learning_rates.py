@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 import torch
 
-from bqr_core.data.names import counted
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.lipschitz import MAX_RATE
 from bqr_core.nn.network import member_heads
@@ -17,6 +16,7 @@ from bqr_core.records import Bools, Encoded, Floats, Ints
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate, wilson
 from bqr_core.studies.training import Run
+from bqr_core.words import counted
 from bqr_core.work import Progress, Work, blocking
 
 RATES: tuple[float | Literal["lalr"], ...] = ("lalr", 0.01, 0.1, 1.0)

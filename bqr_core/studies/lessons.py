@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bqr_core.data.names import quoted
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.scores import clearly_better
-from bqr_core.studies.bands import Bands
-from bqr_core.studies.confidence import Confidence
-from bqr_core.studies.crossing import Crossing
-from bqr_core.studies.cut_points import CutFit
-from bqr_core.studies.decide import Decision
+from bqr_core.studies.bands.crossing import Crossing
+from bqr_core.studies.bands.cut_points import CutFit
+from bqr_core.studies.bands.latent import Bands
+from bqr_core.studies.confidence.retention import Confidence
+from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.explain import Explanation, Waterfall
-from bqr_core.studies.noise import Untwisting
+from bqr_core.studies.noise.untwisting import Untwisting
 from bqr_core.studies.training import Run
-from bqr_core.studies.wording import out_of, percent
+from bqr_core.words import out_of, percent, quoted
 
 CLEARLY_CLOSER = 0.75  # of the distance before
 SAME_CONFIDENCE = 0.03  # in mean δ

@@ -13,7 +13,7 @@ from bqr_core.records import Bools, Floats, Ints, Recipe
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.noise_rate import NoiseEstimate, estimate_noise
-from bqr_core.studies.twisted import fit_stack, log_odds_of
+from bqr_core.studies.noise.twisted import fit_stack, log_odds_of
 from bqr_core.work import Work, blocking, stage
 
 REPEATS, FEW_ROWS = 3, 10_000  # one network sees each row out of fold, so a small table is dealt more than once

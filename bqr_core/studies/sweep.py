@@ -8,11 +8,10 @@ import pandas as pd
 
 from bqr_core.data.cell_text import cell_text
 from bqr_core.data.codes import CYCLES, Code, LevelCode, NumberCode, as_numbers
-from bqr_core.data.names import counted, quoted
 from bqr_core.models.model import Model
 from bqr_core.records import Bools
 from bqr_core.stats.heads import Prediction
-from bqr_core.studies.wording import chance
+from bqr_core.words import chance, counted, quoted
 
 POINTS = 241
 MOST_CATEGORIES = 15

@@ -1,1 +1,1 @@
-"""The larger parts of pages, named page_part."""
+"""The larger parts of pages, in a folder for each. Those that several pages show stand here."""

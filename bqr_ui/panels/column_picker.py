@@ -6,7 +6,7 @@ import streamlit as st
 
 from bqr_core.data.dataset import Dataset
 from bqr_ui import link
-from bqr_ui.visitors import visitor
+from bqr_ui.hosting.visitors import visitor
 
 
 def all_rows(dataset: Dataset) -> str:

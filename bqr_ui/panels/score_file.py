@@ -8,12 +8,12 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
-from bqr_core.data.names import counted
 from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.errors import InputError
-from bqr_core.studies.cases import held_out_file
-from bqr_core.studies.scored_file import ScoredFile, score_in_memory
-from bqr_core.studies.scoring import OUTPUT_COLUMNS
+from bqr_core.scoring.answers import OUTPUT_COLUMNS
+from bqr_core.scoring.scored_file import ScoredFile, score_in_memory
+from bqr_core.studies.what_if.cases import held_out_file
+from bqr_core.words import counted
 from bqr_ui.data import Upload
 from bqr_ui.downloads import download
 from bqr_ui.models import InUse

@@ -13,7 +13,7 @@ from bqr_core import load_model, read_table
 from bqr_core.cli import build_parser, main
 from bqr_core.cli.fitting import dataset_of
 from bqr_core.data.split import split_rows
-from bqr_core.models.model_file import read_model
+from bqr_core.models.file.storage import read_model
 
 TABLES = {
     "telco_churn.csv": {"target": "Churn", "leaks": set(), "cap": "max_error", "edit": ("tenure", 60)},

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.cli import main
-from bqr_core.models.model_file import model_bytes
+from bqr_core.models.file.storage import model_bytes
 from tests.parcels import as_csv, parcel, parcel_model, parcels
 
 

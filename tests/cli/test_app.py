@@ -5,7 +5,7 @@ import pytest
 from streamlit import config
 
 from bqr_core.cli import main
-from bqr_core.cli.app import app_folder
+from bqr_core.data.paths import app_folder
 
 
 def test_flags_reach_streamlit(monkeypatch, tmp_path):

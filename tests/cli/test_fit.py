@@ -14,7 +14,7 @@ from bqr_core import load_model, make_dataset, read_table
 from bqr_core.cli import build_parser, main
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.split import split_rows
-from bqr_core.studies.scoring import OUTPUT_COLUMNS
+from bqr_core.scoring.answers import OUTPUT_COLUMNS
 
 QUICK = ("--members", "2", "--epochs", "8", "--layers", "16")
 

@@ -7,7 +7,7 @@ import pytest
 
 from bqr_core import BQRClassifier, load_model, read_table, save_model
 from bqr_core.cli import main
-from bqr_core.models.model_file import model_bytes
+from bqr_core.models.file.storage import model_bytes
 from tests.parcels import as_csv, parcel_model, parcels
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bqr_core import InputError
-from bqr_core.data.names import LONGEST_NAME, find_column, listed, quoted
+from bqr_core.data.names import find_column
 
 NAMES = ["customerID", "tenure", "default payment next month", "Churn"]
 
@@ -22,14 +22,3 @@ def test_a_mistyped_column_gets_the_nearest_name(typed, meant):
 def test_with_nothing_near_the_columns_are_listed():
     with pytest.raises(InputError, match='The columns are "customerID", "tenure"'):
         find_column("zzz", NAMES)
-
-
-def test_lists_stay_short_and_on_one_line():
-    assert listed(["a\nb", "\x1b[2Jc", "d", "e"], most=2) == '"a b", "[2Jc" and 2 more'
-
-
-def test_a_long_name_keeps_both_ends():
-    for repeats in (3, 300):
-        short = quoted("Would you " + "really and truly like " * repeats + "to be asked by telephone?")
-        assert short == '"Would you really and truly like…to be asked by telephone?"'
-    assert len(quoted("x" * 1000)) == LONGEST_NAME + 2

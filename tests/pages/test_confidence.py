@@ -19,7 +19,7 @@ def test_roc_comes_both_ways(open_page, roc, first):
 
 
 def test_the_rivals_are_computed_only_when_opened(open_page, charts, monkeypatch):
-    from bqr_ui.panels import confidence_evidence
+    from bqr_ui.panels.confidence import evidence as confidence_evidence
 
     calls, compare = [], confidence_evidence.compare_rivals
     monkeypatch.setattr(confidence_evidence, "compare_rivals", lambda run: calls.append(run) or compare(run))

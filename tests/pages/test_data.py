@@ -4,8 +4,8 @@ import pytest
 
 from bqr_core.cli import build_parser, main
 from bqr_core.cli.fitting import dataset_of
+from bqr_ui.hosting.room import ROOM
 from bqr_ui.navigation import page_file
-from bqr_ui.room import ROOM
 from tests.public_tables import MESSY, USABLE_CASES, expected_of
 
 RNG = np.random.default_rng(0)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bqr_core.studies.lessons import SHAPES
-from bqr_ui import lesson_text
+from bqr_ui.panels.lessons import text as lesson_text
 
 ORIGINAL = lesson_text.FILE.read_text(encoding="utf-8")
 # What theory, or the rule that generated the sample, says of each experiment as it first appears.

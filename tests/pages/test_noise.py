@@ -1,6 +1,6 @@
 import pytest
 
-from bqr_ui.panels import noise_untwist
+from bqr_ui.panels.noise import untwist
 
 SMALL = {"rows": 400, "epochs": 5}
 
@@ -31,7 +31,7 @@ def test_a_view_draws_its_own_charts_and_no_others(open_page, charts, link, draw
 
 def test_the_alpha_slider_trains_nothing(open_page, monkeypatch):
     page = open_page("noise", **SMALL)
-    monkeypatch.delattr(noise_untwist, "fit_noisy")
+    monkeypatch.delattr(untwist, "fit_noisy")
     assert "α = 5 " in text(page.slider(key="tilt").set_value(5.0).run())
     assert not page.error
 

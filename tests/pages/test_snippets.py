@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import bqr_core
-from bqr_core.studies.wording import chance
+from bqr_core.words import chance
 from tests.odd_names import odd_table
 
 SMALL = {"rows": 400, "members": 2, "epochs": 6, "layers": 32, "device": "cpu"}

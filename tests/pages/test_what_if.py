@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from bqr_core.models.model_file import model_bytes
+from bqr_core.models.file.storage import model_bytes
 from bqr_ui.frame import FAULT
 from bqr_ui.navigation import page_file
 from bqr_ui.snippets import CASE

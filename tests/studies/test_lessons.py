@@ -10,7 +10,7 @@ from bqr_core.records import Recipe
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.retention import retain
 from bqr_core.studies import lessons
-from bqr_core.studies.crossing import crossing
+from bqr_core.studies.bands.crossing import crossing
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 

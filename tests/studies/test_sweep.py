@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.data.dataset import Choice, Source, build_dataset
-from bqr_core.figures.bands import sweep_chart
+from bqr_core.figures.bands.latent import sweep_chart
 from bqr_core.records import DECILES, Recipe
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.studies.sweep import MOST_CATEGORIES, Sweep, sweep

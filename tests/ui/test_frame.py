@@ -8,11 +8,11 @@ from streamlit.testing.v1 import AppTest
 
 import bqr_ui as ui
 from app import MENU
-from bqr_core.cli.app import app_folder
+from bqr_core.data.paths import app_folder
 from bqr_core.errors import InputError
 from bqr_core.work import Progress, blocking
 from bqr_ui import frame, navigation
-from bqr_ui.room import ROOM
+from bqr_ui.hosting.room import ROOM
 
 
 @pytest.fixture

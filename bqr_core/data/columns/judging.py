@@ -13,7 +13,7 @@ from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import level_key, level_name, to_levels
 from bqr_core.data.columns.spellings import Spellings, Texts, as_text, matches
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.names import quoted
+from bqr_core.words import quoted
 
 
 def judge(frame: pd.DataFrame) -> tuple[Column, ...]:

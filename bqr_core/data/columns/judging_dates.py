@@ -9,8 +9,8 @@ from bqr_core.data.columns.dates import CENTURY_PIVOT, Datings, from_numbers, pa
 from bqr_core.data.columns.hints import Hints
 from bqr_core.data.columns.spellings import Spellings, Texts, flags, matches, sample_rows
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.names import quoted
 from bqr_core.records import Bools, Floats
+from bqr_core.words import quoted
 
 
 def _day(moment: np.datetime64) -> str:

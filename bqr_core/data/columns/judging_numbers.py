@@ -11,8 +11,8 @@ from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
 from bqr_core.data.columns.spellings import Spellings, Texts, is_blank, matches, sample_rows
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.names import counted, listed, quoted
 from bqr_core.records import Bools, Floats
+from bqr_core.words import counted, listed, quoted
 
 _FEW_LEVELS = 12
 _LETTERED_AMOUNT = r"-?[A-Za-z]{1,3} ?\d[\d.,' ]*[.,]\d\d"  # RM12.50 may be money, and E11.65 is a diagnosis

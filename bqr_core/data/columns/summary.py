@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.columns.column import Column
-from bqr_core.data.names import counted, quoted
+from bqr_core.words import counted, quoted
 
 MOST_LEVELS = 20
 _EXAMPLES = 3

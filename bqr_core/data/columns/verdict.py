@@ -5,8 +5,8 @@ from typing import Any
 
 from bqr_core.data.columns.column import Column, Kind, Question
 from bqr_core.data.columns.spellings import Spellings, is_blank
-from bqr_core.data.names import counted, listed
 from bqr_core.records import Bools
+from bqr_core.words import counted, listed
 
 
 @dataclass(frozen=True)

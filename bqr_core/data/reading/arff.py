@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from bqr_core.data.names import counted
 from bqr_core.data.reading.grid import grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, as_frame, unique_names
 from bqr_core.errors import InputError
+from bqr_core.words import counted
 
 _START = re.compile(rb"\s*+(?:%[^\n]*+\s*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

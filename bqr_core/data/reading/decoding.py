@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
-from bqr_core.data.names import quoted
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
+from bqr_core.words import quoted
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",

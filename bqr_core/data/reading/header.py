@@ -7,12 +7,12 @@ from itertools import accumulate
 
 from bqr_core.data.columns.numbers import UNIT
 from bqr_core.data.columns.spellings import matches, text_array
-from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.dialect import COMMENT
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.profile import TOP_ROWS, Look, Profile
 from bqr_core.errors import InputError
 from bqr_core.records import Ints
+from bqr_core.words import listed, quoted
 
 _UNIT_OR_TYPE = (
     rf"[(\[].*[)\]]|-+|(?:in )?(?:{UNIT})|"

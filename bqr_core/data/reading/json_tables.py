@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.grid import grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, ROW_NAME, as_frame, find_table, unique_names
 from bqr_core.data.reading.limits import SPARE_ROWS, Limits
 from bqr_core.errors import InputError
+from bqr_core.words import listed, quoted
 
 MOST_NESTING = 32
 _FENCE = rb"(?:```\w*\s*)?"

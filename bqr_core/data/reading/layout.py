@@ -9,7 +9,6 @@ import pandas as pd
 from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import tidy
 from bqr_core.data.columns.spellings import Texts, matches, str_array
-from bqr_core.data.names import counted, listed, quoted
 from bqr_core.data.reading.grid import Grid
 from bqr_core.data.reading.header import Header, find_header
 from bqr_core.data.reading.journal import Journal
@@ -18,6 +17,7 @@ from bqr_core.data.reading.ragged import mend_ragged
 from bqr_core.data.reading.stray_rows import data_rows
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Ints
+from bqr_core.words import counted, listed, quoted
 
 ROW_NAME = "(row name)"
 NO_ROWS = "The file has no rows of data. Export it again, or check the sheet and the header row."

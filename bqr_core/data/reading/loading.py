@@ -12,13 +12,14 @@ from bqr_core.data.columns import Column, Kind, Question
 from bqr_core.data.columns.gaps import likely_sentinel, present
 from bqr_core.data.columns.judging import examine_all
 from bqr_core.data.columns.verdict import Advice, Verdict
-from bqr_core.data.names import counted, find_column, listed
+from bqr_core.data.names import find_column
 from bqr_core.data.paths import as_path
 from bqr_core.data.reading.formats import read_cells
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.errors import InputError
+from bqr_core.words import counted, listed
 
 _DETECT = ReadOptions()
 

@@ -5,8 +5,8 @@ from numbers import Integral
 from typing import Any
 
 from bqr_core.data.columns.column import DATE_ORDERS, DECIMAL_MARKS, KINDS, Question
-from bqr_core.data.names import quoted
 from bqr_core.errors import InputError
+from bqr_core.words import quoted
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "aligned": "  ", "none": ""}
 

@@ -10,9 +10,9 @@ import zlib
 from pathlib import PurePosixPath
 from typing import IO
 
-from bqr_core.data.names import listed
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
+from bqr_core.words import listed
 
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}

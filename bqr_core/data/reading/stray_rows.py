@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 
 from bqr_core.data.columns.numbers import parse_numerals
 from bqr_core.data.columns.spellings import among, flags, text_array, trimmed
-from bqr_core.data.names import counted, quoted
 from bqr_core.data.reading.dialect import COMMENT
 from bqr_core.data.reading.header import RULE, Header
 from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.profile import FOOT_ROWS, Look, Profile, Shape
 from bqr_core.records import Bools, Ints
+from bqr_core.words import counted, quoted
 
 _TOTAL = r"(?i)^\W*(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,30}$"
 _MOST_LOOKS = 2_000

@@ -11,10 +11,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from bqr_core.data.names import listed, quoted
 from bqr_core.data.reading.grid import Grid, grid_from_rows
 from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
+from bqr_core.words import listed, quoted
 
 _PROGRAM = Path(__file__).with_name("workbook_process.py")
 _LOCKED = 3

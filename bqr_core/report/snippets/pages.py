@@ -8,12 +8,12 @@ from bqr_core.data.twists import STREAM, Twist
 from bqr_core.report.snippets.rows import MOST_LISTED
 from bqr_core.report.snippets.source import block, comment, enclosed, literal, one_row
 from bqr_core.stats.policy import Policy
-from bqr_core.studies.decide import Decision
+from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.explain import rows_explained
-from bqr_core.studies.noise import MOST_ROWS
+from bqr_core.studies.noise.twisted import MOST_HELD_OUT
+from bqr_core.studies.noise.untwisting import MOST_ROWS
 from bqr_core.studies.sweep import MOST_CATEGORIES, sweep
 from bqr_core.studies.training import Run
-from bqr_core.studies.twisted import MOST_HELD_OUT
 
 
 def class_counts() -> str:

@@ -1,0 +1,1 @@
+"""PILBoost and its trees."""

@@ -1,0 +1,137 @@
+"""A model as one safetensors file, described in docs/model-file.md. Nothing in it is ever run."""
+
+import hashlib
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from bqr_core.data.output import PathLike, write_atomically
+from bqr_core.data.paths import as_path
+from bqr_core.errors import InputError
+from bqr_core.models.file.description import from_json, to_json
+from bqr_core.models.file.json_fields import FieldError, Fields, whole
+from bqr_core.models.model import Model, expected_shapes
+from bqr_core.nn.network import Weights
+
+if TYPE_CHECKING:
+    from bqr_core.models.classifier import BQRClassifier
+
+FORMAT_VERSION = 1
+MOST_MEGABYTES, MOST_HEADER_MEGABYTES = 200, 64
+
+_KEY = "bqr_model"
+_CHECKSUM, _CHECKSUM_BYTES = "sha256", 32
+_FOREIGN = "This is not a BQR model file. Use one from save_model, bqr fit --out or the app's Decide page."
+
+
+def save_model(model: "BQRClassifier", path: PathLike) -> None:
+    """Write a fitted classifier to one file that holds no training row. A failure leaves an old file as it was."""
+    from sklearn.exceptions import NotFittedError
+
+    from bqr_core.models.classifier import model_of
+
+    try:
+        fitted = model_of(model)
+    except NotFittedError as error:
+        raise InputError("This BQRClassifier is not fitted yet. Call fit, then save it.") from error
+    write_atomically(as_path(path), model_bytes(fitted))
+
+
+def load_model(path: PathLike) -> "BQRClassifier":
+    """The fitted classifier in a model file. Raises ``InputError`` if the file is cut, altered or too new."""
+    from bqr_core.models.classifier import classifier_of
+
+    return classifier_of(read_model(path))
+
+
+def read_model(path: PathLike) -> Model:
+    try:
+        with as_path(path).open("rb") as file:
+            return parse_model(file.read(MOST_MEGABYTES * 2**20 + 1))
+    except OSError as error:
+        raise InputError(f"Cannot open the model file {path}: {error.strerror}. Check the path.") from error
+
+
+def model_bytes(model: Model) -> bytes:
+    """The same model always gives the same bytes."""
+    description = json.dumps({"format_version": FORMAT_VERSION} | to_json(model), allow_nan=False)
+    content = sealed(model.weights, description)
+    if _too_large(content):
+        raise InputError("The model is too large to save. Use smaller layers, or leave out columns with many levels.")
+    return content
+
+
+def sealed(weights: Weights, description: str) -> bytes:
+    """A safetensors file whose last tensor is the SHA-256 of every byte before it."""
+    tensors: dict[str, Any] = {name: np.ascontiguousarray(values) for name, values in weights.items()}
+    tensors[_CHECKSUM] = np.zeros(_CHECKSUM_BYTES, dtype=np.uint8)  # safetensors puts the narrowest type last
+    body = safetensors.numpy.save(tensors, {_KEY: description})[:-_CHECKSUM_BYTES]
+    return body + hashlib.sha256(body).digest()
+
+
+def parse_model(content: bytes) -> Model:
+    try:
+        saved = _description(content)
+        # The version comes first: a later format may seal itself in another way.
+        if (version := saved("format_version", whole)) > FORMAT_VERSION:
+            raise InputError(
+                f"The model file has format version {version}, and this BQR Explorer reads up to version "
+                f"{FORMAT_VERSION}. Upgrade to a newer one to use it."
+            )
+        if hashlib.sha256(content[:-_CHECKSUM_BYTES]).digest() != content[-_CHECKSUM_BYTES:]:
+            raise _damaged("it was cut short or altered, as its checksum does not match")
+        if not version:
+            raise FieldError("format_version")
+        return _with_sound_weights(from_json(saved, _weights(content)))
+    except FieldError as error:
+        raise _damaged(f"its field {error} is not valid") from error
+
+
+def _header_bytes(content: bytes) -> int:
+    return int.from_bytes(content[:8], "little")
+
+
+def _too_large(content: bytes) -> bool:
+    header = min(_header_bytes(content), len(content))
+    return len(content) > MOST_MEGABYTES * 2**20 or header > MOST_HEADER_MEGABYTES * 2**20
+
+
+def _description(content: bytes) -> Fields:
+    if content[8:9] != b"{" or _KEY.encode() not in content[: 8 + _header_bytes(content)]:
+        raise InputError(_FOREIGN)
+    if _too_large(content):
+        raise InputError(
+            f"The model file is over the limit of {MOST_MEGABYTES} MB, or {MOST_HEADER_MEGABYTES} MB of description. "
+            "Check that it is the right file."
+        )
+    try:
+        return Fields(json.loads(json.loads(content[8 : 8 + _header_bytes(content)])["__metadata__"][_KEY]))
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise _damaged("it was cut short or altered, as its header cannot be read") from error
+
+
+def _weights(content: bytes) -> Weights:
+    try:
+        tensors = safetensors.numpy.load(content)
+    except (safetensors.SafetensorError, KeyError, ValueError) as error:  # KeyError: a type that NumPy lacks
+        raise _damaged("its weights cannot be read") from error
+    return {name: values for name, values in tensors.items() if name != _CHECKSUM}
+
+
+def _with_sound_weights(model: Model) -> Model:
+    weights = model.weights
+    if {name: values.shape for name, values in weights.items()} != expected_shapes(model.encoder, model.recipe):
+        raise _damaged("its weights do not fit its columns and settings")
+    if not all(values.dtype == np.float32 and np.isfinite(values).all() for values in weights.values()):
+        raise _damaged("its weights are not all finite 32-bit numbers")
+    with np.errstate(all="ignore"):
+        if not np.isfinite(model.predict(model.background).quantiles).all():
+            raise _damaged("it does not give finite predictions")
+    return model
+
+
+def _damaged(cause: str) -> InputError:
+    return InputError(f"The model file is damaged: {cause}. Copy it again from its source, or save the model anew.")

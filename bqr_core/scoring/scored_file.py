@@ -1,0 +1,148 @@
+"""A new file's every row and column as given, then the model's answer to each row, as CSV."""
+
+import codecs
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.codes import LevelCode
+from bqr_core.data.reading import ReadOptions
+from bqr_core.data.safe_csv import csv_header, csv_rows
+from bqr_core.models.model import Model
+from bqr_core.records import Floats, Ints
+from bqr_core.scoring.answers import OUTPUT_COLUMNS, score_rows
+from bqr_core.scoring.drift import drift_notice, drifted_columns
+from bqr_core.scoring.familiarity import Finding, unfamiliar
+from bqr_core.scoring.new_rows import NewRows, read_new_rows
+from bqr_core.scoring.sentences import decision_names
+from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.words import counted, listed, quoted
+from bqr_core.work import Progress, Work, blocking
+
+CELLS_PER_BATCH, LEAST_BATCH = 100_000, 500
+PREVIEW_ROWS = 200
+MOST_COLUMNS_NOTED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredFile:
+    """``counts`` are of NO, REVIEW and YES. ``warnings`` bear on trust in the answers; ``notes`` tell of repairs."""
+
+    rows: NewRows
+    probability: Floats
+    counts: Ints
+    unfamiliar: int
+    verdict: str
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    preview: pd.DataFrame
+
+
+def score_file(
+    model: Model, content: bytes, options: ReadOptions, write: Callable[[bytes], object]
+) -> Work[ScoredFile]:
+    """Hands the CSV to ``write`` a batch of rows at a time."""
+    yield Progress(0.0, "Reading the file")
+    rows = yield from blocking(read_new_rows, model, content, options)
+    strange, warnings = yield from blocking(_doubts, model, rows)
+    names, renamed = _free_names(list(rows.cells.columns))
+    plain = yield from blocking(_is_ascii, model, rows.cells)
+    write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *OUTPUT_COLUMNS]))
+    row_warnings = np.full(len(rows.cells), "", dtype=object)
+    row_warnings[list(rows.row_warnings)] = list(rows.row_warnings.values())
+
+    def score(batch: slice) -> tuple[pd.DataFrame, Ints]:
+        scores = score_rows(model, rows.typed.iloc[batch])
+        given = rows.cells.iloc[batch].set_axis(names, axis=1).reset_index(drop=True)
+        table = pd.concat([given, scores.as_columns()], axis=1)
+        faults = row_warnings[batch]
+        if (faulty := faults != "").any():
+            table.loc[faulty, "bqr_decision"], table.loc[faulty, "bqr_warning"] = "review", faults[faulty]
+        lines = csv_rows(table)
+        write(lines.replace("…".encode(), b"...") if plain else lines)  # a reason cuts a long text short
+        return table, np.where(faulty, REVIEW, scores.decisions)
+
+    total, size = len(rows.cells), max(LEAST_BATCH, CELLS_PER_BATCH // rows.cells.shape[1])
+    probability, decided = np.empty(total), np.empty(total, dtype=int)
+    for start in range(0, total, size):
+        yield Progress(start / total, f"{start:,} of {counted(total, 'row')}")
+        batch = slice(start, start + size)
+        table, decided[batch] = yield from blocking(score, batch)
+        probability[batch] = table["bqr_probability"]
+        if not start:
+            preview = table.head(PREVIEW_ROWS).copy()
+    counts = np.bincount(decided, minlength=3)
+    verdict, warnings = _verdict(model, counts, strange), (*warnings, *_unlikely_answers(model, probability, decided))
+    return ScoredFile(rows, probability, counts, strange, verdict, warnings, (*rows.notes, *renamed), preview)
+
+
+def score_in_memory(model: Model, content: bytes, options: ReadOptions) -> Work[tuple[ScoredFile, bytes]]:
+    output = BytesIO()
+    result = yield from score_file(model, content, options, output.write)
+    return result, output.getvalue()
+
+
+def _verdict(model: Model, counts: Ints, strange: int) -> str:
+    no, _, yes = decision_names(model)
+    why = f" ({strange:,} as unfamiliar)" if strange else ""
+    return (
+        f"Scored {counted(int(counts.sum()), 'row')}: {counts[YES]:,} answered {yes}, "
+        f"{counts[NO]:,} answered {no}, and {counts[REVIEW]:,} for review{why}."
+    )
+
+
+def _unlikely_answers(model: Model, probability: Floats, decisions: Ints) -> list[str]:
+    """A policy that fears one mistake gives the other answer even where it is the less likely."""
+    names = decision_names(model)
+    return [
+        f"The policy answers {names[answer]} in {counted(rows, 'row')} where {names[other]} is likelier. "
+        f"There, bqr_confidence is how sure the model is of {names[other]}: rank such rows by bqr_probability."
+        for answer, other, unlikely in ((YES, NO, probability < 0.5), (NO, YES, probability > 0.5))
+        if (rows := int((unlikely & (decisions == answer)).sum()))
+    ]
+
+
+def _doubts(model: Model, rows: NewRows) -> tuple[int, tuple[str, ...]]:
+    """How many rows are unfamiliar, and what to tell of them and of the file as a whole."""
+    strange = unfamiliar(model, rows.typed)
+    findings = sorted(strange.findings, key=lambda finding: -len(finding.values))
+    lines = [_finding_note(finding) for finding in findings[:MOST_COLUMNS_NOTED]]
+    if others := [finding.code.column.name for finding in findings[MOST_COLUMNS_NOTED:]]:
+        lines.append(f"Unfamiliar values are also in {listed(others)}; bqr_warning names them row by row.")
+    count = int(strange.mask.sum()) + sum(not strange.mask[row] for row in rows.row_warnings)
+    return count, tuple(filter(None, (drift_notice(drifted_columns(model, rows.typed)), *lines)))
+
+
+def _finding_note(finding: Finding) -> str:
+    known, parts = finding.values.dropna(), []
+    if len(known) and isinstance(finding.code, LevelCode):
+        parts.append(f"a level not seen in training ({listed(known.unique(), most=4)}) in {counted(len(known), 'row')}")
+    elif len(known):
+        parts.append(f"a value far outside the training range in {counted(len(known), 'row')}")
+    if gaps := len(finding.values) - len(known):
+        parts.append(f"no value in {counted(gaps, 'row')}, though it always had one in training")
+    rest = "That row goes" if len(finding.values) == 1 else "Those rows go"
+    return f"{quoted(finding.code.column.name)} has {', and '.join(parts)}. {rest} to review."
+
+
+def _free_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A file that was scored before keeps its old answers under other names. Also gives the note that says so."""
+    taken, free = {*names, *OUTPUT_COLUMNS}, []
+    for name in names:
+        if name in OUTPUT_COLUMNS:
+            while name in taken:
+                name += "_old"
+            taken.add(name)
+        free.append(name)
+    clashes = [name for name in names if name in OUTPUT_COLUMNS]
+    return free, [f"The file already has {listed(clashes, most=2)}; those columns now end in _old."] * bool(clashes)
+
+
+def _is_ascii(model: Model, cells: pd.DataFrame) -> bool:
+    """Excel needs a byte-order mark to read anything else, and the mark has to come before the first batch."""
+    words = "".join([*cells.columns, *model.class_names, *model.encoder.names])
+    texts = (values.astype("str") for _, values in cells.items() if values.dtype.kind == "O")
+    return words.isascii() and all(values.dropna().str.isascii().all() for values in texts)

@@ -1,0 +1,57 @@
+"""What a run has to say about policies, whatever the goal. Gathered once, so that a slider answers from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bqr_core.records import Bools, Floats
+from bqr_core.scoring.familiarity import unfamiliar
+from bqr_core.stats.costs import Cuts
+from bqr_core.stats.heads import Prediction
+from bqr_core.stats.retention import Retention, retain
+from bqr_core.studies.training import Run
+
+# Thresholds are chosen among rounded scores and placed half a step away from them. Otherwise the row that set a
+# threshold would sit exactly on it, and could change sides with the last bit of a later prediction.
+DIGITS = 9
+HALF_STEP = 0.5 * 10**-DIGITS
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The held-out rows, with ``curve`` over the familiar ones; ``pilot`` and ``cuts`` come from out-of-fold rows."""
+
+    probability: Floats
+    labels: Bools
+    unfamiliar: Bools
+    curve: Retention
+    pilot: Retention
+    cuts: Cuts
+
+    @classmethod
+    def of(
+        cls, held_out: Prediction, labels: Bools, strange: Bools, pilot: Prediction, pilot_labels: Bools
+    ) -> "Evidence":
+        return cls(
+            probability=held_out.probability,
+            labels=labels,
+            unfamiliar=strange,
+            curve=_curve(held_out[~strange], labels[~strange]),
+            pilot=_curve(pilot, pilot_labels),
+            cuts=Cuts.of(pilot.probability, pilot_labels),
+        )
+
+    def leanings(self, label: bool) -> Floats:
+        """Each row's probability of its own class. An unfamiliar row is never answered, so it is safe at 1."""
+        toward = self.probability if label else 1 - self.probability
+        return np.where(self.unfamiliar, 1.0, toward.round(DIGITS))[self.labels == label]
+
+
+def gather_evidence(run: Run) -> Evidence:
+    labels, split = run.dataset.labels, run.split
+    strange = unfamiliar(run.model, run.dataset.features.iloc[split.held_out]).mask
+    return Evidence.of(run.held_out, labels[split.held_out], strange, run.out_of_fold, labels[split.train])
+
+
+def _curve(prediction: Prediction, labels: Bools) -> Retention:
+    return retain(prediction.positive != labels, prediction.confidence.round(DIGITS))

@@ -1,0 +1,111 @@
+"""How good is the model on rows that it never saw, and how far can those figures be trusted?"""
+
+from dataclasses import dataclass
+
+from bqr_core.records import Bools, Floats
+from bqr_core.stats.intervals import Estimate, Rate, mean_estimate
+from bqr_core.stats.links import log_loss
+from bqr_core.stats.scores import accuracy, auc_estimate, clearly_better
+from bqr_core.stats.tilt import corrected
+from bqr_core.studies.data.audit import audit
+from bqr_core.studies.training import Run
+from bqr_core.words import out_of, quoted
+
+# Duplicates are worth a second score once they are this share of the held-out rows.
+MANY_DUPLICATES = 0.02
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Held-out figures with 95% intervals. ``majority`` is the accuracy of always answering ``majority_class``."""
+
+    positives: Rate
+    accuracy: Rate
+    auc: Estimate
+    log_loss: Estimate
+    majority: Rate
+    majority_class: str
+    leaks: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def rows(self) -> int:
+        return self.positives.total
+
+    @property
+    def verdict(self) -> str:
+        low, high = self.accuracy.interval
+        return (
+            f"Right on {self.accuracy.value:.1%} of {self.rows:,} held-out rows "
+            f"(95% interval {low:.1%} to {high:.1%}); "
+            f"always answering {quoted(self.majority_class)} gets {self.majority.value:.1%}."
+        )
+
+
+def evaluate(run: Run) -> Evaluation:
+    """Score the held-out rows. The warnings cover the data and the split as well as the model."""
+    dataset, prediction = run.dataset, run.held_out
+    labels = dataset.labels[run.split.held_out]
+    commoner = bool(dataset.labels[run.split.train].mean() > 0.5)
+    right, majority_right = prediction.positive == labels, labels == commoner
+    ranking, checks = auc_estimate(labels, prediction.log_odds), audit(dataset, run.split)
+    warnings = (
+        *checks.warnings,
+        _without_duplicates(right, checks.repeated),
+        _no_better_than_majority(right, majority_right, ranking, dataset.class_names[commoner]),
+        untwisting_note(run),
+    )
+    return Evaluation(
+        positives=Rate.of(labels),
+        accuracy=accuracy(labels, prediction.positive),
+        auc=ranking,
+        log_loss=mean_estimate(log_loss(prediction.log_odds, labels), floor=0.0),
+        majority=Rate.of(majority_right),
+        majority_class=dataset.class_names[commoner],
+        leaks=tuple(leak.column for leak in checks.leaks),
+        warnings=tuple(filter(None, warnings)),
+    )
+
+
+def _without_duplicates(right: Bools, repeated: Bools) -> str | None:
+    if repeated.mean() < MANY_DUPLICATES or repeated.all():
+        return None
+    return f"Without the duplicates, the model is right on {out_of(Rate.of(right[~repeated]), 'rows')}."
+
+
+def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estimate, majority: str) -> str | None:
+    if clearly_better(right, majority_right):
+        return None
+    finding = "does no better than the majority class"
+    if right.sum() > majority_right.sum():
+        finding = "leads the majority class by no more than luck could explain"
+    advice = (
+        f"It does rank the rows (AUC {ranking.value:.2f}), so use it with a policy rather than with a cut at 0.5."
+        if ranking.interval[0] > 0.5
+        else "Nor is its ranking clearly better than chance: it needs more rows, or more telling columns."
+    )
+    return (
+        f"The model {finding}: it is right on "
+        f"{right.mean():.1%} of held-out rows, and always answering {quoted(majority)} on {majority_right.mean():.1%}. "
+        f"{advice}"
+    )
+
+
+def untwisting_note(run: Run) -> str | None:
+    """For a run with automatic α: what it chose and, if it tilted, the corrected held-out scores beside the raw."""
+    alpha, rate = run.model.tilt, run.model.noise_rate
+    if rate is None:
+        return None
+    if alpha == 1:
+        return f"Automatic α stayed at 1: there is no clear sign of flipped labels (at most about {rate:.0%})."
+    log_odds, labels = run.held_out.log_odds, run.dataset.labels[run.split.held_out]
+
+    def both(tilted: Floats) -> str:
+        mended = corrected(log_loss(tilted, 0), log_loss(tilted, 1), labels, (rate, rate))
+        return f"{log_loss(tilted, labels).mean():.2f} raw and {mended.mean():.2f} corrected"
+
+    return (
+        f"Automatic α chose {alpha:g}, since up to about {rate:.0%} of the labels look flipped. Wrong held-out labels "
+        f"punish sure answers, so read the log-loss corrected for that rate: it is {both(log_odds)}, against "
+        f"{both(log_odds / alpha)} at α = 1."
+    )

@@ -1,0 +1,140 @@
+"""What would the model say of this case, if some of its values were different?"""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.cell_text import cell_text
+from bqr_core.data.codes import CYCLES, Code, NumberCode
+from bqr_core.data.columns import convert
+from bqr_core.models.model import Model
+from bqr_core.scoring.answers import Scores, policy_of, score_rows
+from bqr_core.scoring.sentences import decision_names
+from bqr_core.stats.policy import REVIEW, Policy
+from bqr_core.words import chance, counted, quoted
+
+WRITTEN_DIGITS = 12
+
+Plain = float | str | None  # a cell as JSON holds it; a date is ISO text
+Edits = Mapping[str, Plain]
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    """``rows`` and ``scores`` hold the case as it was, then as edited. ``changed`` names the columns that differ."""
+
+    rows: pd.DataFrame
+    scores: Scores
+    changed: tuple[str, ...]
+    policy: Policy
+    class_names: tuple[str, str]
+    verdict: str
+
+    @property
+    def row(self) -> pd.DataFrame:
+        return self.rows.iloc[1:].reset_index(drop=True)
+
+    @property
+    def values(self) -> tuple[Plain, ...]:
+        return tuple(map(plain, self.rows.iloc[1]))
+
+    @property
+    def by_importance(self) -> list[str]:
+        """Columns by their effect on the unedited case, so that an edit does not reshuffle them."""
+        return list(self.rows.columns[np.argsort(-np.abs(self.scores.effects[0]), kind="stable")])
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        decided = zip(self.scores.decisions, self.scores.answers, strict=True)
+        return tuple("Review" if decision == REVIEW else answer for decision, answer in decided)
+
+    @property
+    def quantiles(self) -> pd.DataFrame:
+        """A row for each level, with the heads before and after."""
+        prediction = self.scores.prediction
+        return pd.DataFrame(
+            {"Level": prediction.levels, "Before": prediction.quantiles[0], "Now": prediction.quantiles[1]}
+        )
+
+    @property
+    def changes(self) -> str:
+        return "; ".join(change_text(name, *self.rows[name]) for name in self.changed)
+
+
+def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
+    """``row`` is one typed row. An edit is ignored if the model lacks its column, or it shows the same value."""
+    rows, changed = row.iloc[[0, 0]].reset_index(drop=True), []
+    for column in model.encoder.columns:
+        if column.name in edits:
+            both = convert(pd.Series([plain(row[column.name].iloc[0]), edits[column.name]]), column)
+            if as_shown(both[0]) != as_shown(both[1]):
+                rows[column.name] = both
+                changed.append(column.name)
+    scores = score_rows(model, rows)
+    verdict = _verdict(model, scores, len(changed))
+    return WhatIf(rows, scores, tuple(changed), policy_of(model), model.class_names, verdict)
+
+
+def plain(cell: object) -> Plain:
+    if pd.isna(cell) or cell == "":
+        return None
+    if isinstance(cell, dt.date):
+        return pd.Timestamp(cell).isoformat(" ")
+    return float(cell) if isinstance(cell, int | float) else str(cell)
+
+
+def as_shown(cell: object) -> Plain:
+    """A number as it was written; one with more digits than anyone writes, rounded as it is in sentences."""
+    value = plain(cell)
+    computed = isinstance(value, float) and float(f"{value:.{WRITTEN_DIGITS}g}") != value
+    return float(cell_text(value)) if computed else value
+
+
+def movable_columns(model: Model) -> list[str]:
+    """Those whose values can be listed or spanned, which free text cannot."""
+    return [column.name for column in model.encoder.columns if column.kind != "text"]
+
+
+def usual_step(code: Code) -> float:
+    """A round amount to add, near a twentieth of the column's range. For a date it is in days."""
+    if not isinstance(code, NumberCode):
+        return 1.0
+    step = (code.quantiles[-2] - code.quantiles[1] or code.high - code.low or 20) / 20
+    step /= CYCLES["day"] if code.column.kind == "date" else 1
+    return max(float(f"{step:.0e}"), float(code.whole))
+
+
+def has_times(code: NumberCode) -> bool:
+    return bool(np.mod(code.quantiles, CYCLES["day"]).any())
+
+
+def seen_in_training(code: Code) -> str:
+    if not isinstance(code, NumberCode) or code.missing_share == 1:
+        return ""
+    low, middle, high = map(cell_text, code.at(np.array([0, 0.5, 1])))
+    return f"In training: from {low} to {high}, with a median of {middle}."
+
+
+def change_text(column: str, before: object, after: object) -> str:
+    return f"{column} from {cell_text(before)} to {cell_text(after)}"
+
+
+def _chance_beside_answer(probability: float) -> str:
+    """A bare 50% would not say why the answer is the one and not the other."""
+    text = chance(probability)
+    return f"just {'over' if probability > 0.5 else 'under'} 50%" if text == "50%" and probability != 0.5 else text
+
+
+def _verdict(model: Model, scores: Scores, n_changes: int) -> str:
+    names, yes = decision_names(model), quoted(model.class_names[1])
+    (was, now), (before, after) = scores.decisions, map(_chance_beside_answer, scores.prediction.probability)
+    unfamiliar = " (unfamiliar values)" if scores.unfamiliar.mask[1] else ""
+    if not n_changes:
+        outcome = f"goes to review{unfamiliar}" if now == REVIEW else f"is answered {names[now]}"
+        return f"This case {outcome}: its chance of {yes} is {after}."
+    moves = f"stays {after}" if before == after else f"goes from {before} to {after}"
+    answer = f"is still {names[now]}" if was == now else f"goes from {names[was]} to {names[now]}"
+    return f"With {counted(n_changes, 'change')}, the chance of {yes} {moves}, and the answer {answer}{unfamiliar}."

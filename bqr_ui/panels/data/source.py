@@ -1,0 +1,46 @@
+"""Where the table comes from: a sample, or a file."""
+
+import streamlit as st
+
+from bqr_core.data.dataset import Choice
+from bqr_core.data.samples import UPLOAD_SLUG, samples
+from bqr_ui import controls, data
+from bqr_ui.panels.data.drafts import Draft
+from bqr_ui.text import sentence
+from bqr_ui.uploads import file_box
+from bqr_ui.widgets import select
+
+FORMATS = (
+    "CSV or other delimited text, Excel, ODS, Parquet, JSON or ARFF. It is kept in the server's memory, for you alone."
+)
+
+
+def show(draft: Draft) -> None:
+    known, kept = samples(), data.kept_upload()
+    upload = draft.upload or (kept.upload if kept else None)
+    titles = ({UPLOAD_SLUG: f"Your file: {upload.name}"} if upload else {}) | {
+        slug: sample.title for slug, sample in sorted(known.items(), key=lambda item: item[1].path is None)
+    }
+
+    def pick(slug: str) -> None:
+        if slug in known:
+            draft.propose(data.starting_choice(known[slug]))
+        elif kept:
+            draft.propose(kept.dataset.choice, kept.upload)
+
+    sample = known.get(draft.choice.sample or "")
+    select("Table", "data.table", titles, sample.slug if sample else UPLOAD_SLUG, pick)
+    file_box(
+        "Or upload your own", "data.file", lambda file: draft.propose(Choice(file_name=file.name), file), help=FORMATS
+    )
+
+
+def show_sample(draft: Draft) -> None:
+    """What the sample is, and the size and seed of a generated one."""
+    sample = samples().get(draft.choice.sample or "")
+    if sample and sample.generated:
+        with st.container(horizontal=True):
+            controls.number("Rows", "rows", *data.ROWS, step=1000)
+            controls.number("Seed", "data_seed", *data.SEEDS, help="Another seed draws other rows in the same way.")
+    if sample:
+        st.caption(sentence(sample.about))

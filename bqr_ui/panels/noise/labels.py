@@ -1,0 +1,68 @@
+"""How noisy the visitor's own labels look, and the rows to check first."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from bqr_core.data.dataset import Dataset
+from bqr_core.data.safe_csv import csv_bytes
+from bqr_core.figures.suspects import floor_chart
+from bqr_core.records import Recipe
+from bqr_core.studies.suspects import Suspects, find_suspects
+from bqr_ui.components import chart
+from bqr_ui.glossary import term
+from bqr_ui.navigation import page_link
+from bqr_ui.panels.noise.controls import MOST_NOISE, percent_slider
+from bqr_ui.waiting import await_result
+
+SHOWN_ROWS = 200
+
+
+def show(dataset: Dataset, recipe: Recipe) -> None:
+    answer = st.container()
+    with st.expander("Test the list by flipping some labels on purpose"):
+        share = percent_slider("Labels to flip", "planted", MOST_NOISE, 0)
+    with answer:
+        key = ("suspects", dataset.fingerprint, replace(recipe, alpha=1.0), share)
+        result = await_result(key, lambda: find_suspects(dataset, recipe, planted_share=share), "Checking every label")
+        st.markdown(f"##### {result.noise.verdict}", anchors=False)
+        left, right = st.columns([2, 3], gap="medium")
+        with left:
+            chart(floor_chart(result), "floor")
+            st.caption(
+                "Hard rows look like wrong labels, so this rate is an upper bound, and a listed row may be right."
+            )
+            if result.noise.alpha != 1 and not share:
+                page_link("train", "Train with automatic α", alpha="auto")
+        with right:
+            _show_list(result)
+
+
+def _show_list(result: Suspects) -> None:
+    st.markdown(result.summary, help=term("out_of_fold"))
+    if not len(result.ranked):
+        return
+    first = result.table(SHOWN_ROWS).drop(columns="bqr_rank")
+    st.dataframe(
+        first.astype(dict.fromkeys(first.select_dtypes("category"), "str")),
+        hide_index=True,
+        height=290,
+        placeholder="",
+        column_config={
+            "bqr_row": "Row",
+            "bqr_label": "Labelled",
+            "bqr_prediction": "Model says",
+            "bqr_probability": st.column_config.NumberColumn(
+                f"Chance of {result.dataset.class_names[1]}", format="percent", step=0.001
+            ),
+            "bqr_planted": "We flipped it",
+        },
+    )
+    st.download_button(
+        "Download the suspect labels",
+        lambda: csv_bytes(result.table()),
+        "suspect_labels.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )

@@ -1,0 +1,63 @@
+"""A control for each of a case's values, in the user's own units. Clearing one makes it missing."""
+
+import datetime as dt
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.data.codes import Code, LevelCode, NumberCode
+from bqr_core.models.model import Model
+from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, has_times, plain, seen_in_training, usual_step
+from bqr_core.words import counted
+from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.widgets import showing
+
+MOST_CONTROLS, MOST_OPTIONS = 24, 2000
+_SCROLL_FROM, _HEIGHT = 5, 380
+_ANY_DATE: dict[str, Any] = {"min_value": dt.datetime.min, "max_value": dt.datetime.max, "format": "YYYY-MM-DD"}
+
+
+def show(model: Model, result: WhatIf, choices: Choices) -> None:
+    names = result.by_importance
+    shown = list(dict.fromkeys([*names[:MOST_CONTROLS], *result.changed]))
+    with st.container(height=_HEIGHT if len(names) >= _SCROLL_FROM else "content", border=True, gap="xsmall"):
+        if len(names) > len(shown):
+            others = [name for name in names if name not in shown]
+            if extra := st.selectbox(counted(len(others), "more column"), others, index=None, placeholder="Find one"):
+                shown.insert(0, extra)
+        for name in shown:
+            label = ui.literal(name) + (" :violet-badge[changed]" if name in result.changed else "")
+            control(
+                label, model.encoder[name], f"edit.{name}", result.rows[name].iloc[1],
+                lambda value, name=name: choices.edit({name: value}),  # type: ignore[misc]
+            )  # fmt: skip
+    if result.changed:
+        st.button("Undo the changes", icon=":material/undo:", on_click=lambda: choices.write(edits=None))
+
+
+def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Plain], object]) -> None:
+    """The widget that suits a column, showing one typed cell."""
+    value = None if pd.isna(cell) else cell
+
+    def options(shown: object) -> dict[str, Any]:
+        bound = showing(f"what_if.{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
+        return bound | {"help": ui.sentence(seen_in_training(code)) or None}
+
+    if isinstance(code, LevelCode):
+        levels = list(dict.fromkeys([*code.levels[:MOST_OPTIONS], *filter(None, [value])]))
+        st.selectbox(label, levels, index=None, placeholder="missing", accept_new_options=True, **options(value))
+    elif not isinstance(code, NumberCode):
+        st.text_input(label, **options(value or ""))
+    elif code.column.kind == "numeric":
+        unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
+        step = usual_step(code)
+        st.number_input(
+            label + unit, value=None, step=step, format="%g", placeholder="missing", **options(as_shown(value))
+        )
+    elif has_times(code):
+        st.datetime_input(label, value=None, step=60, **_ANY_DATE, **options(value and value.to_pydatetime()))
+    else:
+        st.date_input(label, value=None, **_ANY_DATE, **options(value and value.date()))

@@ -1,0 +1,56 @@
+"""One column changed for every row."""
+
+from typing import cast
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.figures.what_if.shift import shift_bars
+from bqr_core.studies.what_if.edits import Plain, movable_columns, usual_step
+from bqr_core.studies.what_if.shift import How, crowd_of, shift, shift_value
+from bqr_ui.models import InUse
+from bqr_ui.panels.what_if.case import current_cases
+from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.panels.what_if.editor import control
+from bqr_ui.widgets import showing
+
+WAYS = {
+    "numeric": {"add": "Add", "percent": "Change by %", "set": "Set to"},
+    "date": {"add": "Add days", "set": "Set to"},
+    "categorical": {"set": "Set to"},
+}
+
+
+def show(in_use: InUse, choices: Choices) -> str:
+    model, (key, cases) = in_use.model, current_cases(in_use)
+    if cases is None:
+        ui.page_link("what_if", "Score a file", what_if="score")
+        return "A saved model holds no rows. Score a file, and its rows can be changed here."
+    crowd = ui.cached(("crowd", in_use.key, key), lambda: crowd_of(model, cases))
+    left, right = st.columns([1, 2], gap="medium")
+    with left:
+        columns = movable_columns(model)
+        column = choices.column("Column", "shift_column", columns, crowd.leading(columns), clears=["shift_value"])
+        code = model.encoder[column]
+        ways = WAYS[code.column.kind]
+        if ui.link.slug("shift", WAYS["numeric"], "add") not in ways:
+            ui.link.write(shift=None)
+        how = cast(How, ui.choice("For every row", "shift", ways, on_change=lambda: choices.write(shift_value=None)))
+        value = shift_value(code, how, choices.get("shift_value"))
+
+        def keep(entered: Plain) -> None:
+            choices.write(shift_value="" if entered is None else entered)
+
+        if how == "set":
+            control("New value", code, "shift_value", value, keep)
+        else:
+            step = 5.0 if how == "percent" else usual_step(code)
+            st.number_input("Amount", step=step, format="%g", **showing("what_if.shift_amount", value, keep))
+    result = shift(model, crowd, column, how, value)
+    with right:
+        ui.chart(shift_bars(result), "shift")
+        st.markdown(ui.sentence(result.detail))
+        st.caption(
+            "This is how the model's answers move, not what would really happen: other columns stay as they are."
+        )
+    return result.verdict

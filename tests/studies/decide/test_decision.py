@@ -1,0 +1,248 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bqr_core import certify
+from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.figures.decide.breakdown import breakdown_bars
+from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
+from bqr_core.records import Recipe
+from bqr_core.stats.heads import Prediction, optimal_heads
+from bqr_core.stats.intervals import Rate
+from bqr_core.stats.links import logit, sigmoid
+from bqr_core.stats.outcomes import Outcomes
+from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.studies.decide import sentences
+from bqr_core.studies.decide.breakdown import _groups, breakdown
+from bqr_core.studies.decide.decision import choose_policy, decide, default_goal
+from bqr_core.studies.decide.evidence import Evidence
+from bqr_core.studies.decide.tradeoff import tradeoff, zones
+from bqr_core.studies.training import train
+from bqr_core.words import percent
+from bqr_core.work import drain
+
+COSTS = Goal(miss_cost=10, false_alarm_cost=5, review_cost=1)
+GOALS = [
+    Goal(),
+    Goal(max_error=0.1),
+    Goal(max_error=0.005),
+    Goal(max_missed=0.1),
+    Goal(max_false_alarms=0.05),
+    Goal(max_missed=0.005, max_false_alarms=0.005),
+    COSTS,
+    Goal(miss_cost=0, false_alarm_cost=0, review_cost=0),
+    Goal(capacity=0.0),
+    Goal(capacity=0.2),
+]
+
+
+def trained(offset=0.0, split_by=None, rows=1600):
+    """Labels follow x, except in the north, where they are a coin toss."""
+    rng = np.random.default_rng(0)
+    x, region = rng.normal(size=rows), rng.choice(["east", "north", "south"], rows, p=(0.45, 0.1, 0.45))
+    frame = pd.DataFrame(
+        {
+            "x": x,
+            "region": pd.Series(region).mask(rng.random(rows) < 0.05),
+            "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(200, size=rows), "D"),
+            "shop": [f"shop {shop}" for shop in rng.integers(40, size=rows)],
+            "result": np.where(rng.random(rows) < sigmoid(4 * x * (region != "north") + offset), "fail", "pass"),
+        }
+    )
+    choice = Choice(target="result", positives=("fail",), drop=("day", "shop"), split_by=split_by)
+    recipe = Recipe(hidden_layer_sizes=(16,), n_members=3, max_epochs=25, split_by=split_by, device="cpu")
+    return drain(train(build_dataset(Source.of("parts", frame), choice), recipe, watch=False))
+
+
+@pytest.fixture(scope="module")
+def run():
+    return trained()
+
+
+def predicting(probability):
+    return Prediction.from_heads(optimal_heads(logit(probability), [0.5]), [0.5])
+
+
+def evidence_of(probability, labels, unfamiliar=False):
+    said, labels = predicting(probability), np.asarray(labels, dtype=bool)
+    return Evidence.of(said, labels, np.broadcast_to(unfamiliar, labels.shape), said, labels)
+
+
+def test_the_policy_is_the_one_that_certify_gives(run):
+    held, pilot = (
+        (run.dataset.labels[rows], said.positive, said.confidence)
+        for rows, said in ((run.split.held_out, run.held_out), (run.split.train, run.out_of_fold))
+    )
+    certificate, decision = certify(*held, max_error=0.1, pilot=pilot), decide(run, Goal(max_error=0.1))
+    assert 0.3 < certificate.retention < 1
+    assert decision.policy.yes_above - 0.5 == pytest.approx(certificate.threshold, abs=1e-8)
+    assert decision.outcomes.error == Rate(certificate.n_errors, certificate.n_kept)
+    assert decision.verdict.startswith(f"Decides {round(100 * certificate.retention)} of 100 cases")
+    assert decision.promise.startswith("Guaranteed with probability 90%")
+
+
+@pytest.mark.parametrize("goal", GOALS)
+def test_every_goal_has_true_counts_whole_sentences_and_pictures_of_them(run, goal):
+    decision, labels, p = decide(run, goal), run.dataset.labels[run.split.held_out], run.held_out.probability
+    no, yes = p < decision.policy.no_below, p > decision.policy.yes_above
+    counts = json.loads(json.dumps(decision.summary(), allow_nan=False))["held_out"]
+    assert (counts["decided"], counts["missed"]) == ((no | yes).sum(), (no & labels).sum())
+    assert counts["false_alarms"] == (yes & ~labels).sum()
+    assert all(note.endswith(".") and "nan" not in note and "None" not in note for note in decision.notes)
+    for nudge in (-1e-13, 1e-13):
+        assert (decision.policy.decide(p + nudge) == decision.policy.decide(p)).all()
+
+    assert sum(sum(trace.customdata[:-1]) for trace in policy_zones(zones(decision)).data) == len(labels)
+    result = tradeoff(decision)
+    marks = [trace for trace in tradeoff_curve(result).data if trace.name == "This policy"]
+    assert bool(marks) == (decision.policy.standing != "uncertified")
+    for line in result.lines if marks else ():
+        assert np.interp(line.chosen[0], *np.array([line.x, line.y])[:, np.argsort(line.x)]) == pytest.approx(
+            line.chosen[1], abs=0.011
+        )
+
+
+def test_cannot_certify_reviews_everything_and_offers_a_cap_that_works(run):
+    decision = decide(run, Goal(max_error=0.005))
+    assert decision.verdict.startswith("Cannot certify at most 0.5% error")
+    assert decision.outcomes.reviewed.value == 1
+    assert f"certified now is {percent(decision.looser_caps['max_error'])}" in decision.promise
+    assert decide(run, Goal(**decision.looser_caps)).policy.standing == "guarantee"
+
+
+def test_a_class_cap_says_exactly_how_many_rows_of_the_class_it_takes(run):
+    have = run.dataset.labels[run.split.held_out].sum()
+    assert f'It takes 460 held-out "fail" cases and there are {have}' in decide(run, Goal(max_missed=0.005)).promise
+    both = decide(run, Goal(max_missed=0.005, max_false_alarms=0.005))
+    assert decide(run, Goal(**both.looser_caps)).policy.standing == "guarantee"
+
+
+def test_unfamiliar_rows_are_reviewed_and_do_not_help_to_certify(run):
+    features = run.dataset.features.copy()
+    features.loc[run.split.held_out[15:], "x"] = 1e6
+    decision = decide(replace(run, dataset=replace(run.dataset, features=features)), Goal(max_error=0.1))
+    assert decision.policy.standing == "uncertified"
+    assert decision.summary()["held_out"]["unfamiliar"] == len(run.split.held_out) - 15
+
+
+def test_an_unfamiliar_positive_is_not_missed():
+    p, labels = np.r_[0.01, np.linspace(0.2, 0.9, 21), 0.05], np.r_[np.ones(22), 0]
+    assert choose_policy(Goal(max_missed=0.1), evidence_of(p, labels)).no_below == pytest.approx(0.01, abs=1e-8)
+    assert choose_policy(Goal(max_missed=0.1), evidence_of(p, labels, p == 0.01)).no_below == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(("negative", "positive", "cut"), [(0.1, 0.9, 0.5), (0.1, 0.3, 0.3), (0.7, 0.9, 0.7)])
+def test_thresholds_that_pass_each_other_become_one_cut_that_keeps_both_caps(negative, positive, cut):
+    p, labels = np.repeat([negative, positive], 29), np.repeat([False, True], 29)
+    policy = choose_policy(Goal(max_missed=0.1, max_false_alarms=0.1), evidence_of(p, labels))
+    assert policy.no_below == policy.yes_above == pytest.approx(cut)
+    assert policy.decide([negative, positive]).tolist() == [NO, YES]
+
+
+def test_two_caps_share_the_failure_probability():
+    evidence = evidence_of(np.repeat([0.1, 0.9], 28), np.repeat([False, True], 28))
+    assert choose_policy(Goal(max_missed=0.1), evidence).standing == "guarantee"
+    assert (
+        choose_policy(Goal(max_missed=0.1, max_false_alarms=0.1), evidence).decide([0.1, 0.9]).tolist() == [REVIEW] * 2
+    )
+
+
+def test_a_rare_class_gets_a_cap_on_misses_and_a_warning_under_a_cap_on_error(run):
+    rare = trained(offset=-6.5, rows=2400)
+    assert (default_goal(run.dataset), default_goal(rare.dataset)) == (Goal(max_error=0.1), Goal(max_missed=0.1))
+    lazy = decide(replace(rare, held_out=predicting(np.full(len(rare.held_out), 0.05))), Goal(max_error=0.15))
+    assert lazy.policy.standing == "guarantee"
+    assert 'all but abandons "fail"' in lazy.warnings[0]
+    assert 'always answering "pass"' in lazy.warnings[1]
+    assert not decide(run, Goal(max_error=0.1)).warnings
+
+
+@pytest.mark.parametrize(("column", "standing"), [("day", "back-test"), ("shop", "estimate")])
+def test_only_a_random_split_gives_a_guarantee(column, standing):
+    decision = decide(trained(split_by=column), Goal(max_error=0.15))
+    assert decision.policy.standing == standing
+    assert f"{standing}, not a guarantee" in decision.promise
+    assert "Guaranteed" not in " ".join(decision.notes)
+
+
+def test_a_random_split_of_dated_rows_says_so(run):
+    assert any('dates in "day"' in line for line in decide(run).assumptions)
+
+
+def test_costs_are_chosen_without_the_held_out_rows_and_scored_on_them(run):
+    decision = decide(run, COSTS)
+    seen = decision.outcomes
+    assert decision.policy.standing == "estimate"
+    assert decide(replace(run, held_out=predicting(1 - run.held_out.probability)), COSTS).policy == decision.policy
+    total = 10 * seen.missed.count + 5 * seen.false_alarms.count + seen.reviewed.count
+    assert decision.cost.value == pytest.approx(total / seen.rows)
+
+
+def test_a_capacity_is_kept_on_the_rows_that_chose_it(run):
+    policy = decide(run, Goal(capacity=0.2)).policy
+    assert 0.15 < np.mean(policy.decide(run.out_of_fold.probability) == REVIEW) <= 0.2
+
+
+def test_a_breakdown_matches_a_group_by_and_finds_the_group_over_the_cap(run):
+    decision = decide(run, Goal(max_error=0.25))
+    result, rows = breakdown(run, decision, "region"), run.dataset.table.iloc[run.split.held_out]
+    wrong = (rows["result"] == "fail") != run.held_out.positive
+    expected = wrong.groupby(rows["region"].astype(object).fillna("(missing)")).agg(["sum", "size"])
+    assert decision.policy == Policy(goal=Goal(max_error=0.25), standing="guarantee")
+    assert {name: seen.error for name, seen in result.groups} == {name: Rate(*row) for name, row in expected.iterrows()}
+    assert 'clearly exceeded in "north"' in result.verdict
+    assert breakdown_bars(result).data[1].x == tuple(rate.value for rate in result.rates("error"))
+
+
+def test_a_breakdown_holds_every_group_against_both_caps(run):
+    rows, labels = run.dataset.table.iloc[run.split.held_out], run.dataset.labels[run.split.held_out]
+    north = (rows["region"] == "north").to_numpy()
+    alarming = replace(run, held_out=predicting(np.where(labels | north, 0.99, 0.01)))
+    verdict = breakdown(alarming, decide(alarming, Goal(max_missed=0.1, max_false_alarms=0.5)), "region").verdict
+    alarms = (north & ~labels).sum()
+    assert "on missed positives covers all cases together; it is not clearly exceeded" in verdict
+    assert (
+        f'false alarms covers all cases together; it is clearly exceeded in "north" ({alarms} of {alarms})' in verdict
+    )
+
+
+@pytest.mark.parametrize(("column", "groups"), [("x", 5), ("day", 5), ("shop", 10), ("result", 2)])
+def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, column, groups):
+    decision = decide(run)
+    result = breakdown(run, decision, column)
+    assert len(result.table()) == groups
+    assert (sum(seen.counts for _, seen in result.groups) == decision.outcomes.counts).all()
+
+
+@pytest.mark.parametrize(("start", "second"), [(0, "0.214 to 0.357"), (1000, "1000.21 to 1000.36")])
+def test_ranges_have_no_more_digits_than_tell_their_ends_apart(start, second):
+    assert _groups(pd.Series(start + np.arange(15) / 14))[1][1] == second
+
+
+def test_a_class_that_is_left_to_the_reviewers_is_named(run):
+    timid = predicting(np.where(run.dataset.labels[run.split.held_out], 0.5, 0.001))
+    [warning] = decide(replace(run, held_out=timid), COSTS).warnings
+    assert warning.startswith('This policy all but abandons "fail" to the reviewers')
+
+
+@pytest.mark.parametrize(
+    ("counts", "warning"),
+    [
+        ([[2100, 99, 216], [3, 2, 80]], 'answers of "fail" are wrong: 216 of 296 (73%) are really "pass".'),
+        ([[3, 3, 0], [0, 3, 1]], "only 4 held-out rows, so these rates are rough: the error among automatic answers"),
+        ([[900, 80, 20], [30, 70, 400]], None),
+    ],
+)
+def test_low_rates_do_not_hide_answers_that_are_mostly_wrong_or_very_few(counts, warning):
+    found = sentences.warnings(Policy(), Outcomes(np.array(counts)), ("pass", "fail"))
+    assert [warning in text for text in found] == [True] * bool(warning)
+
+
+def test_the_cost_curve_goes_on_past_its_lowest_point_to_reviewing_everything(run):
+    (line,) = tradeoff(decide(run, COSTS)).lines
+    assert (line.x[-1], line.y[-1]) == (1, COSTS.review_cost)
+    assert line.chosen[0] < 0.6
+    assert tradeoff(decide(run, replace(COSTS, review_cost=1e9))).ceiling < 3 * COSTS.miss_cost
