@@ -35,11 +35,11 @@ with evidence:
         reading.show_questions(draft, source)
         table.show_rows(source)
     elif source:
-        checks = checks.current_audit(dataset, recipe)
-        checks.show_remedies(draft, checks)
+        audit = checks.current_audit(dataset, recipe)
+        checks.show_remedies(draft, audit)
         reading.show_questions(draft, source)
         table.show_chart(dataset)
-        checks.show_warnings(checks)
+        checks.show_warnings(audit)
         table.show_notes(dataset, reading.open_questions(draft, source))
     else:
         table.show_chart(dataset)

@@ -37,8 +37,8 @@ def say(verdict: str) -> None:
 
 
 def show_case() -> None:
-    editor, evidence = st.columns([1, 2], gap="medium")
-    with editor:
+    controls, evidence = st.columns([1, 2], gap="medium")
+    with controls:
         case = pick_case(in_use, current_cases(in_use)[1], choices)
         result = what_if(model, case.row, choices.edits)
         st.session_state[CASE] = result.row
