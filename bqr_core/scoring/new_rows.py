@@ -12,9 +12,7 @@ from bqr_core.data.columns.gaps import AMONG_NUMBERS, find_gaps
 from bqr_core.data.columns.numbers import other_mark
 from bqr_core.data.columns.spellings import Spellings, as_text
 from bqr_core.data.names import find_column
-from bqr_core.data.reading import Limits, ReadOptions
-from bqr_core.data.reading.formats import read_cells
-from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading import RawTable, ReadOptions, load_cells
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
 from bqr_core.words import counted, listed, quoted
@@ -40,7 +38,8 @@ class NewRows:
 
 def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows:
     """Columns keep the kinds that they had in training: a few new rows are too little to judge them by."""
-    cells, journal = _find_table(model, content, options)
+    raw = _find_table(model, content, options)
+    cells = raw.frame
     sources = _sources(model, cells)
     if absent := [name for name in model.encoder.names if name not in sources]:
         raise InputError(
@@ -51,8 +50,8 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows
     options = replace(
         options, missing_in=tuple((find_column(name, list(cells)), gap) for name, gap in options.missing_in)
     )
-    notes, typed = [*(question.text for question in journal.questions), *journal.notes], {}
-    separator = journal.detected.get("separator")
+    notes, typed = [*raw.remarks], {}
+    separator = raw.options.separator
     saved_alike = separator is not None and separator == model.reading.separator
     for code in model.encoder.codes:
         given = cells[sources[code.column.name]]
@@ -70,11 +69,11 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows
             notes.append(f"{quoted(given.name)} is taken as the model's {quoted(column.name)}.")
         notes += _unreadable(given, typed[column.name], column)
     frame = pd.DataFrame(typed, index=cells.index)
-    unused, sheet = tuple(cells.columns.drop(list(sources.values()))), journal.detected.get("sheet")
-    return NewRows(cells, frame, unused, tuple(notes), journal.sheets, sheet, journal.row_warnings)
+    unused, sheet = tuple(cells.columns.drop(list(sources.values()))), raw.options.sheet
+    return NewRows(cells, frame, unused, tuple(notes), raw.sheets, sheet, raw.row_warnings)
 
 
-def _find_table(model: Model, content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Journal]:
+def _find_table(model: Model, content: bytes, options: ReadOptions) -> RawTable:
     """The layout is detected afresh, as the file may have been saved another way. Training's is the second try."""
     trained = model.reading
     as_trained = replace(
@@ -83,32 +82,27 @@ def _find_table(model: Model, content: bytes, options: ReadOptions) -> tuple[pd.
         separator=trained.separator if options.separator is None else options.separator,
     )
     try:
-        first = _, journal = _read(content, options)
+        first = load_cells(content, options, scoring=True)
     except InputError:
         if second := _first_complete(model, content, [as_trained]):
             return second
         raise
-    sheets = [] if options.sheet else [name for name in journal.sheets if name != journal.detected.get("sheet")]
+    sheets = [] if options.sheet else [name for name in first.sheets if name != first.options.sheet]
     tries = [replace(way, sheet=trained.sheet) for way in (options, as_trained) if trained.sheet in sheets]
-    if not _has_all(model, first[0]):
+    if not _has_all(model, first.frame):
         tries += [as_trained, *(replace(options, sheet=name) for name in sheets[:MOST_SHEETS_TRIED])]
     return _first_complete(model, content, [way for way in dict.fromkeys(tries) if way != options]) or first
 
 
-def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> tuple[pd.DataFrame, Journal] | None:
+def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> RawTable | None:
     for options in tries:
         with suppress(InputError):
-            cells, journal = _read(content, options)
-            if _has_all(model, cells):
+            raw = load_cells(content, options, scoring=True)
+            if _has_all(model, raw.frame):
                 how = f"from the sheet {quoted(options.sheet)}" if options.sheet else "as the training file was"
-                journal.notes.insert(0, f"The file is read {how}{', with no header' * (options.header_row == 0)}.")
-                return cells, journal
+                note = f"The file is read {how}{', with no header' * (options.header_row == 0)}."
+                return replace(raw, notes=(note, *raw.notes))
     return None
-
-
-def _read(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Journal]:
-    journal = Journal(options, Limits.from_environment(), scoring=True)
-    return read_cells(content, journal), journal
 
 
 def _has_all(model: Model, cells: pd.DataFrame) -> bool:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from bqr_core.data.columns import gaps
 from bqr_core.data.columns.column import Column
-from bqr_core.data.columns.dates import Datings, Moments, from_numbers, parse_dates
+from bqr_core.data.columns.dates import Moments, ParsedDates, from_numbers, parse_dates
 from bqr_core.data.columns.levels import to_levels
 from bqr_core.data.columns.numbers import parse_numerals, plain_numbers, to_floats
 from bqr_core.data.columns.spellings import TEXT, Spellings, as_text, matches, str_array, text_array, trimmed
@@ -99,7 +99,7 @@ def _numbers(values: pd.Series, column: Column) -> Floats:
     return numerals.values(numerals.mark_for(column.decimal, spellings.counts), column.unit)[spellings.codes]
 
 
-def date_values(spellings: Spellings, datings: Datings, order: str, column: Column) -> Moments:
+def date_values(spellings: Spellings, datings: ParsedDates, order: str, column: Column) -> Moments:
     """A moment for each spelling. Among dates, a bare number is a date whose format was lost."""
     moments = datings.by_order[order]
     if np.isnat(moments).any():

@@ -87,7 +87,7 @@ def from_numbers(numbers: Floats) -> Moments:
 
 
 @dataclass(frozen=True, eq=False)
-class Datings:
+class ParsedDates:
     """Each spelling's moment under each order of the fields (NaT where it has none)."""
 
     by_order: dict[str, Moments]
@@ -145,10 +145,10 @@ def _seconds(part: dict[str, Texts]) -> Floats:
     return (hour * 60 + minute - offset) * 60 + second
 
 
-def parse_dates(texts: Texts) -> Datings:
+def parse_dates(texts: Texts) -> ParsedDates:
     """Bare numbers are not read here: see ``from_numbers``."""
     if (moments := _iso(texts)) is not None:
-        return Datings(dict.fromkeys(DATE_ORDERS, moments), np.zeros(len(texts), bool), np.zeros(len(texts), bool))
+        return ParsedDates(dict.fromkeys(DATE_ORDERS, moments), np.zeros(len(texts), bool), np.zeros(len(texts), bool))
     texts = pc.utf8_lower(normalised(texts))
     part, _ = extract(respelt(texts, _RESPELLINGS, only=_RARE), _PARTS)
     (a, b, c), seconds = (_number(part[name]) for name in "abc"), _seconds(part)
@@ -177,4 +177,4 @@ def parse_dates(texts: Texts) -> Datings:
         "mdy": np.select([*settled, named_b], [month_start, ymd, mdy, dmy, dmy], mdy),
         "ymd": np.select([*settled, wide_c == 4], [month_start, ymd, mdy, dmy, np.datetime64("NaT")], ymd),
     }
-    return Datings(by_order, ((wide_c == 2) | (monthly & (wide_b == 2))) & ~year_first, ~is_blank(part["side"]))
+    return ParsedDates(by_order, ((wide_c == 2) | (monthly & (wide_b == 2))) & ~year_first, ~is_blank(part["side"]))

@@ -33,7 +33,7 @@ _ENDS_IN_DATE = re.compile(r".*(?<!up)(?<!candi)(?<!vali)(?<!man)(?:date|datum)"
 
 
 @dataclass(frozen=True)
-class Hints:
+class NameHints:
     key: bool  # customer_id
     numbering: bool  # Invoice No
     measure: bool  # price
@@ -49,7 +49,7 @@ class Hints:
         return self.key or self.numbering or self.code or self.postcode
 
 
-def hints_of(name: str) -> Hints:
+def hints_of(name: str) -> NameHints:
     words = [word.lower() for word in _WORD.findall(name)] or [""]
     first, last, every = words[0], words[-1], set(words)
     measure = bool(every & (_MEASURES | _STATISTICS))
@@ -57,7 +57,7 @@ def hints_of(name: str) -> Hints:
     # "Shipped" and "last_seen" name a day, but "units_shipped" does not.
     event = last in _EVENTS and (len(words) == 1 or first in ("first", "last") or last in ("time", "ts", "since"))
     counts = len(words) > 1 and first in ("n", "no", "nr", "num", "number")
-    return Hints(
+    return NameHints(
         key=last in _KEYS or (first == "id" and not measure) or words == ["row", "name"],
         numbering=last in _NUMBERINGS and not (measure or scale),
         measure=measure or counts,

@@ -12,154 +12,156 @@ from bqr_core.data.columns.converting import convert, holds_numbers, text_values
 from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.levels import level_key, level_name, to_levels
 from bqr_core.data.columns.spellings import Spellings, Texts, as_text, matches
-from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
 from bqr_core.words import quoted
 
 
 def judge(frame: pd.DataFrame) -> tuple[Column, ...]:
     """How to read each column of a raw or typed table."""
-    return tuple(verdict.column for verdict in examine_all(frame, {}))
+    return tuple(result.column for result in examine_all(frame, {}))
 
 
-def examine_all(frame: pd.DataFrame, advice: Mapping[str, Advice]) -> list[Verdict]:
-    """A verdict for each column. One whose decimal mark or date order is open follows those that prove theirs."""
-    columns = [(str(name), values, advice.get(str(name), Advice())) for name, values in frame.items()]
-    verdicts = [examine(*column, alone=len(columns) == 1) for column in columns]
+def examine_all(frame: pd.DataFrame, options: Mapping[str, ColumnOptions]) -> list[TypedColumn]:
+    """Each column, typed. One whose decimal mark or date order is open follows those that prove theirs."""
+    columns = [(str(name), values, options.get(str(name), ColumnOptions())) for name, values in frame.items()]
+    results = [examine(*column, alone=len(columns) == 1) for column in columns]
     proofs = {
-        option: {verdict.proven[option] for verdict in verdicts if option in verdict.proven}
+        option: {result.proven[option] for result in results if option in result.proven}
         for option in ("decimal", "date_order")
     }
     for index, (name, values, given) in enumerate(columns):
-        option = verdicts[index].guessed
+        option = results[index].guessed
         # Semicolons speak for a decimal comma, so there a point in another column is no more than a good guess.
         if option == "decimal" and proofs[option] == {"."} and given.continental:
-            verdicts[index] = examine(name, values, replace(given, likely_decimal="."))
+            results[index] = examine(name, values, replace(given, likely_decimal="."))
         elif option == "decimal" and len(proofs[option]) == 1:
-            verdicts[index] = examine(name, values, replace(given, decimal=min(proofs[option])))
+            results[index] = examine(name, values, replace(given, decimal=min(proofs[option])))
         elif option == "date_order" and len(proofs[option]) == 1:
-            verdicts[index] = examine(name, values, replace(given, date_order=min(proofs[option])))
+            results[index] = examine(name, values, replace(given, date_order=min(proofs[option])))
         elif option and "," in proofs["decimal"] and not given.continental:
-            verdicts[index] = examine(name, values, replace(given, continental=True))
-        elif len(proofs["decimal"]) == 1 and not (verdicts[index].proven or given.decimal):
+            results[index] = examine(name, values, replace(given, continental=True))
+        elif len(proofs["decimal"]) == 1 and not (results[index].proven or given.decimal):
             # Whole numbers today may have decimals in the next file.
-            verdicts[index].column = replace(verdicts[index].column, decimal=min(proofs["decimal"]))
-    return verdicts
+            results[index].column = replace(results[index].column, decimal=min(proofs["decimal"]))
+    return results
 
 
-def examine(name: str, values: pd.Series, advice: Advice, *, alone: bool = False) -> Verdict:
+def examine(name: str, values: pd.Series, options: ColumnOptions, *, alone: bool = False) -> TypedColumn:
     cells = None
-    if advice.kind not in (None, "numeric", "date"):
-        return _as_words(name, Spellings.of(as_text(values)), advice)
-    if values.dtype.kind == "M" and advice.kind != "numeric":
-        column = Column(name, "date", missing=advice.missing)
-        verdict = Verdict(column, convert(values, column).to_numpy())
-        verdict.note_missing(int(np.isnat(verdict.values).sum()), "blank")
-    elif holds_numbers(values) and advice.kind != "date":
+    if options.kind not in (None, "numeric", "date"):
+        return _as_words(name, Spellings.of(as_text(values)), options)
+    if values.dtype.kind == "M" and options.kind != "numeric":
+        column = Column(name, "date", missing=options.missing)
+        result = TypedColumn(column, convert(values, column).to_numpy())
+        result.note_missing(int(np.isnat(result.values).sum()), "blank")
+    elif holds_numbers(values) and options.kind != "date":
         numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
-        verdict = judging_numbers.from_floats(name, numbers, advice)
-        verdict.note_missing(int(np.isnan(numbers).sum()), "blank")
-    elif isinstance(values.dtype, pd.CategoricalDtype) and not advice.kind:
-        verdict = _as_words(name, Spellings.of(as_text(values)), advice, typed=True)
+        result = judging_numbers.from_floats(name, numbers, options)
+        result.note_missing(int(np.isnan(numbers).sum()), "blank")
+    elif isinstance(values.dtype, pd.CategoricalDtype) and not options.kind:
+        result = _as_words(name, Spellings.of(as_text(values)), options, typed=True)
     else:
         cells = as_text(values)
-        verdict = _from_cells(name, cells, advice)
-    if advice.kind:
-        return verdict
-    if len(values) > 1 and _never_varies(verdict):
-        kept = verdict.column.kind not in ("text", "identifier")
-        verdict.column = replace(verdict.column, kind="constant")
-        verdict.values = verdict.values if kept else convert(values, verdict.column).array
-    elif verdict.column.kind == "numeric" and not verdict.column.unit and not alone:
-        return _reconsider_numbers(verdict, values, cells, advice)
-    return verdict
+        result = _from_cells(name, cells, options)
+    if options.kind:
+        return result
+    if len(values) > 1 and _never_varies(result):
+        kept = result.column.kind not in ("text", "identifier")
+        result.column = replace(result.column, kind="constant")
+        result.values = result.values if kept else convert(values, result.column).array
+    elif result.column.kind == "numeric" and not result.column.unit and not alone:
+        return _reconsider_numbers(result, values, cells, options)
+    return result
 
 
-def _never_varies(verdict: Verdict) -> bool:
+def _never_varies(result: TypedColumn) -> bool:
     """One value beside gaps does vary: it is a flag."""
-    values = verdict.values.codes if isinstance(verdict.values, pd.Categorical) else verdict.values
+    values = result.values.codes if isinstance(result.values, pd.Categorical) else result.values
     return all(len(pd.unique(part)) == 1 for part in (values[:50], values))
 
 
-def _from_cells(name: str, cells: Texts, advice: Advice) -> Verdict:
-    if advice.kind != "date" and (verdict := judging_numbers.from_plain_cells(name, cells, advice)):
-        return verdict
+def _from_cells(name: str, cells: Texts, options: ColumnOptions) -> TypedColumn:
+    if options.kind != "date" and (result := judging_numbers.from_plain_cells(name, cells, options)):
+        return result
     spellings = Spellings.of(cells)
-    absent = gaps.find_gaps(spellings, gaps.AMONG_NUMBERS, advice.missing)
-    if not advice.kind and len(absent) < 1000 and not matches(spellings.texts, "(?s).*[0-9０-９].*").any():
-        return _as_words(name, spellings, advice)
-    if advice.kind != "date" and (verdict := judging_numbers.from_spellings(name, spellings, absent, advice)):
-        return verdict
-    if verdict := judging_dates.from_spellings(name, spellings, absent, advice):
-        return verdict
-    verdict = _as_words(name, spellings, advice)
-    judging_numbers.note_near_miss(verdict, spellings, absent)
-    return verdict
+    absent = gaps.find_gaps(spellings, gaps.AMONG_NUMBERS, options.missing)
+    if not options.kind and len(absent) < 1000 and not matches(spellings.texts, "(?s).*[0-9０-９].*").any():
+        return _as_words(name, spellings, options)
+    if options.kind != "date" and (result := judging_numbers.from_spellings(name, spellings, absent, options)):
+        return result
+    if result := judging_dates.from_spellings(name, spellings, absent, options):
+        return result
+    result = _as_words(name, spellings, options)
+    judging_numbers.note_near_miss(result, spellings, absent)
+    return result
 
 
-def _reconsider_numbers(verdict: Verdict, values: pd.Series, cells: Texts | None, advice: Advice) -> Verdict:
+def _reconsider_numbers(
+    result: TypedColumn, values: pd.Series, cells: Texts | None, options: ColumnOptions
+) -> TypedColumn:
     """Numbers may be dates, keys or codes in disguise."""
-    name, hints = verdict.column.name, hints_of(verdict.column.name)
-    numbers = gaps.present(verdict.values)
+    name, hints = result.column.name, hints_of(result.column.name)
+    numbers = gaps.present(result.values)
     if not len(numbers):
-        return verdict
+        return result
     if (hints.date or judging_dates.are_recent_days(numbers, hints)) and (
-        dated := judging_dates.from_counts(name, verdict.values, advice)
+        dated := judging_dates.from_counts(name, result.values, options)
     ):
-        dated.notes += verdict.notes
+        dated.notes += result.notes
         return dated
     day_counts = len(numbers) >= 10 and numbers.min() >= 36_526 and numbers.max() < 49_310  # 2000 to 2034
     if day_counts and not (hints.measure or hints.names_things):
         text = f"The numbers in {name} could all be Excel's dates, without their format. If so, set its kind to date."
-        verdict.ask(text, "kinds", "numeric", "date")
-        return verdict
+        result.ask(text, "kinds", "numeric", "date")
+        return result
     may_name = values.dtype.kind != "f" or hints.key or hints.code or hints.postcode
     if not may_name or any((part != np.floor(part)).any() for part in (numbers[:200], numbers)):
-        return verdict
+        return result
     if cells is None and numbers.min() >= keys.LONG:
         cells = as_text(values)  # floats lose a long key's last digits
     kind = keys.kind_of_whole_numbers(numbers, hints, cells)
     if kind == "numeric":
-        return verdict
-    coded = _as_words(name, Spellings.of(as_text(values) if cells is None else cells), replace(advice, kind=kind))
+        return result
+    coded = _as_words(name, Spellings.of(as_text(values) if cells is None else cells), replace(options, kind=kind))
     if kind == "categorical":
         coded.notes.append(f"The numbers in {name} look like codes, and are read as categories.")
     return coded
 
 
-def _as_words(name: str, spellings: Spellings, advice: Advice, *, typed: bool = False) -> Verdict:
+def _as_words(name: str, spellings: Spellings, options: ColumnOptions, *, typed: bool = False) -> TypedColumn:
     """Categories, text or identifiers. ``typed`` categories were chosen by someone, so each one is a level."""
     hints = hints_of(name)
     markers = () if typed else gaps.markers_among_levels(spellings, names_places=hints.place)
-    kept = {level_key(word) for word in advice.not_missing}
-    missing = (*advice.missing, *(marker for marker in markers if level_key(marker) not in kept))
+    kept = {level_key(word) for word in options.not_missing}
+    missing = (*options.missing, *(marker for marker in markers if level_key(marker) not in kept))
     absent = gaps.find_gaps(spellings, gaps.ALWAYS, missing)
-    kind: Kind = advice.kind or "categorical"
-    if not advice.kind and not absent.all():
+    kind: Kind = options.kind or "categorical"
+    if not options.kind and not absent.all():
         kind = keys.kind_of_words(spellings, ~absent, hints)
     column = Column(name, kind, missing=missing)
     if kind in ("text", "identifier"):
-        verdict = Verdict(column, text_values(spellings, absent))
+        result = TypedColumn(column, text_values(spellings, absent))
     else:
-        verdict = Verdict(column, to_levels(spellings, absent))
-        _note_merged(verdict, spellings.texts.filter(~absent))
-    verdict.note_gaps(spellings, absent)
+        result = TypedColumn(column, to_levels(spellings, absent))
+        _note_merged(result, spellings.texts.filter(~absent))
+    result.note_gaps(spellings, absent)
     if (
         kind == "categorical"
         and "na" not in kept
         and matches(spellings.texts.filter(~absent), "NA").any()
         and not typed
     ):
-        verdict.ask(f'"NA" in {name} is read as a category. Declare it missing if it marks a gap.', "missing_in", "NA")
-    return verdict
+        result.ask(f'"NA" in {name} is read as a category. Declare it missing if it marks a gap.', "missing_in", "NA")
+    return result
 
 
-def _note_merged(verdict: Verdict, spellings: Texts) -> None:
-    levels = verdict.values.categories
+def _note_merged(result: TypedColumn, spellings: Texts) -> None:
+    levels = result.values.categories
     if len(levels) == len(spellings):
         return
     name_of = {level_key(level): level for level in levels}
     for text in spellings.to_pylist():
         if (level := name_of.get(level_key(text), level_name(text))) != level_name(text):
             example = f"{quoted(text)} is read as {quoted(level)}"
-            verdict.notes.append(f"Spellings of one level in {verdict.column.name} are merged: {example}.")
+            result.notes.append(f"Spellings of one level in {result.column.name} are merged: {example}.")
             return

@@ -5,10 +5,10 @@ import pyarrow.compute as pc
 
 from bqr_core.data.columns.column import DATE_ORDERS, Column
 from bqr_core.data.columns.converting import date_values
-from bqr_core.data.columns.dates import CENTURY_PIVOT, Datings, from_numbers, parse_dates
-from bqr_core.data.columns.hints import Hints
+from bqr_core.data.columns.dates import CENTURY_PIVOT, ParsedDates, from_numbers, parse_dates
+from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.spellings import Spellings, Texts, flags, matches, sample_rows
-from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
 from bqr_core.records import Bools, Floats
 from bqr_core.words import quoted
 
@@ -23,12 +23,12 @@ def date_like(texts: Texts) -> Bools:
     )  # spares plain words the parser
     dated = np.zeros(len(texts), bool)
     if likely.any():
-        datings = parse_dates(texts.filter(likely))
-        dated[likely] = np.any([datings.fits(order) for order in DATE_ORDERS], axis=0)
+        parsed = parse_dates(texts.filter(likely))
+        dated[likely] = np.any([parsed.fits(order) for order in DATE_ORDERS], axis=0)
     return dated
 
 
-def are_recent_days(numbers: Floats, hints: Hints) -> bool:
+def are_recent_days(numbers: Floats, hints: NameHints) -> bool:
     """Without a name that promises dates, gapless ``numbers`` must make the case themselves."""
     packed = 19e6 < numbers[0] < 21e6 and not hints.names_things  # 20240131
     if not (hints.event or packed) or len(numbers) < 10:
@@ -43,7 +43,7 @@ def are_recent_days(numbers: Floats, hints: Hints) -> bool:
     return bool(moments.min() >= np.datetime64("1990") and moments.max() < np.datetime64("2040"))
 
 
-def from_counts(name: str, numbers: Floats, advice: Advice) -> Verdict | None:
+def from_counts(name: str, numbers: Floats, options: ColumnOptions) -> TypedColumn | None:
     """For numbers under a name that promises dates."""
     present = ~np.isnan(numbers)
     if (
@@ -53,33 +53,33 @@ def from_counts(name: str, numbers: Floats, advice: Advice) -> Verdict | None:
         return None
     first = int(present.argmax())
     note = f"{name} holds dates kept as numbers: {numbers[first]:.15g} is read as {_day(moments[first])}."
-    return Verdict(Column(name, "date", missing=advice.missing), moments, [note])
+    return TypedColumn(Column(name, "date", missing=options.missing), moments, [note])
 
 
-def _guess_order(spellings: Spellings, datings: Datings, advice: Advice) -> str:
+def _guess_order(spellings: Spellings, parsed: ParsedDates, options: ColumnOptions) -> str:
     """Monthly data falls on the first of each month, not on the first twelve days of January."""
     for order in ("dmy", "mdy"):
-        days = datings.by_order[order][datings.differ("dmy", "mdy")].astype("datetime64[D]")
+        days = parsed.by_order[order][parsed.differ("dmy", "mdy")].astype("datetime64[D]")
         if len(days) > 2 and (days == days.astype("datetime64[M]")).all():
             return order
-    return "dmy" if advice.continental or matches(spellings.texts, r"\d+\.\d+\..*").any() else "mdy"
+    return "dmy" if options.continental or matches(spellings.texts, r"\d+\.\d+\..*").any() else "mdy"
 
 
-def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice) -> Verdict | None:
-    forced = advice.kind == "date"
+def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: ColumnOptions) -> TypedColumn | None:
+    forced = options.kind == "date"
     if not forced and date_like(spellings.sample(~gaps)).mean() < 0.3:
         return None
-    datings = parse_dates(spellings.texts)
-    best = datings.best_orders(spellings.counts)
-    if advice.date_order:
-        order = datings.order_for(advice.date_order, spellings.counts)
+    parsed = parse_dates(spellings.texts)
+    best = parsed.best_orders(spellings.counts)
+    if options.date_order:
+        order = parsed.order_for(options.date_order, spellings.counts)
     else:
-        order = best[0] if len(best) == 1 else _guess_order(spellings, datings, advice)
-    column = Column(name, "date", date_order=order, missing=advice.missing)
-    moments = date_values(spellings, datings, order, column)
+        order = best[0] if len(best) == 1 else _guess_order(spellings, parsed, options)
+    column = Column(name, "date", date_order=order, missing=options.missing)
+    moments = date_values(spellings, parsed, order, column)
     read = ~np.isnat(moments)
-    contrary = ~read & (datings.fits("dmy") | datings.fits("mdy")) & ~datings.fits(order)
-    unreadable = ~read & ~gaps & ~datings.fits(order)
+    contrary = ~read & (parsed.fits("dmy") | parsed.fits("mdy")) & ~parsed.fits(order)
+    unreadable = ~read & ~gaps & ~parsed.fits(order)
     good, bad = spellings.rows(read | contrary), spellings.rows(unreadable & ~contrary)
     few_words = (unreadable & ~contrary).sum() <= 3 and not matches(
         spellings.texts.filter(unreadable), r"\d\.\d+\.\d\d?"
@@ -87,43 +87,45 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice)
     if not forced and not (good >= 4 * bad or (good >= bad and few_words)):  # 1.0.15 gives away a column of versions
         return None
 
-    verdict = Verdict(column, moments[spellings.codes])
-    verdict.note_gaps(spellings, ~read & ~unreadable, unreadable)
+    result = TypedColumn(column, moments[spellings.codes])
+    result.note_gaps(spellings, ~read & ~unreadable, unreadable)
     if best == [order] and order != "ymd":
-        verdict.proven["date_order"] = order
-    _explain_order(verdict, spellings, datings, advice, contrary)
-    if (datings.short_year & read).any():
-        verdict.notes.append(f"Two-digit years in {name} are read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}.")
-    if (datings.zoned & read).any():
-        verdict.notes.append(f"Times with an offset in {name} are converted to UTC.")
-    if (counts := read & ~datings.fits(order)).any():
+        result.proven["date_order"] = order
+    _explain_order(result, spellings, parsed, options, contrary)
+    if (parsed.short_year & read).any():
+        result.notes.append(f"Two-digit years in {name} are read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}.")
+    if (parsed.zoned & read).any():
+        result.notes.append(f"Times with an offset in {name} are converted to UTC.")
+    if (counts := read & ~parsed.fits(order)).any():
         where = int(counts.argmax())
-        verdict.notes.append(f"In {name}, {quoted(spellings.texts[where].as_py())} is read as {_day(moments[where])}.")
-    return verdict
+        result.notes.append(f"In {name}, {quoted(spellings.texts[where].as_py())} is read as {_day(moments[where])}.")
+    return result
 
 
-def _explain_order(verdict: Verdict, spellings: Spellings, datings: Datings, advice: Advice, contrary: Bools) -> None:
-    name, order = verdict.column.name, verdict.column.date_order
+def _explain_order(
+    result: TypedColumn, spellings: Spellings, parsed: ParsedDates, options: ColumnOptions, contrary: Bools
+) -> None:
+    name, order = result.column.name, result.column.date_order
     rival = "dmy" if order == "mdy" else "mdy"
     # 21-03-15 is as likely to start with its year as with its day.
     dashed = matches(spellings.texts, r"\d\d-\d\d-\d\d(\D.*)?")
-    if order != "ymd" and (dashed & datings.fits(order)).any() and (datings.fits("ymd") >= datings.fits(order)).all():
-        rival, verdict.proven = "ymd", {}
-    two_ways = datings.differ(order, rival)
-    if contrary.any() and not advice.date_order:
-        verdict.proven = {}
-        verdict.ask(
+    if order != "ymd" and (dashed & parsed.fits(order)).any() and (parsed.fits("ymd") >= parsed.fits(order)).all():
+        rival, result.proven = "ymd", {}
+    two_ways = parsed.differ(order, rival)
+    if contrary.any() and not options.date_order:
+        result.proven = {}
+        result.ask(
             f"{name} mixes day-first and month-first dates. It is read {DATE_ORDERS[order]}, which does not fit "
             f"{quoted(spellings.examples(contrary)[0])}. Mend the file, or set the date order.",
             "date_order", order, rival,
         )  # fmt: skip
     elif two_ways.any():
         where = int(two_ways.argmax())
-        reading = f"{quoted(spellings.texts[where].as_py())} is read as {_day(datings.by_order[order][where])}"
-        if advice.date_order or verdict.proven or order == "ymd":
-            verdict.notes.append(f"Dates in {name} are {DATE_ORDERS[order]}: {reading}.")
+        reading = f"{quoted(spellings.texts[where].as_py())} is read as {_day(parsed.by_order[order][where])}"
+        if options.date_order or result.proven or order == "ymd":
+            result.notes.append(f"Dates in {name} are {DATE_ORDERS[order]}: {reading}.")
         else:
-            verdict.guessed = "date_order"
-            other = _day(datings.by_order[rival][where])
+            result.guessed = "date_order"
+            other = _day(parsed.by_order[rival][where])
             text = f"In {name}, {reading}, but could be {other}. Set the date order to settle it."
-            verdict.ask(text, "date_order", order, *(other for other in DATE_ORDERS if other != order))
+            result.ask(text, "date_order", order, *(other for other in DATE_ORDERS if other != order))

@@ -10,7 +10,7 @@ from bqr_core.data.columns.converting import without_gaps
 from bqr_core.data.columns.hints import hints_of
 from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
 from bqr_core.data.columns.spellings import Spellings, Texts, is_blank, matches, sample_rows
-from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
 from bqr_core.records import Bools, Floats
 from bqr_core.words import counted, listed, quoted
 
@@ -19,17 +19,17 @@ _LETTERED_AMOUNT = r"-?[A-Za-z]{1,3} ?\d[\d.,' ]*[.,]\d\d"  # RM12.50 may be mon
 _IP_ADDRESS = r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])"
 
 
-def from_floats(name: str, numbers: Floats, advice: Advice, column: Column | None = None) -> Verdict:
-    column = column or Column(name, "numeric", decimal=advice.decimal or ".", missing=advice.missing)
-    verdict = Verdict(column, without_gaps(numbers, column))
-    if verdict.values is not numbers:
-        declared = np.isnan(verdict.values) & np.isfinite(numbers)
-        verdict.note_missing(int(np.isinf(numbers).sum()), "infinite")
-        verdict.note_missing(int(declared.sum()), "", [f"{value:.15g}" for value in np.unique(numbers[declared])])
-    return verdict
+def from_floats(name: str, numbers: Floats, options: ColumnOptions, column: Column | None = None) -> TypedColumn:
+    column = column or Column(name, "numeric", decimal=options.decimal or ".", missing=options.missing)
+    result = TypedColumn(column, without_gaps(numbers, column))
+    if result.values is not numbers:
+        declared = np.isnan(result.values) & np.isfinite(numbers)
+        result.note_missing(int(np.isinf(numbers).sum()), "infinite")
+        result.note_missing(int(declared.sum()), "", [f"{value:.15g}" for value in np.unique(numbers[declared])])
+    return result
 
 
-def from_plain_cells(name: str, cells: Texts, advice: Advice) -> Verdict | None:
+def from_plain_cells(name: str, cells: Texts, options: ColumnOptions) -> TypedColumn | None:
     """The quick way. None unless every cell is a bare number, or blank, and no point could separate thousands."""
     if (numbers := plain_numbers(cells)) is None:
         return None
@@ -39,14 +39,14 @@ def from_plain_cells(name: str, cells: Texts, advice: Advice) -> Verdict | None:
         return None
     if not proven and matches(sample, r".*\..*").any():
         return None
-    verdict = from_floats(name, numbers, replace(advice, decimal=".") if proven else advice)
+    result = from_floats(name, numbers, replace(options, decimal=".") if proven else options)
     if proven:
-        verdict.proven["decimal"] = "."
+        result.proven["decimal"] = "."
     if absent := int(np.isnan(numbers).sum()):
         blanks = int(is_blank(cells).sum())
-        verdict.note_missing(blanks, "blank")
-        verdict.note_missing(absent - blanks, "", ["NaN"])
-    return verdict
+        result.note_missing(blanks, "blank")
+        result.note_missing(absent - blanks, "", ["NaN"])
+    return result
 
 
 def _mostly_numbers(spellings: Spellings, numbers: Floats, unreadable: Bools) -> bool:
@@ -58,25 +58,25 @@ def _mostly_numbers(spellings: Spellings, numbers: Floats, unreadable: Bools) ->
     )
 
 
-def _choose_mark(spellings: Spellings, numerals: Numerals, advice: Advice) -> tuple[str, bool]:
+def _choose_mark(spellings: Spellings, numerals: Numerals, options: ColumnOptions) -> tuple[str, bool]:
     """The decimal mark, and whether the cells prove it."""
     point, comma = (spellings.rows(numerals.only_with(mark)) for mark in ".,")
     if point == comma:
-        return advice.decimal or advice.likely_decimal or ("," if advice.continental else "."), False
+        return options.decimal or options.likely_decimal or ("," if options.continental else "."), False
     mark = "." if point > comma else ","
-    chosen = numerals.mark_for(advice.decimal or mark, spellings.counts)
+    chosen = numerals.mark_for(options.decimal or mark, spellings.counts)
     return chosen, chosen == mark
 
 
-def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice) -> Verdict | None:
-    forced = advice.kind == "numeric"
+def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: ColumnOptions) -> TypedColumn | None:
+    forced = options.kind == "numeric"
     sample = spellings.sample(~gaps)
     if not forced and parse_numerals(sample).numeric.mean() < 0.15:
         return None
     if not forced and len(sample) and matches(sample, _IP_ADDRESS).all():  # 192.168.100.200 is not 192 billion
         return None
     numerals = parse_numerals(spellings.texts)
-    mark, proven = _choose_mark(spellings, numerals, advice)
+    mark, proven = _choose_mark(spellings, numerals, options)
     unit = numerals.main_unit(spellings.counts)
     numbers = numerals.values(mark, unit)
     read = ~np.isnan(numbers)
@@ -86,29 +86,29 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, advice: Advice)
             return None
     if not forced and unreadable.any() and hints_of(name).names_things:  # C536379 among invoice numbers is one too
         return None
-    column = Column(name, "numeric", decimal=mark, unit=unit, missing=advice.missing)
-    verdict = from_floats(name, numbers[spellings.codes], advice, column)
-    verdict.note_gaps(spellings, gaps & ~read, unreadable)
-    _note_spelling(verdict, spellings, numerals, numbers)
+    column = Column(name, "numeric", decimal=mark, unit=unit, missing=options.missing)
+    result = from_floats(name, numbers[spellings.codes], options, column)
+    result.note_gaps(spellings, gaps & ~read, unreadable)
+    _note_spelling(result, spellings, numerals, numbers)
     ambiguous = numerals.ambiguous & read
     if proven:
-        verdict.proven["decimal"] = mark
-    elif ambiguous.any() and not advice.decimal:
-        verdict.guessed = "decimal"
+        result.proven["decimal"] = mark
+    elif ambiguous.any() and not options.decimal:
+        result.guessed = "decimal"
     # With nothing European about the file, 1.234 is no riddle.
-    if verdict.guessed and (advice.continental or matches(spellings.texts.filter(ambiguous), ".*,.*").any()):
+    if result.guessed and (options.continental or matches(spellings.texts.filter(ambiguous), ".*,.*").any()):
         where = int(ambiguous.argmax())
         taken, other = numbers[where], numerals.by_mark[other_mark(mark)][where]
         cell = quoted(spellings.texts[where].as_py())
         text = (
             f"{cell} in {name} is read as {taken:.15g}, but could be {other:.15g}. Set the decimal mark to settle it."
         )
-        verdict.ask(text, "decimal", mark, other_mark(mark))
-    return verdict
+        result.ask(text, "decimal", mark, other_mark(mark))
+    return result
 
 
-def _note_spelling(verdict: Verdict, spellings: Spellings, numerals: Numerals, numbers: Floats) -> None:
-    name, mark, unit = verdict.column.name, verdict.column.decimal, verdict.column.unit
+def _note_spelling(result: TypedColumn, spellings: Spellings, numerals: Numerals, numbers: Floats) -> None:
+    name, mark, unit = result.column.name, result.column.decimal, result.column.unit
     read = np.isfinite(numbers)
     marked = matches(spellings.texts, r".*\d[.,' \x{a0}\x{202f}’]\d.*") & ~matches(
         spellings.texts, r"[^.,]*\.\d+[^.,]*"
@@ -120,32 +120,32 @@ def _note_spelling(verdict: Verdict, spellings: Spellings, numerals: Numerals, n
         return f"{quoted(spellings.texts[where].as_py())} is read as {numbers[where]:.10g}"
 
     if unit == CLOCK:
-        verdict.notes.append(f"{name} holds times, counted in hours: {example(with_unit)}.")
+        result.notes.append(f"{name} holds times, counted in hours: {example(with_unit)}.")
     elif (dressed := (with_unit | marked | (numerals.ambiguous & (mark == ","))) & read).any():
-        verdict.notes.append(f"{name} holds numbers: {example(dressed)}.")
-    verdict.notes += [
+        result.notes.append(f"{name} holds numbers: {example(dressed)}.")
+    result.notes += [
         f"In {name}, {example(mask)}." for mask in (numerals.scaled, numerals.bracketed) if (mask & read).any()
     ]
     if strays := spellings.rows(numerals.only_with(other_mark(mark)) & read):
-        verdict.notes.append(
+        result.notes.append(
             f"{counted(strays, 'cell')} in {name} came with the other decimal mark: "
             f"{example(numerals.only_with(other_mark(mark)))}."
         )
     bare = read & ~with_unit & (numbers != 0)
     if unit == "%" and bare.any() and np.abs(numbers[bare]).max() <= 1:
-        verdict.notes.append(f"{name} mixes percentages with bare numbers, which may be shares: {example(bare)}%.")
+        result.notes.append(f"{name} mixes percentages with bare numbers, which may be shares: {example(bare)}%.")
 
 
-def note_near_miss(verdict: Verdict, spellings: Spellings, gaps: Bools) -> None:
+def note_near_miss(result: TypedColumn, spellings: Spellings, gaps: Bools) -> None:
     """Say why a column that is largely numbers was not read as numbers."""
-    if verdict.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS or hints_of(verdict.column.name).names_things:
+    if result.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS or hints_of(result.column.name).names_things:
         return
     sample = spellings.sample(~gaps)
-    numerals, name = parse_numerals(sample), verdict.column.name
+    numerals, name = parse_numerals(sample), result.column.name
     if (amounts := numerals.numeric | matches(sample, _LETTERED_AMOUNT)).mean() < 0.5:
         return
     if np.isnan(numerals.values(".", numerals.main_unit(np.ones(len(sample), int)))).all():  # no kind would help
-        verdict.notes.append(
+        result.notes.append(
             f"{name} holds cells such as {quoted(sample.filter(amounts)[0].as_py())}, which are not read as numbers. "
             "If they are amounts, write them as plain numbers in the file."
         )
@@ -162,6 +162,6 @@ def note_near_miss(verdict: Verdict, spellings: Spellings, gaps: Bools) -> None:
         text = f"{name} mixes numbers with cells such as {quoted(odd[0])}, so it is not read as numbers."
     else:
         return
-    verdict.ask(
-        f"{text} Set its kind to numeric to treat the odd cells as missing.", "kinds", verdict.column.kind, "numeric"
+    result.ask(
+        f"{text} Set its kind to numeric to treat the odd cells as missing.", "kinds", result.column.kind, "numeric"
     )

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from bqr_core.data.columns.column import Kind
-from bqr_core.data.columns.hints import Hints
+from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.spellings import Spellings, Texts, matches, sample_rows, trimmed
 from bqr_core.records import Bools, Floats
 
@@ -25,7 +25,7 @@ def _too_distinct(numbers: Floats) -> bool:
     return len(numbers) >= _FEW_ROWS and len(numbers) ** 2 / (4 * (high - low + 1)) > 9
 
 
-def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) -> Kind:
+def kind_of_whole_numbers(numbers: Floats, hints: NameHints, cells: Texts | None) -> Kind:
     """``numbers`` has no gaps. ``cells`` is how they were written, if they were."""
     rows = len(numbers)
     padded = long = False
@@ -47,7 +47,7 @@ def kind_of_whole_numbers(numbers: Floats, hints: Hints, cells: Texts | None) ->
     return "categorical" if hints.code and 2 < distinct <= min(_MOST_CODES, rows / 2) else "numeric"
 
 
-def kind_of_words(spellings: Spellings, present: Bools, hints: Hints) -> Kind:
+def kind_of_words(spellings: Spellings, present: Bools, hints: NameHints) -> Kind:
     """Sentences are text, words that hardly ever repeat are identifiers, and the rest are categories."""
     distinct, rows = int(present.sum()), spellings.rows(present)
     if hints.key and _is_key(distinct, rows):

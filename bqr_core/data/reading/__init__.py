@@ -1,7 +1,17 @@
 """Files as people save them, read into a clean table with a note of every repair."""
 
 from bqr_core.data.reading.limits import Limits
-from bqr_core.data.reading.loading import Table, load_table, read_file, read_table
+from bqr_core.data.reading.loading import RawTable, Table, load_cells, load_table, read_file, read_table
 from bqr_core.data.reading.options import SEPARATORS, ReadOptions
 
-__all__ = ["SEPARATORS", "Limits", "ReadOptions", "Table", "load_table", "read_file", "read_table"]
+__all__ = [
+    "SEPARATORS",
+    "Limits",
+    "RawTable",
+    "ReadOptions",
+    "Table",
+    "load_cells",
+    "load_table",
+    "read_file",
+    "read_table",
+]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.grid import grid_from_rows
-from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, as_frame, unique_names
 from bqr_core.errors import InputError
 from bqr_core.words import counted
@@ -23,7 +23,7 @@ def is_arff(text: bytes) -> bool:
     return bool(_START.match(text))
 
 
-def read_arff(text: bytes, journal: Journal) -> pd.DataFrame:
+def read_arff(text: bytes, context: ReadContext) -> pd.DataFrame:
     numbered = enumerate((line.decode().strip() for line in io.BytesIO(text)), start=1)
     lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))
     names, types = [], []
@@ -33,18 +33,18 @@ def read_arff(text: bytes, journal: Journal) -> pd.DataFrame:
         if attribute := _ATTRIBUTE.match(line):
             names.append(_unquoted(attribute[1]))
             types.append(attribute[2])
-            journal.limits.check_shape(0, len(names))
+            context.limits.check_shape(0, len(names))
     if not names or any(kind.lower().startswith("relational") for kind in types):
         raise InputError("The ARFF file has no attributes, or relational ones. Export it as a flat table.")
-    journal.limits.check_grid(text.count(b"\n") - text.count(b"\n%") - text.count(b"\n\n") - len(names), len(names))
+    context.limits.check_grid(text.count(b"\n") - text.count(b"\n%") - text.count(b"\n\n") - len(names), len(names))
     # A sparse row leaves out zeros, which for a nominal attribute means its first level.
     zeros = [(_cells(kind.strip("{} ")) or [""])[0] if kind.startswith("{") else "0" for kind in types]
-    columns = grid_from_rows(_rows(lines, zeros, journal), journal.limits).columns
+    columns = grid_from_rows(_rows(lines, zeros, context), context.limits).columns
     if not columns:
         raise InputError(NO_ROWS)
-    names = unique_names(names, journal)
-    journal.declared_kinds = {name: "categorical" for name, kind in zip(names, types, strict=True) if kind[:1] == "{"}
-    journal.detected["decimal"] = "."
+    names = unique_names(names, context)
+    context.declared_kinds = {name: "categorical" for name, kind in zip(names, types, strict=True) if kind[:1] == "{"}
+    context.detected["decimal"] = "."
     return as_frame(names, columns)
 
 
@@ -60,7 +60,7 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.split("," if "," in line else "\t")]
 
 
-def _rows(lines: Iterable[tuple[int, str]], zeros: list[str], journal: Journal) -> Iterator[list[str]]:
+def _rows(lines: Iterable[tuple[int, str]], zeros: list[str], context: ReadContext) -> Iterator[list[str]]:
     misfits = []
     for number, line in lines:
         if line.startswith("{"):
@@ -75,6 +75,6 @@ def _rows(lines: Iterable[tuple[int, str]], zeros: list[str], journal: Journal) 
         else:
             misfits.append(number - 1)
     attributes = counted(len(zeros), "attribute")
-    journal.note_rows(
+    context.note_rows(
         misfits, f"does not fit the {attributes}, and is left out", f"do not fit the {attributes}, and are left out"
     )

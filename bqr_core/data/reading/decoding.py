@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
 
@@ -22,10 +22,10 @@ _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byt
 NOT_A_TABLE = "Save the table as CSV, Excel, Parquet, JSON or ARFF."
 
 
-def to_utf8(content: bytes, journal: Journal) -> bytes:
-    encoding = journal.options.encoding or _wide_encoding(content)
+def to_utf8(content: bytes, context: ReadContext) -> bytes:
+    encoding = context.options.encoding or _wide_encoding(content)
     if encoding:
-        content = _decoded(content, encoding, journal)
+        content = _decoded(content, encoding, context)
     head = content[:16384]
     if len(_CONTROLS.findall(head)) > 0.01 * len(head):
         raise InputError(f"The file is not text, nor any other format that holds a table. {NOT_A_TABLE}")
@@ -34,8 +34,8 @@ def to_utf8(content: bytes, journal: Journal) -> bytes:
         try:
             content.decode()
         except UnicodeDecodeError:
-            content = _from_code_page(content, journal)
-    journal.detected.setdefault("encoding", "utf-8")
+            content = _from_code_page(content, context)
+    context.detected.setdefault("encoding", "utf-8")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n")
     if b"\r" in content:  # an old Mac's, or one that Windows doubled
@@ -54,24 +54,24 @@ def _wide_encoding(content: bytes) -> str | None:
     return None
 
 
-def _decoded(content: bytes, encoding: str, journal: Journal) -> bytes:
+def _decoded(content: bytes, encoding: str, context: ReadContext) -> bytes:
     try:
         text = content.decode(encoding, "replace")
     except (LookupError, ValueError) as error:
         raise InputError(f"{quoted(encoding)} is not a known encoding. Try utf-8, utf-16 or cp1252.") from error
     if lost := text.count("\ufffd"):
-        journal.notes.append(f"Characters that are not valid {encoding} ({lost:,}) are shown as \ufffd.")
-    journal.detected["encoding"] = encoding
+        context.notes.append(f"Characters that are not valid {encoding} ({lost:,}) are shown as \ufffd.")
+    context.detected["encoding"] = encoding
     return text.encode(errors="replace")
 
 
-def _from_code_page(content: bytes, journal: Journal) -> bytes:
+def _from_code_page(content: bytes, context: ReadContext) -> bytes:
     """Western Windows text unless it reads oddly as that: detectors mistake it for its neighbours."""
     valid = content.decode(errors="ignore")
     valid_size = len(valid.encode())
     if valid_size - len(valid) >= 0.75 * (len(content) - valid_size):
-        journal.notes.append("The file mixes UTF-8 with Windows (cp1252) text. Each part is read in its own way.")
-        journal.detected["encoding"] = None
+        context.notes.append("The file mixes UTF-8 with Windows (cp1252) text. Each part is read in its own way.")
+        context.detected["encoding"] = None
         return content.decode(errors="surrogateescape").translate(_STRAY_BYTES).encode()
     start = content.rfind(b"\n", 0, int((np.frombuffer(content, np.uint8) > 127).argmax())) + 1
     sample = b"\n".join(line for line in content[start : start + 2**18].splitlines() if not line.isascii())
@@ -82,13 +82,13 @@ def _from_code_page(content: bytes, journal: Journal) -> bytes:
         guess = from_bytes(sample, cp_isolation=_OTHER_CODE_PAGES).best()
         encoding = guess.encoding if guess else "cp1252"
     if encoding == "cp1252":
-        journal.notes.append("The file is read as Windows (cp1252) text.")
+        context.notes.append("The file is read as Windows (cp1252) text.")
     else:
         word = re.search(r"\w*[^\x00-\x7f]+\w*", sample.decode(encoding, "replace"))
         text = f"The file is read as {encoding} text, giving {quoted(word[0] if word else '')}."
         others = (*_LATIN_CODE_PAGES, *_OTHER_CODE_PAGES)
-        journal.ask(f"{text} If letters look wrong, set the encoding.", "encoding", encoding, *others)
-    return _decoded(content, encoding, journal)
+        context.ask(f"{text} If letters look wrong, set the encoding.", "encoding", encoding, *others)
+    return _decoded(content, encoding, context)
 
 
 def _reads_well(sample: bytes, encoding: str) -> bool:

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bqr_core.data.columns.spellings import TEXT
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.dialect import COMMENT, Dialect, detect_dialect
 from bqr_core.data.reading.grid import Block, Grid, grid_from_rows, join_blocks
-from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.limits import Limits
 from bqr_core.errors import InputError
 from bqr_core.records import Ints
@@ -30,27 +30,27 @@ _LONG_PREAMBLE = re.compile(rb"(?:(?:#[ #]|%|//)[^\n]*\n|#\n){30,}(?=[#%/][^\n]*
 _WRAPPED_LINE = re.compile(rb'"(?:[^"\n]|"")*+"\n?')
 
 
-def read_delimited(text: bytes, journal: Journal) -> Grid:
+def read_delimited(text: bytes, context: ReadContext) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    separator = journal.options.separator
+    separator = context.options.separator
     if declared := _SEPARATOR_LINE.match(text):  # Excel's way to name it
         separator = declared[1].decode() if separator is None else separator
     if comments := _LONG_PREAMBLE.match(text):  # it would hide the table from every sample taken near the top
         lines = comments[0].count(b"\n")
-        journal.notes.append(f"The first {lines:,} rows are comments, and are left out.")
+        context.notes.append(f"The first {lines:,} rows are comments, and are left out.")
         text = b"\n" * lines + text[comments.end() :]
     head = _head(text)
     if separator != "" and all(_WRAPPED_LINE.fullmatch(line) for line in head) and _has_one_width(head):
-        journal.notes.append("Each line is one quoted cell, as a spreadsheet saves a CSV file that it did not split.")
+        context.notes.append("Each line is one quoted cell, as a spreadsheet saves a CSV file that it did not split.")
         text = re.sub(rb'(?m)^"|"$', b"", text).replace(b'""', b'"')
         head = _head(text)
     enough = max(10, int(np.searchsorted(np.cumsum([len(line) for line in head]), 200_000)))
-    dialect = detect_dialect([line[:500_000].decode(errors="ignore") for line in head[:enough]], separator, journal)
-    journal.detected["separator"] = dialect.separator
+    dialect = detect_dialect([line[:500_000].decode(errors="ignore") for line in head[:enough]], separator, context)
+    context.detected["separator"] = dialect.separator
     if dialect.separator == "," and all(line.rstrip(b"\n").endswith(b";") for line in head if line.strip()):
-        journal.notes.append("The semicolons that end each line are left out.")
+        context.notes.append("The semicolons that end each line are left out.")
         text = re.sub(rb"(?m)(?<!;);++$", b"", text)
-    _check_size(text, dialect.width, journal.limits)
+    _check_size(text, dialect.width, context.limits)
 
     blocks: list[Block] = []
     lengths: list[Ints] = []
@@ -58,17 +58,17 @@ def read_delimited(text: bytes, journal: Journal) -> Grid:
     rows = 0
     for piece in _pieces(text, len(text) - len(text.lstrip(b"\n")) + sum(map(len, head))):
         # Arrow takes an empty line for a row of blanks, which a file to score would keep.
-        regular = dialect.is_plain and not (journal.scoring and (piece.startswith(b"\n") or b"\n\n" in piece))
+        regular = dialect.is_plain and not (context.scoring and (piece.startswith(b"\n") or b"\n\n" in piece))
         if blocks and regular and (block := _regular_lines(piece, dialect)):
             lengths.append(np.full(len(block[0]), dialect.width, np.int32))
         else:
-            part = grid_from_rows(_split_lines(piece, dialect, rows, strays, journal.limits), journal.limits)
+            part = grid_from_rows(_split_lines(piece, dialect, rows, strays, context.limits), context.limits)
             block = part.columns
             lengths.append(cast(Ints, part.lengths))
         blocks.append(block)
         rows += len(block[0])
-    journal.limits.check_grid(rows // 2, max(map(len, blocks)))
-    journal.note_rows(strays, "has a stray quote, read as an ordinary character", "have a stray quote, read as text")
+    context.limits.check_grid(rows // 2, max(map(len, blocks)))
+    context.note_rows(strays, "has a stray quote, read as an ordinary character", "have a stray quote, read as text")
     return Grid(join_blocks(blocks), np.concatenate(lengths), dialect.separator)
 
 

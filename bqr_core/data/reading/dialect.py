@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.options import SEPARATORS
 
 # How readily each is believed. Commas and spaces also occur inside cells; the last three are seldom used.
@@ -91,7 +91,7 @@ def _candidates(separator: str, sample: str) -> Iterator[Dialect]:
         yield replace(usual, quote="'")
 
 
-def detect_dialect(lines: list[str], separator: str | None, journal: Journal) -> Dialect:
+def detect_dialect(lines: list[str], separator: str | None, context: ReadContext) -> Dialect:
     """``lines`` are the file's first. With a ``separator`` given, only the quoting is detected."""
     lines = [line for line in lines if line.strip()]
     plain = [line for line in lines if not COMMENT.match(line)]
@@ -111,5 +111,5 @@ def detect_dialect(lines: list[str], separator: str | None, journal: Journal) ->
         names = {mark: name for name, mark in SEPARATORS.items()}
         first, second = (names.get(dialect.separator, dialect.separator) for _, dialect in ranked[:2])
         text = f"Columns are split at each {first}, but {second} would fit too. Set the separator to settle it."
-        journal.ask(text, "separator", first, second)
+        context.ask(text, "separator", first, second)
     return ranked[0][1]

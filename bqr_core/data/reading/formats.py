@@ -5,9 +5,9 @@ import re
 import pandas as pd
 
 from bqr_core.data.reading.arff import is_arff, read_arff
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.decoding import NOT_A_TABLE, to_utf8
 from bqr_core.data.reading.delimited import read_delimited
-from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.json_tables import is_json, read_json
 from bqr_core.data.reading.layout import NO_ROWS, find_table
 from bqr_core.data.reading.packing import ZIP, unpack
@@ -28,31 +28,31 @@ _OTHER_FORMATS = {
 }
 
 
-def read_cells(content: bytes, journal: Journal) -> pd.DataFrame:
+def find_cells(content: bytes, context: ReadContext) -> pd.DataFrame:
     """Cells as the file gives them: text, or for Parquet also numbers and dates."""
-    journal.limits.check_size(len(content))
-    cells = _read_format(unpack(content, journal), journal)
+    context.limits.check_size(len(content))
+    cells = _read_format(unpack(content, context), context)
     if cells.empty:
         raise InputError(NO_ROWS)
-    journal.limits.check_shape(*cells.shape)
+    context.limits.check_shape(*cells.shape)
     return cells
 
 
-def _read_format(content: bytes, journal: Journal) -> pd.DataFrame:
+def _read_format(content: bytes, context: ReadContext) -> pd.DataFrame:
     if content.startswith((ZIP, _OLD_EXCEL)):
-        return find_table(read_workbook(content, journal), journal)
+        return find_table(read_workbook(content, context), context)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):
         from bqr_core.data.reading.parquet import read_parquet
 
-        return read_parquet(content, journal)
+        return read_parquet(content, context)
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, content[:1000]):
             raise InputError(f"The file is {what}. {NOT_A_TABLE}")
-    text = to_utf8(content, journal)
+    text = to_utf8(content, context)
     if not text or text.isspace():
         raise InputError("The file is empty. Export it again.")
     if is_json(text):
-        return read_json(text, journal)
+        return read_json(text, context)
     if is_arff(text):
-        return read_arff(text, journal)
-    return find_table(read_delimited(text, journal), journal)
+        return read_arff(text, context)
+    return find_table(read_delimited(text, context), context)

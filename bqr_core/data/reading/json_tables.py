@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.grid import grid_from_rows
-from bqr_core.data.reading.journal import Journal
 from bqr_core.data.reading.layout import NO_ROWS, ROW_NAME, as_frame, find_table, unique_names
 from bqr_core.data.reading.limits import SPARE_ROWS, Limits
 from bqr_core.errors import InputError
@@ -31,8 +31,8 @@ def is_json(text: bytes) -> bool:
     return bool(_START.match(text[:10_000]))
 
 
-def read_json(text: bytes, journal: Journal, *, mend: bool = True) -> pd.DataFrame:
-    _check_size(text, journal.limits)
+def read_json(text: bytes, context: ReadContext, *, mend: bool = True) -> pd.DataFrame:
+    _check_size(text, context.limits)
     start = _START.match(text[:10_000])
     source = text.decode()
     try:
@@ -40,13 +40,13 @@ def read_json(text: bytes, journal: Journal, *, mend: bool = True) -> pd.DataFra
         first = next(items, None)
         second = next(items, None)
         if second is None and isinstance(first, dict) and not source.lstrip().startswith("["):
-            return _from_object(first, journal)
-        return _from_items(chain([first, second], items), journal)
+            return _from_object(first, context)
+        return _from_items(chain([first, second], items), context)
     except RecursionError as error:
         raise InputError(_TOO_DEEP) from error
     except json.JSONDecodeError as error:
         if mend and (mended := _LOOSE_SYNTAX.sub(rb"\1", text)) != text:
-            return read_json(mended, journal, mend=False)
+            return read_json(mended, context, mend=False)
         raise InputError(
             f"The JSON is broken or cut short at line {error.lineno}, column {error.colno} ({error.msg.lower()}). "
             "Mend it there, or export it again."
@@ -119,7 +119,7 @@ def _cell(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if value else None
 
 
-def _from_items(items: Iterable[Any], journal: Journal) -> pd.DataFrame:
+def _from_items(items: Iterable[Any], context: ReadContext) -> pd.DataFrame:
     items = (item for item in items if item is not None)
     first = next(items, None)
     if first is None:
@@ -132,7 +132,7 @@ def _from_items(items: Iterable[Any], journal: Journal) -> pd.DataFrame:
 
     alike = map(like_first, chain([first], items))
     if isinstance(first, list):
-        return find_table(grid_from_rows(([_cell(cell) for cell in row] for row in alike), journal.limits), journal)
+        return find_table(grid_from_rows(([_cell(cell) for cell in row] for row in alike), context.limits), context)
     positions: dict[str, int] = {}
 
     def rows() -> Iterator[list[Any]]:
@@ -141,55 +141,55 @@ def _from_items(items: Iterable[Any], journal: Journal) -> pd.DataFrame:
             if not cells.keys() <= positions.keys():
                 for key in cells:
                     positions.setdefault(key, len(positions))
-            journal.limits.check_shape(number, len(positions))
+            context.limits.check_shape(number, len(positions))
             yield [cells.get(key) for key in positions]
 
-    columns = grid_from_rows(rows(), journal.limits).columns
+    columns = grid_from_rows(rows(), context.limits).columns
     # A null in place of a nested object is not a column of its own.
     parents = {key.rpartition(".")[0] for key in positions}
     kept = {key: columns[at] for key, at in positions.items() if key not in parents or len(columns[at].unique()) > 1}
-    return as_frame(unique_names([*kept], journal), [*kept.values()])
+    return as_frame(unique_names([*kept], context), [*kept.values()])
 
 
-def _from_rows(names: list[Any], rows: Iterable[Iterable[Any]], journal: Journal) -> pd.DataFrame:
-    grid = grid_from_rows(([_cell(cell) for cell in row] for row in rows), journal.limits)
+def _from_rows(names: list[Any], rows: Iterable[Iterable[Any]], context: ReadContext) -> pd.DataFrame:
+    grid = grid_from_rows(([_cell(cell) for cell in row] for row in rows), context.limits)
     if len(grid.columns) != len(names):
         raise InputError(_NO_TABLE if grid.columns else NO_ROWS)
     names = [name.get("name", "") if isinstance(name, dict) else name for name in names]
-    return as_frame(unique_names([str(name) for name in names], journal), grid.columns)
+    return as_frame(unique_names([str(name) for name in names], context), grid.columns)
 
 
 def _all(values: Iterable[Any], kind: type) -> bool:
     return {type(value) for value in values} - {type(None)} == {kind}
 
 
-def _from_object(document: dict[str, Any], journal: Journal, depth: int = 0) -> pd.DataFrame:
+def _from_object(document: dict[str, Any], context: ReadContext, depth: int = 0) -> pd.DataFrame:
     values = list(document.values())
     names, rows = document.get("columns"), document.get("data", document.get("rows"))
     if isinstance(names, list) and isinstance(rows, list) and _all(rows, list):
-        return _from_rows(names, filter(None, rows), journal)
+        return _from_rows(names, filter(None, rows), context)
     if tables := dict(_tables_in(document)):
-        journal.sheets = tuple(tables)
-        key = journal.options.sheet or max(tables, key=lambda key: len(tables[key]))
+        context.sheets = tuple(tables)
+        key = context.options.sheet or max(tables, key=lambda key: len(tables[key]))
         if key not in tables:
             raise InputError(f"The JSON has no list called {quoted(key)}. Choose one of {listed(tables, joiner='or')}.")
-        journal.detected["sheet"] = key
-        journal.notes.append(f"The table is read from the list {quoted(key)}.")
-        return _from_items(tables[key], journal)
+        context.detected["sheet"] = key
+        context.notes.append(f"The table is read from the list {quoted(key)}.")
+        return _from_items(tables[key], context)
     if None not in values and _all(values, list):
         if len({len(value) for value in values}) > 1:
             raise InputError("The JSON's columns have different lengths. Export it again.")
-        journal.limits.check_shape(len(values[0]), len(values))
-        return _from_rows([*document], zip(*values, strict=True), journal)
+        context.limits.check_shape(len(values[0]), len(values))
+        return _from_rows([*document], zip(*values, strict=True), context)
     if None not in values and _all(values, dict):
         inner = [*dict.fromkeys(key for value in values for key in value)]
         if len(values) == 1 and any(isinstance(value, list | dict) for value in values[0].values()) and depth < 3:
-            return _from_object(values[0], journal, depth + 1)
+            return _from_object(values[0], context, depth + 1)
         if all(map(str.isdigit, inner)) or (len(inner) > len(values) and not all(map(str.isdigit, document))):
-            journal.limits.check_shape(len(inner), len(values))
-            return _from_rows([*document], ([value.get(key) for value in values] for key in inner), journal)
-        return _from_items(({ROW_NAME: key, **record} for key, record in document.items()), journal)
-    return _from_items([document], journal)
+            context.limits.check_shape(len(inner), len(values))
+            return _from_rows([*document], ([value.get(key) for value in values] for key in inner), context)
+        return _from_items(({ROW_NAME: key, **record} for key, record in document.items()), context)
+    return _from_items([document], context)
 
 
 def _tables_in(document: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, list[Any]]]:

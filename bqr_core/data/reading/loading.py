@@ -11,11 +11,11 @@ import pandas as pd
 from bqr_core.data.columns import Column, Kind, Question
 from bqr_core.data.columns.gaps import likely_sentinel, present
 from bqr_core.data.columns.judging import examine_all
-from bqr_core.data.columns.verdict import Advice, Verdict
+from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
 from bqr_core.data.names import find_column
 from bqr_core.data.paths import as_path
-from bqr_core.data.reading.formats import read_cells
-from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.context import ReadContext
+from bqr_core.data.reading.formats import find_cells
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.errors import InputError
@@ -25,20 +25,30 @@ _DETECT = ReadOptions()
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """``notes`` tell what was repaired, and ``questions`` what had to be guessed. ``options`` are as detected."""
+class RawTable:
+    """A file's cells as it gives them. ``notes`` tell what was repaired, and ``questions`` what had to be guessed.
+
+    ``options`` are as detected. ``row_warnings`` says, by position, which rows to score are blank or out of line.
+    """
 
     frame: pd.DataFrame
-    columns: tuple[Column, ...]
     notes: tuple[str, ...]
     questions: tuple[Question, ...]
     options: ReadOptions
     sheets: tuple[str, ...]
+    row_warnings: dict[int, str]
 
     @property
     def remarks(self) -> tuple[str, ...]:
         """Everything that the user should be told, doubts first."""
         return (*(question.text for question in self.questions), *self.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class Table(RawTable):
+    """The same with typed cells, and how each column was read."""
+
+    columns: tuple[Column, ...]
 
 
 def read_table(
@@ -55,11 +65,45 @@ def read_table(
     missing_in: Mapping[str, Iterable[object]] | None = None,
     not_missing: Iterable[str] | None = None,
 ) -> pd.DataFrame:
-    """A delimited text, Excel, OpenDocument, Parquet, JSON or ARFF file, cleaned and typed.
+    """Read a file into a cleaned and typed table. The content decides the format, and all else is detected.
 
-    Columns are float64, datetime64, category or str. ``frame.attrs["notes"]`` lists the repairs. Where the file can
-    be read in two ways a warning says so, and a keyword settles it; docs/files.md gives their values.
-    Raises ``InputError`` if the file holds no table or is over a limit.
+    Parameters
+    ----------
+    path : str or path-like
+        A delimited text, Excel, OpenDocument, Parquet, JSON or ARFF file, perhaps compressed.
+    sheet : str, optional
+        A workbook's sheet, or the key of a list in JSON.
+    header_row : int, optional
+        The row of column names, from 1; 0 if there is none.
+    separator : str, optional
+        One character, or "comma", "semicolon", "tab", "bar", "spaces", "aligned" or "none".
+    encoding : str, optional
+        A Python codec, such as "cp1250".
+    decimal : {".", ","}, optional
+    date_order : {"dmy", "mdy", "ymd"}, optional
+    kinds : mapping, optional
+        For each column named: "numeric", "categorical", "date", "text", "identifier" or "constant".
+    missing : iterable, optional
+        Values that mark a gap in every column.
+    missing_in : mapping, optional
+        The same, for each column named.
+    not_missing : iterable of str, optional
+        Words such as "NA" that are real categories.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Columns are float64, datetime64, category or str. ``attrs["notes"]`` lists the guesses and repairs.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be opened, holds no table or is over a limit, or a keyword does not fit it.
+
+    Warns
+    -----
+    UserWarning
+        Where the file can be read in two ways. The warning names the setting that settles it.
     """
     options = ReadOptions(
         sheet=sheet,
@@ -104,57 +148,66 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
         raise InputError(f"Cannot open {os.fspath(path)!r}: {error.strerror}. Check the path.") from error
 
 
+def load_cells(content: bytes, options: ReadOptions = _DETECT, *, scoring: bool = False) -> RawTable:
+    """The table before its columns get their kinds. For ``scoring``, blank and misaligned rows are kept."""
+    context = ReadContext(options, Limits.from_environment(), scoring)
+    return _raw_table(find_cells(content, context), context)
+
+
 def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
-    journal = Journal(options, Limits.from_environment())
-    cells = read_cells(content, journal)
-    verdicts = examine_all(cells, _advice(list(cells), journal))
-    for verdict in verdicts:
-        _point_out_sentinel(verdict)
-        journal.notes += verdict.notes
-        journal.questions += verdict.questions
-    columns = tuple(verdict.column for verdict in verdicts)
-    _note_unused(columns, journal)
-    frame = pd.DataFrame({verdict.column.name: verdict.values for verdict in verdicts}, copy=False)
-    notes, questions = tuple(journal.notes), tuple(journal.questions)
-    return Table(frame, columns, notes, questions, _resolved(columns, journal), journal.sheets)
+    context = ReadContext(options, Limits.from_environment())
+    cells = find_cells(content, context)
+    results = examine_all(cells, _column_options(list(cells), context))
+    for result in results:
+        _point_out_sentinel(result)
+        context.notes += result.notes
+        context.questions += result.questions
+    columns = tuple(result.column for result in results)
+    _note_unused(columns, context)
+    frame = pd.DataFrame({result.column.name: result.values for result in results}, copy=False)
+    _detect_conventions(columns, context)
+    return Table(**vars(_raw_table(frame, context)), columns=columns)
 
 
-def _advice(names: list[str], journal: Journal) -> dict[str, Advice]:
-    options = journal.options
-    kinds = journal.declared_kinds | {find_column(name, names): kind for name, kind in options.kinds}
+def _raw_table(frame: pd.DataFrame, context: ReadContext) -> RawTable:
+    detected = replace(context.options, **context.detected)
+    return RawTable(frame, (*context.notes,), (*context.questions,), detected, context.sheets, context.row_warnings)
+
+
+def _column_options(names: list[str], context: ReadContext) -> dict[str, ColumnOptions]:
+    options = context.options
+    kinds = context.declared_kinds | {find_column(name, names): kind for name, kind in options.kinds}
     missing_in = [(find_column(name, names), value) for name, value in options.missing_in]
     return {
-        name: Advice(
+        name: ColumnOptions(
             kind=cast(Kind | None, kinds.get(name)),
-            decimal=options.decimal or journal.detected.get("decimal"),
+            decimal=options.decimal or context.detected.get("decimal"),
             date_order=options.date_order,
             missing=(*options.missing, *(value for column, value in missing_in if column == name)),
             not_missing=options.not_missing,
-            continental=journal.detected.get("separator") == ";",
+            continental=context.detected.get("separator") == ";",
         )
         for name in names
     }
 
 
-def _point_out_sentinel(verdict: Verdict) -> None:
-    if verdict.column.kind == "numeric":
-        numbers = present(verdict.values)
+def _point_out_sentinel(result: TypedColumn) -> None:
+    if result.column.kind == "numeric":
+        numbers = present(result.values)
         if len(numbers) and (value := likely_sentinel(numbers)) is not None:
             rows = counted(int((numbers == value).sum()), "row")
-            text = f"{value:.15g} in {verdict.column.name} ({rows}) stands apart, and may be a code for no value."
-            verdict.ask(f"{text} It is kept as a number unless you declare it missing.", "missing_in", f"{value:.15g}")
+            text = f"{value:.15g} in {result.column.name} ({rows}) stands apart, and may be a code for no value."
+            result.ask(f"{text} It is kept as a number unless you declare it missing.", "missing_in", f"{value:.15g}")
 
 
-def _note_unused(columns: tuple[Column, ...], journal: Journal) -> None:
+def _note_unused(columns: tuple[Column, ...], context: ReadContext) -> None:
     for kind, what in (("identifier", "Identifiers"), ("constant", "Columns that never vary")):
         if names := [column.name for column in columns if column.kind == kind]:
-            journal.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, most=10)}.")
+            context.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, most=10)}.")
 
 
-def _resolved(columns: tuple[Column, ...], journal: Journal) -> ReadOptions:
+def _detect_conventions(columns: tuple[Column, ...], context: ReadContext) -> None:
     """The decimal mark and the date order are filled in where all columns agree."""
-    found = dict(journal.detected)
     for option, kind in (("decimal", "numeric"), ("date_order", "date")):
         values = {getattr(column, option) for column in columns if column.kind == kind}
-        found[option] = getattr(journal.options, option) or (values.pop() if len(values) == 1 else None)
-    return replace(journal.options, **found)
+        context.detected[option] = getattr(context.options, option) or (values.pop() if len(values) == 1 else None)

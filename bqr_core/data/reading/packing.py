@@ -10,7 +10,7 @@ import zlib
 from pathlib import PurePosixPath
 from typing import IO
 
-from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.errors import InputError
 from bqr_core.words import listed
 
@@ -19,18 +19,18 @@ _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
 ZIP = b"PK\x03\x04"
 
 
-def unpack(content: bytes, journal: Journal) -> bytes:
+def unpack(content: bytes, context: ReadContext) -> bytes:
     """The one file inside a gzip, bzip2, xz or zip file. A workbook, also a zip file, is only checked for its size."""
     try:
         if content.startswith(b"\x1f\x8b"):
-            content = _read(gzip.open(io.BytesIO(content)), journal)  # noqa: SIM115
+            content = _read(gzip.open(io.BytesIO(content)), context)  # noqa: SIM115
         elif re.match(rb"BZh[1-9]1AY&SY", content):
-            content = _read(bz2.open(io.BytesIO(content)), journal)  # noqa: SIM115
+            content = _read(bz2.open(io.BytesIO(content)), context)  # noqa: SIM115
         elif content.startswith(b"\xfd7zXZ\x00"):
-            content = _read(lzma.open(io.BytesIO(content)), journal)  # noqa: SIM115
+            content = _read(lzma.open(io.BytesIO(content)), context)  # noqa: SIM115
         for _ in range(2):  # a zipped workbook is checked too
             if content.startswith(ZIP):
-                content = _unzip(content, journal)
+                content = _unzip(content, context)
     except InputError:
         raise
     except _DAMAGED as error:
@@ -38,22 +38,22 @@ def unpack(content: bytes, journal: Journal) -> bytes:
     return content
 
 
-def _read(stream: IO[bytes] | io.BufferedIOBase, journal: Journal) -> bytes:
+def _read(stream: IO[bytes] | io.BufferedIOBase, context: ReadContext) -> bytes:
     unpacked = io.BytesIO()
     with stream:
         while piece := stream.read(2**20):
-            journal.limits.check_size(unpacked.tell() + len(piece), unpacked=True)
+            context.limits.check_size(unpacked.tell() + len(piece), unpacked=True)
             unpacked.write(piece)
     return unpacked.getvalue()
 
 
-def _unzip(content: bytes, journal: Journal) -> bytes:
+def _unzip(content: bytes, context: ReadContext) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        journal.limits.check_size(sum(member.file_size for member in archive.infolist()), unpacked=True)
+        context.limits.check_size(sum(member.file_size for member in archive.infolist()), unpacked=True)
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return content
         names = [name for name in archive.namelist() if name[-1:] != "/" and PurePosixPath(name).name[:1] != "."]
         if len(names) != 1:
             shown = listed(names)
             raise InputError(f"The archive holds {len(names)} files ({shown}). Unpack it, and choose the table.")
-        return _read(archive.open(names[0]), journal)
+        return _read(archive.open(names[0]), context)

@@ -8,17 +8,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bqr_core.data.columns.spellings import TEXT, str_array, text_array
-from bqr_core.data.reading.journal import Journal
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.layout import ROW_NAME, unique_names
 from bqr_core.data.reading.limits import Limits
 from bqr_core.errors import InputError
 
 
-def read_parquet(content: bytes, journal: Journal) -> pd.DataFrame:
+def read_parquet(content: bytes, context: ReadContext) -> pd.DataFrame:
     try:
-        table = _checked_table(pa.py_buffer(content), journal.limits)
+        table = _checked_table(pa.py_buffer(content), context.limits)
         names = [ROW_NAME if name == "__index_level_0__" else name for name in table.column_names]
-        columns = zip(unique_names(names, journal), table.columns, strict=True)
+        columns = zip(unique_names(names, context), table.columns, strict=True)
         return pd.DataFrame({name: _series(cells) for name, cells in columns}, copy=False)
     except InputError:
         raise

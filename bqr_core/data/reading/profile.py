@@ -22,27 +22,27 @@ _SAMPLE_CELLS = 40_000
 _DIGIT_RUNS = re.compile(r"\d+")
 
 
-class Shape(IntEnum):
+class CellType(IntEnum):
     GAP = 0
     WORD = 1
     NUMBER = 2
     DATE = 3
 
 
-def shapes_of(rows: list[list[str]]) -> tuple[Ints, Floats]:
-    """Each cell's shape, and its value if it is a number, as (rows, columns)."""
+def cell_types(rows: list[list[str]]) -> tuple[Ints, Floats]:
+    """Each cell's type, and its value if it is a number, as (rows, columns)."""
     encoded = text_array([cell[:100] for row in rows for cell in row]).dictionary_encode()
     texts, codes = encoded.dictionary, encoded.indices.to_numpy().reshape(len(rows), -1)
     numerals = parse_numerals(texts)
     words = ~(numerals.numeric & numerals.familiar)
-    shapes = np.full(len(texts), Shape.NUMBER)
-    shapes[words] = np.where(date_like(texts.filter(words)), Shape.DATE, Shape.WORD)
-    shapes[among(pc.utf8_lower(texts), AMONG_NUMBERS)] = Shape.GAP
-    return shapes[codes], numerals.values(".", "")[codes]
+    types = np.full(len(texts), CellType.NUMBER)
+    types[words] = np.where(date_like(texts.filter(words)), CellType.DATE, CellType.WORD)
+    types[among(pc.utf8_lower(texts), AMONG_NUMBERS)] = CellType.GAP
+    return types[codes], numerals.values(".", "")[codes]
 
 
 @dataclass(frozen=True)
-class Look:
+class WeighedRow:
     """A row's cells, and the weight of those that speak for a header and for data."""
 
     cells: list[str]
@@ -63,7 +63,7 @@ class Look:
         return len(cells) == 1 and bool(re.fullmatch(r"[A-Za-z-]*\d[\w-]*", cells[0])) and self.cells[0] == cells[0]
 
 
-class Profile:
+class GridProfile:
     def __init__(self, grid: Grid, used: Ints) -> None:
         """``used`` are the rows that are not empty."""
         self.grid = grid
@@ -71,8 +71,8 @@ class Profile:
         spread = np.random.default_rng(0).choice(used, count)
         positions = used if len(used) <= 2 * count else np.unique(np.r_[used[:count], spread, used[-FOOT_ROWS:]])
         rows = grid.rows(positions)
-        shapes, numbers = shapes_of(rows)
-        self._sample = positions, rows, shapes, numbers
+        types, numbers = cell_types(rows)
+        self._sample = positions, rows, types, numbers
         # Titles and headers are at the top, and notes at the foot are short.
         body = np.arange(len(rows)) >= min(len(rows) // 2, 60)
         widths = grid.filled[:, positions].sum(axis=0)
@@ -84,16 +84,16 @@ class Profile:
         share = grid.filled[:, positions[body]].mean(axis=1)
         self.core: Bools = share >= min(0.5, share.max())
         self.usual_length = len(share) if lengths is None else int(np.bincount(lengths[positions[body]]).argmax())
-        tally = np.array([(shapes[body] == shape).sum(axis=0) for shape in Shape])
-        self.usual: Ints = np.where(tally[1:].any(axis=0), Shape.WORD, Shape.GAP)
-        for shape in (Shape.NUMBER, Shape.DATE):
-            self.usual[tally[shape] > 0.75 * tally[1:].sum(axis=0)] = shape
+        tally = np.array([(types[body] == cell_type).sum(axis=0) for cell_type in CellType])
+        self.usual: Ints = np.where(tally[1:].any(axis=0), CellType.WORD, CellType.GAP)
+        for cell_type in (CellType.NUMBER, CellType.DATE):
+            self.usual[tally[cell_type] > 0.75 * tally[1:].sum(axis=0)] = cell_type
         self.low, self.high = np.fmin.reduce(numbers[body]), np.fmax.reduce(numbers[body])
         # A header may be repeated, so rows that could be one count once. Ragged lines have cells out of place.
         aligned = np.ones(len(rows), bool) if lengths is None else lengths[positions] == self.usual_length
         keys = [tuple(map(str.lower, row)) for row in rows]
-        worded = (shapes <= Shape.WORD).all(axis=1) & ((self.usual > Shape.WORD).any() or len(set(keys)) > 3)
-        once = worded | (((shapes == Shape.WORD) & (self.usual > Shape.WORD)).sum(axis=1) > 1)
+        worded = (types <= CellType.WORD).all(axis=1) & ((self.usual > CellType.WORD).any() or len(set(keys)) > 3)
+        once = worded | (((types == CellType.WORD) & (self.usual > CellType.WORD)).sum(axis=1) > 1)
         distinct = [*set(compress(keys, once)), *compress(keys, ~once & aligned)]
         self._seen = [Counter(cells) for cells in zip(*distinct, strict=True)]
         self._few_levels = [seen.total() > max(2, 2 * len(seen) - 3) for seen in self._seen]
@@ -105,7 +105,7 @@ class Profile:
     def is_wordy_as(self, column: int, cell: str) -> bool:
         """Whether the column holds words, and several of its cells have as many as this one."""
         alike = sum(count for seen, count in self._seen[column].items() if len(seen.split()) == len(cell.split()))
-        return bool(self.usual[column] == Shape.WORD and alike > 2)
+        return bool(self.usual[column] == CellType.WORD and alike > 2)
 
     def recurs(self, column: int, cell: str) -> bool:
         """Whether the cell, or a code like it (A12 beside A34), is found in other rows too."""
@@ -117,29 +117,29 @@ class Profile:
             self._patterns[column] = Counter(map(_pattern, self._seen[column].elements()))
         return self._patterns[column][pattern] > 2
 
-    def looks(self, positions: Ints) -> list[Look]:
+    def weigh(self, positions: Ints) -> list[WeighedRow]:
         if not len(positions):
             return []
-        known, rows, shapes, numbers = self._sample
+        known, rows, types, numbers = self._sample
         if np.isin(positions, known).all():
             at = np.searchsorted(known, positions)
-            rows, shapes, numbers = [rows[index] for index in at], shapes[at], numbers[at]
+            rows, types, numbers = [rows[index] for index in at], types[at], numbers[at]
         else:
             rows = self.grid.rows(positions)
-            shapes, numbers = shapes_of(rows)
-        typed = (self.usual > Shape.WORD) & (shapes != Shape.GAP)
+            types, numbers = cell_types(rows)
+        typed = (self.usual > CellType.WORD) & (types != CellType.GAP)
         with np.errstate(invalid="ignore", over="ignore"):
             reach = 5 * np.maximum(self.high - self.low, np.abs(self.high))
             far = (numbers > self.high + reach) | (numbers < self.low - reach)
         rising, labels = _numbering(numbers, far)
         labels &= typed
-        fitting = (typed & (shapes == self.usual) & ~labels & ~far).sum(axis=1)
+        fitting = (typed & (types == self.usual) & ~labels & ~far).sum(axis=1)
         for_data = fitting * np.where(rising, 0.2, 1.0)
         for_header = labels.sum(axis=1, dtype=float)
         # Words are slow to weigh, and would not sway a row that has several numbers in their places.
-        misfits = typed & (shapes != self.usual)
+        misfits = typed & (types != self.usual)
         in_doubt = misfits.any(axis=1) | (for_data < 4)
-        words = (self.usual == Shape.WORD) & (shapes != Shape.GAP) & in_doubt[:, None]
+        words = (self.usual == CellType.WORD) & (types != CellType.GAP) & in_doubt[:, None]
         for row, column in np.argwhere(words | misfits).tolist():
             if self.has_level(column, rows[row][column]) or (
                 words[row, column] and self.recurs(column, rows[row][column])
@@ -150,7 +150,7 @@ class Profile:
         widths = self.grid.filled[:, positions][self.core].sum(axis=0)
         overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
         full = 2 * widths > self.core.sum()
-        return list(map(Look, rows, for_header, for_data, widths, full, np.asarray(overlong)))
+        return list(map(WeighedRow, rows, for_header, for_data, widths, full, np.asarray(overlong)))
 
 
 def _of_one_length(body: Bools, lengths: Ints, wide: Bools) -> Bools:

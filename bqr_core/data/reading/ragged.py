@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from bqr_core.data.columns.spellings import text_array
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.grid import BLOCK_ROWS, Grid
-from bqr_core.data.reading.journal import Journal
-from bqr_core.data.reading.profile import Profile, Shape, shapes_of
+from bqr_core.data.reading.profile import CellType, GridProfile, cell_types
 from bqr_core.records import Bools, Ints
 
 _MOST_CELLS_TRIED = 2_000_000  # in rejoining, over all rows
 
 
-def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> tuple[Grid, list[int]]:
+def mend_ragged(profile: GridProfile, width: int, keep: Bools, context: ReadContext) -> tuple[Grid, list[int]]:
     """The grid with cells rejoined where a separator was left unquoted, and the rows that are past mending."""
     grid = profile.grid
     if grid.lengths is None:
@@ -27,23 +27,23 @@ def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> 
     doubtful = short[grid.lengths[short] < profile.usual_length]
     shifted = doubtful[~_in_place(profile, doubtful, width)].tolist()
     padded = np.setdiff1d(short, shifted)
-    journal.note_rows(padded, "ends early, so its last cells are missing", "end early, so their last cells are missing")
+    context.note_rows(padded, "ends early, so its last cells are missing", "end early, so their last cells are missing")
 
     pushed = long[~_in_place(profile, long, width)].tolist()
     rejoined = _rejoin(profile, pushed[: _MOST_CELLS_TRIED // (10 + width) ** 2], width)
     shifted += [row for row in pushed if row not in rejoined]
     trailing = np.setdiff1d(long[spills[long]], [*rejoined, *shifted]).astype(int)
-    if journal.scoring:  # among numbers, a cell too many at the end may as well be one in the middle
+    if context.scoring:  # among numbers, a cell too many at the end may as well be one in the middle
         overlong = grid.lengths[trailing] > profile.usual_length
         shifted, trailing = shifted + trailing[overlong].tolist(), trailing[~overlong]
-    journal.note_rows(
+    context.note_rows(
         trailing, "has cells past the last column, which are ignored", "have extra cells, which are ignored"
     )
-    journal.note_rows(
+    context.note_rows(
         [*rejoined], *(f"{verb} a separator inside a cell, which is rejoined" for verb in ("has", "have"))
     )
-    fate = "sent to review" if journal.scoring else "left out"
-    journal.note_rows(
+    fate = "sent to review" if context.scoring else "left out"
+    context.note_rows(
         sorted(shifted),
         f"does not line up with the {width} columns, and is {fate}",
         f"do not line up with the {width} columns, and are {fate}",
@@ -59,19 +59,19 @@ def mend_ragged(profile: Profile, width: int, keep: Bools, journal: Journal) -> 
     return replace(grid, columns=mended_columns + emptied), shifted
 
 
-def _fit(profile: Profile, rows: list[list[str]]) -> Bools:
+def _fit(profile: GridProfile, rows: list[list[str]]) -> Bools:
     """Whether each row has numbers, dates and levels where its columns have them."""
-    shapes, _ = shapes_of(rows)
-    usual = profile.usual[: shapes.shape[1]]
-    wrong = (shapes != usual) & (shapes != Shape.GAP) & (usual != Shape.GAP)
-    for row, column in np.argwhere((shapes != Shape.GAP) & (usual == Shape.WORD)).tolist():
+    types, _ = cell_types(rows)
+    usual = profile.usual[: types.shape[1]]
+    wrong = (types != usual) & (types != CellType.GAP) & (usual != CellType.GAP)
+    for row, column in np.argwhere((types != CellType.GAP) & (usual == CellType.WORD)).tolist():
         cell = rows[row][column]
         next_level = column + 1 < len(usual) and profile.has_level(column + 1, cell)
         wrong[row, column] = (wrong[row, column] or next_level) and not profile.recurs(column, cell)
     return ~wrong.any(axis=1)
 
 
-def _in_place(profile: Profile, rows: Ints, width: int) -> Bools:
+def _in_place(profile: GridProfile, rows: Ints, width: int) -> Bools:
     fits = np.zeros(len(rows), bool)
     for start in range(0, len(rows), BLOCK_ROWS):
         block = profile.grid.rows(rows[start : start + BLOCK_ROWS])
@@ -80,13 +80,13 @@ def _in_place(profile: Profile, rows: Ints, width: int) -> Bools:
     return fits
 
 
-def _ends_late(profile: Profile, cells: list[str], width: int) -> bool:
+def _ends_late(profile: GridProfile, cells: list[str], width: int) -> bool:
     """A level of the last column stands beyond it, and not in it."""
     known = [bool(cell) and profile.has_level(width - 1, cell) for cell in cells[width - 1 :]]
     return any(known) and not known[0]
 
 
-def _rejoin(profile: Profile, rows: list[int], width: int) -> dict[int, list[str]]:
+def _rejoin(profile: GridProfile, rows: list[int], width: int) -> dict[int, list[str]]:
     """The rows in which just one way of joining neighbouring cells fits the columns, so joined."""
     grid, ways = profile.grid, []
     for row, cells in zip(rows, grid.rows(rows), strict=True):
@@ -95,7 +95,7 @@ def _rejoin(profile: Profile, rows: list[int], width: int) -> dict[int, list[str
         for start in range(width):
             if all(pieces := cells[start : start + extra + 1]):
                 joined = grid.separator.join(given[start : start + extra + 1])
-                swallows_level = profile.usual[start] == Shape.WORD and any(
+                swallows_level = profile.usual[start] == CellType.WORD and any(
                     profile.recurs(start, cell) for cell in pieces
                 )
                 ways.append((row, swallows_level, [*cells[:start], joined, *cells[start + extra + 1 :]][:width]))

@@ -11,8 +11,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.grid import Grid, grid_from_rows
-from bqr_core.data.reading.journal import Journal
 from bqr_core.errors import InputError
 from bqr_core.words import listed, quoted
 
@@ -21,10 +21,10 @@ _LOCKED = 3
 _BYTES_PER_CELL = 32
 
 
-def read_workbook(content: bytes, journal: Journal) -> Grid:
-    limits = journal.limits
+def read_workbook(content: bytes, context: ReadContext) -> Grid:
+    limits = context.limits
     memory = 2**28 + min(4 * limits.size, 500 * len(content)) + _BYTES_PER_CELL * limits.cells
-    request = json.dumps({"sheet": journal.options.sheet, "memory": memory, "size": 2 * limits.size})
+    request = json.dumps({"sheet": context.options.sheet, "memory": memory, "size": 2 * limits.size})
     command = [sys.executable, "-P", str(_PROGRAM), request]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
         assert reader.stdin
@@ -32,7 +32,7 @@ def read_workbook(content: bytes, journal: Journal) -> Grid:
         try:
             with contextlib.suppress(BrokenPipeError), reader.stdin:
                 reader.stdin.write(content)
-            grid = _receive(reader.stdout, journal)
+            grid = _receive(reader.stdout, context)
         except BaseException:
             reader.kill()
             raise
@@ -48,42 +48,42 @@ def read_workbook(content: bytes, journal: Journal) -> Grid:
     return grid
 
 
-def _receive(lines: IO[bytes], journal: Journal) -> Grid | None:
+def _receive(lines: IO[bytes], context: ReadContext) -> Grid | None:
     if not (line := lines.readline()).endswith(b"\n"):
         return None
     about = json.loads(line)
-    _note_sheet(about, journal)
-    journal.limits.check_grid(*about["shape"])
-    return _fill_merged(grid_from_rows(_rows(lines, journal), journal.limits), about, journal)
+    _note_sheet(about, context)
+    context.limits.check_grid(*about["shape"])
+    return _fill_merged(grid_from_rows(_rows(lines, context), context.limits), about, context)
 
 
-def _rows(lines: Iterable[bytes], journal: Journal) -> Iterator[list[Any]]:
+def _rows(lines: Iterable[bytes], context: ReadContext) -> Iterator[list[Any]]:
     size = 0
     for line in lines:
         size += len(line)
-        journal.limits.check_size(size, unpacked=True)
+        context.limits.check_size(size, unpacked=True)
         if line.endswith(b"\n"):
             yield from json.loads(line, object_hook=lambda duration: dt.timedelta(**duration))
 
 
-def _note_sheet(about: dict[str, Any], journal: Journal) -> None:
-    journal.sheets, name, wanted = tuple(about["sheets"]), about["name"], journal.options.sheet
-    if wanted is not None and wanted not in journal.sheets:
-        sheets = listed(journal.sheets, joiner="or", most=20)
+def _note_sheet(about: dict[str, Any], context: ReadContext) -> None:
+    context.sheets, name, wanted = tuple(about["sheets"]), about["name"], context.options.sheet
+    if wanted is not None and wanted not in context.sheets:
+        sheets = listed(context.sheets, joiner="or", most=20)
         raise InputError(f"The workbook has no sheet called {quoted(wanted)}. Choose one of {sheets}.")
     if name is None:
         raise InputError(f"The {'workbook' if wanted is None else 'sheet'} is empty. Choose one that holds a table.")
-    journal.detected["sheet"] = name
+    context.detected["sheet"] = name
     weights = about["weights"]
     if rivals := [other for other in weights if other != name and weights[other] >= weights[name] / 5]:
         others = listed(rivals, joiner="or")
         text = f"The largest sheet, {quoted(name)}, is read, but not {others}. Set the sheet to read another."
-        journal.ask(text, "sheet", name, *rivals)
-    elif len(journal.sheets) > 1 and wanted is None:
-        journal.notes.append(f"The table is read from the sheet {quoted(name)}.")
+        context.ask(text, "sheet", name, *rivals)
+    elif len(context.sheets) > 1 and wanted is None:
+        context.notes.append(f"The table is read from the sheet {quoted(name)}.")
 
 
-def _fill_merged(grid: Grid, about: dict[str, Any], journal: Journal) -> Grid:
+def _fill_merged(grid: Grid, about: dict[str, Any], context: ReadContext) -> Grid:
     """A cell merged down several rows stands for each of them."""
     sources: dict[int, np.ndarray] = {}
     for (top, index), (bottom, right) in about["merged"]:
@@ -92,5 +92,5 @@ def _fill_merged(grid: Grid, about: dict[str, Any], journal: Journal) -> Grid:
                 sources[index] = np.arange(len(grid.columns[0]))
             sources[index][top : bottom + 1] = top
     if sources:
-        journal.notes.append("A cell merged over several rows gives its value to each of them.")
+        context.notes.append("A cell merged over several rows gives its value to each of them.")
     return Grid([cells.take(sources[index]) if index in sources else cells for index, cells in enumerate(grid.columns)])

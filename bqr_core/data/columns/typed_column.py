@@ -10,7 +10,7 @@ from bqr_core.words import counted, listed
 
 
 @dataclass(frozen=True)
-class Advice:
+class ColumnOptions:
     """What the user, or the rest of the file, says about a column."""
 
     kind: Kind | None = None
@@ -23,7 +23,7 @@ class Advice:
 
 
 @dataclass(eq=False)
-class Verdict:
+class TypedColumn:
     column: Column
     values: Any
     notes: list[str] = field(default_factory=list)

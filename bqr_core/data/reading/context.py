@@ -11,7 +11,7 @@ from bqr_core.records import Ints
 
 
 @dataclass
-class Journal:
+class ReadContext:
     options: ReadOptions
     limits: Limits
     scoring: bool = False  # every case must come back, even one that is blank or out of line
