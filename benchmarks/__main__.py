@@ -27,24 +27,24 @@ def main() -> None:
     small, large = scale.compare()  # first, as a child process inherits its parent's peak memory
     fits = accuracy.compare(paper_tables(args.data, tuning=True))
     rows = [
-        ("Log-loss on the 12 tables, over CatBoost's", f"{fits.log_loss_ratio:.3f}", "at most 0.99"),
-        ("CPU time of those fits: times faster", f"{fits.speed_up:.1f}", "10"),
+        ("Log-loss on the 12 tables, divided by CatBoost's", f"{fits.log_loss_ratio:.3f}"),
+        ("CPU time of those fits: times faster", f"{fits.speed_up:.1f}"),
     ]
     if args.check:
         for name, tasks in (("other paper", paper_tables(args.data, tuning=False)), ("messy", messy_tables(args.data))):
             ratio = accuracy.compare(tasks).log_loss_ratio
-            rows.append((f"Log-loss on the {name} tables, over CatBoost's", f"{ratio:.3f}", "at most 1.03"))
-    rows.append(("A step at batch 64; 256: times faster than autograd", step_speed_ups(CPU), "15; 10"))
+            rows.append((f"Log-loss on the {name} tables, divided by CatBoost's", f"{ratio:.3f}"))
+    rows.append(("A step at batch 64; 256: times faster than autograd", step_speed_ups(CPU)))
     for columns, result in shapley.compare().items():
         figure = f"{result.speed_up:.0f} (error {result.error:.1%} against {result.peer_error:.1%})"
-        rows.append((f"SHAP at {columns} columns: times faster than shap", figure, "10, at no larger error"))
+        rows.append((f"SHAP at {columns} columns: times faster than shap", figure))
     gpu = choose_device("auto").torch
-    rows.append(("The same step on a GPU", "not measured" if gpu == CPU else step_speed_ups(gpu), "20"))
-    rows.append(("Cold start, over a bare page's", f"{cold_start.compare():.2f}", "at most 1.5"))
-    rows.append(("1,000,000 rows: peak GB", f"{large.gigabytes:.2f}", "under 2"))
-    rows.append(("1,000,000 rows: time over 100,000 rows'", f"{large.seconds / small.seconds:.1f}", "at most 12"))
+    rows.append(("A step on a GPU: times faster than autograd", "not measured" if gpu == CPU else step_speed_ups(gpu)))
+    rows.append(("Cold start, divided by a bare page's", f"{cold_start.compare():.2f}"))
+    rows.append(("1,000,000 rows: peak GB", f"{large.gigabytes:.2f}"))
+    rows.append(("1,000,000 rows: time divided by 100,000 rows'", f"{large.seconds / small.seconds:.1f}"))
 
-    print_heading("", "measured", "goal")
+    print_heading("", "measured")
     for row in rows:
         print_row(*row)
 
