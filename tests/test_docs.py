@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import pytest
 
 import bqr_core
+from bqr_ui.link import PARAMETERS
 
 ROOT = Path(__file__).parents[1]
 DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -69,3 +70,7 @@ def test_a_broken_link_and_an_indented_block_are_found(tmp_path):
 def test_the_library_manual_uses_every_public_name():
     code = "".join(python_in(ROOT / "docs" / "library.md"))
     assert [name for name in bqr_core.__all__ if len(re.findall(rf"\b{name}\b", code)) < 2] == []
+
+
+def test_the_manual_names_every_link_parameter():
+    assert PARAMETERS - set(re.findall(r"`(\w+)[`=]", text_of(ROOT / "docs" / "links.md"))) == set()

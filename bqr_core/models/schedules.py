@@ -1,4 +1,4 @@
-"""What a recipe leaves to the table's shape: the batch, the rate and the patience. docs/training.md lists them."""
+"""What a recipe leaves to the table's shape: the batch, the rate and the patience."""
 
 from typing import NamedTuple
 

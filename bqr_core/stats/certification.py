@@ -3,7 +3,7 @@
 The cap on error is Learn-then-Test (Angelopoulos et al.): test thresholds in a fixed order, from strict to loose.
 Here the order is a ladder of row counts instead of a grid of δ. A binomial test allows one more error only at certain
 counts (22, 38, 52, 65, ... for a 10% cap), and a test made between two of them wastes much of its level.
-docs/deciding.md shows why thresholds picked by rank keep the guarantee.
+docs/mathematics.md shows why thresholds picked by rank keep the guarantee.
 """
 
 import math
