@@ -12,9 +12,10 @@ import pandas as pd
 from benchmarks.markdown import print_heading, print_row
 from benchmarks.threads import use_one_thread
 from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.data.rows import Selection
 from bqr_core.data.split import Split
 from bqr_core.data.synthetic import CURVES, Curve, exponential, normal, uniform
-from bqr_core.models.fitting import fit_model
+from bqr_core.models.fitting import fit_network
 from bqr_core.records import Recipe
 from bqr_core.stats.coverage import coverage, in_latent_units, quantile_distance
 from bqr_core.studies.bands.cut_points import Target, fit_cut_points
@@ -52,13 +53,14 @@ def fit_curve(curve: Curve, seed: int) -> Run:
     source = Source.of("curve", pd.DataFrame({"x": draw.x, "z": draw.z}))
     dataset = replace(build_dataset(source, Choice(target="z", threshold=curve.threshold)), curve=curve)
     train, fresh = np.split(np.arange(len(dataset)), [TRAINING_ROWS])
-    fit = drain(fit_model(dataset.features.iloc[train], dataset.columns, dataset.labels[train], recipe))
-    held_out = fit.model.predict(dataset.features.iloc[fresh])
-    return Run(dataset, recipe, Split(train, fresh, "random"), fit.model, fit.out_of_fold, held_out, (), 0, fit.device)
+    training, held_out = Selection(dataset, train), Selection(dataset, fresh)
+    fit = drain(fit_network(training.features, dataset.columns, training.labels, recipe))
+    sides = training.scored(fit.out_of_fold), held_out.scored(fit.network.predict(held_out.features))
+    return Run(dataset, recipe, Split(train, fresh, "random"), fit.network, *sides)
 
 
 def score_curve(curve: Curve, run: Run) -> Scores:
-    fresh, prediction = run.dataset.table.iloc[run.split.held_out], run.held_out
+    fresh, prediction = run.dataset.table.iloc[run.split.held_out], run.held_out.heads
     latent, true_quantiles = fresh.z.to_numpy(), curve.quantiles(fresh.x, prediction.levels)
     figures = [float(np.abs(prediction.probability - curve.probability(fresh.x)).mean())]
     for pooled in (True, False):

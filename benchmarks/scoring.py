@@ -19,7 +19,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.models.attribution import attribute
 from bqr_core.models.model import Model
 from bqr_core.records import Recipe
-from bqr_core.scoring.answers import score_rows
+from bqr_core.scoring.answers import answer_rows
 from bqr_core.scoring.reasons import N_REASONS
 from bqr_core.scoring.scored_file import score_file
 from bqr_core.studies.training import Run, train
@@ -33,8 +33,8 @@ EXPLAINED_ROWS = 300
 
 
 def agreement(run: Run) -> list[str]:
-    rows = run.dataset.features.iloc[run.split.held_out[:EXPLAINED_ROWS]]
-    quick, full = score_rows(run.model, rows).effects, drain(attribute(run.model, rows)).values
+    rows = run.held_out[:EXPLAINED_ROWS].features
+    quick, full = answer_rows(run.model, rows).effects, drain(attribute(run.network, rows)).values
     named, true = (np.argsort(-np.abs(values), axis=1)[:, :N_REASONS] for values in (quick, full))
     among = (named[:, :, None] == true[:, None]).any(axis=2)
     same_way = np.take_along_axis(quick * full, named, axis=1) > 0

@@ -47,7 +47,7 @@ def compare_at(n_columns: int) -> Comparison:
     import shap
 
     model, rows = fitted(n_columns)
-    background = model_of(model).background.to_numpy()
+    background = model_of(model).encoder.made_up_rows.to_numpy()
     peer = shap.PermutationExplainer(model.predict_latent_mean, background, seed=0)
     peer(rows[:1], silent=True)  # it compiles on first use
     values, seconds = timed(lambda: explain(model, rows, random_state=0).values)

@@ -26,7 +26,6 @@ class Recipe:
     alpha: float | Literal["auto"] = 1.0
     seed: int = 0
     device: str = "auto"
-    split_by: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The model that answers cases: the one trained here under the link's policy, or one that the visitor has opened."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bqr_core.models.file.storage import MOST_MEGABYTES, parse_model
 from bqr_core.models.model import Model
@@ -13,7 +13,6 @@ from bqr_ui.hosting.visitors import visitor
 from bqr_ui.policy import current_policy
 from bqr_ui.runs import current_run, name_in_sidebar
 from bqr_ui.uploads import file_box
-from bqr_ui.waiting import cached
 
 TRAINED, UPLOAD = "trained", "upload"
 FILE_NEEDED = (
@@ -43,8 +42,7 @@ def current_model() -> InUse:
 
 
 def trained_model(run: Run, policy: Policy) -> InUse:
-    model = cached(("model", run.key, policy), lambda: replace(run.model, policy=policy))
-    return InUse(model, (run.key, policy), run.dataset.name, run)
+    return InUse(run.model_under(policy), (run.key, policy), run.dataset.name, run)
 
 
 def saved_model() -> InUse | None:

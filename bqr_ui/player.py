@@ -11,7 +11,7 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.figures.train.playback import HEIGHT, UNITS, bands_figure, loss_figure, snapshot
 from bqr_core.records import Recipe
 from bqr_core.studies.train.playback import Pinned, kept_position, set_stage
-from bqr_core.studies.training import Frame, Run
+from bqr_core.studies.training import Moment, Run
 from bqr_ui.components import mount
 from bqr_ui.runs import training
 from bqr_ui.waiting import follow
@@ -23,12 +23,12 @@ _RESENT = 3  # Streamlit may skip a message when the next one is hard on its hee
 class _Reel:
     """A run as the browser wants it. The tab keeps it, as making it anew is half the cost of drawing the page."""
 
-    first: Frame
+    first: Moment
     pinned: Pinned | None
     bands: str
     snapshots: list[dict[str, Any]] = field(default_factory=list)
 
-    def add(self, frames: Sequence[Frame]) -> None:
+    def add(self, frames: Sequence[Moment]) -> None:
         self.snapshots += map(snapshot, frames[len(self.snapshots) :])
 
 
@@ -40,7 +40,7 @@ def watch_training(
     name = str(hash(key))
     player, feed = st.container(), st.empty()
 
-    def send_news(frames: Sequence[Frame]) -> None:
+    def send_news(frames: Sequence[Moment]) -> None:
         if reel is None or frames[0] is not reel.first:
             st.rerun()  # the figures are built from the first frame
         sent = len(reel.snapshots)
@@ -52,7 +52,7 @@ def watch_training(
     with status:
         job = follow(key, make_work, label, send_news)
     ended, run = job.ended, job.result  # in this order, since the job may end in between
-    frames: Sequence[Frame] = run.frames if run else job.partial or ()
+    frames: Sequence[Moment] = run.moments if run else job.partial or ()
     reel = _reel(dataset, frames, pinned) if frames else None
     data = {"run": name, "complete": ended or bool(run), "height": HEIGHT, "units": UNITS, "figures": [], "frames": []}
     if reel:
@@ -65,7 +65,7 @@ def watch_training(
     return run
 
 
-def _reel(dataset: Dataset, frames: Sequence[Frame], pinned: Pinned | None) -> _Reel:
+def _reel(dataset: Dataset, frames: Sequence[Moment], pinned: Pinned | None) -> _Reel:
     reel: _Reel | None = st.session_state.get("player.reel")
     if reel is None or reel.first is not frames[0] or reel.pinned is not pinned:
         bands = bands_figure(set_stage(dataset, frames[0]), pinned).to_json(validate=False)

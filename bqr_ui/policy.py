@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from bqr_core.data.dataset import Dataset
 from bqr_core.stats.policy import Goal, Policy
 from bqr_core.studies.decide.decision import DEFAULT_CAP, Decision, decide, default_goal
 from bqr_core.studies.decide.evidence import gather_evidence
@@ -62,15 +63,18 @@ GOALS = {
 }
 
 
+def current_goal(dataset: Dataset) -> Goal:
+    _, settings = GOALS[link.slug("goal", GOALS, _default_slug(dataset))]
+    return Goal(**{setting.name: setting.read() for setting in settings})
+
+
 def current_decision(run: Run) -> Decision:
-    return decision_for(run, link.slug("goal", GOALS, _default_slug(run)))
+    return decision_for(run, current_goal(run.dataset))
 
 
-def decision_for(run: Run, goal: str) -> Decision:
-    """For one of ``GOALS``, with the numbers that the link gives it."""
+def decision_for(run: Run, goal: Goal) -> Decision:
     evidence = await_result(("evidence", run.key), lambda: blocking(gather_evidence, run), "Checking the held-out rows")
-    _, settings = GOALS[goal]
-    return decide(run, Goal(**{setting.name: setting.read() for setting in settings}), evidence)
+    return decide(run, goal, evidence)
 
 
 def current_policy(run: Run) -> Policy:
@@ -82,11 +86,11 @@ def show_goal(run: Run) -> None:
     left, right = st.columns([1, 2.6], gap="medium")
     with left:
         labels = {slug: label for slug, (label, _) in GOALS.items()}
-        _, settings = GOALS[controls.choice("Goal", "goal", labels, _default_slug(run), "select")]
+        _, settings = GOALS[controls.choice("Goal", "goal", labels, _default_slug(run.dataset), "select")]
     for column, setting in zip(right.columns(len(settings)), settings, strict=True):
         with column:
             setting.show()
 
 
-def _default_slug(run: Run) -> str:
-    return "missed" if default_goal(run.dataset).max_missed else "error"
+def _default_slug(dataset: Dataset) -> str:
+    return "missed" if default_goal(dataset).max_missed else "error"

@@ -1,14 +1,12 @@
 """The training settings: what a link may ask for, and the controls that offer exactly that."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from bqr_core.data.dataset import Dataset
 from bqr_core.records import DECILES, Recipe
 from bqr_ui import controls, link
-from bqr_ui.data import current_dataset
 from bqr_ui.glossary import term
 
 DEFAULT = Recipe()
@@ -88,10 +86,8 @@ SETTINGS: dict[str, Options | Span] = {
 }
 
 
-def current_recipe(dataset: Dataset | None = None) -> Recipe:
-    """The link's settings, with the split that was chosen for this dataset, or for the one in use."""
-    chosen = {field: setting.read(getattr(DEFAULT, field)) for field, setting in SETTINGS.items()}
-    return replace(DEFAULT, split_by=(dataset or current_dataset()).choice.split_by, **chosen)
+def current_recipe() -> Recipe:
+    return Recipe(**{field: setting.read(getattr(DEFAULT, field)) for field, setting in SETTINGS.items()})
 
 
 def show_settings() -> None:

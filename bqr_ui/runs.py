@@ -25,7 +25,7 @@ def training(dataset: Dataset, recipe: Recipe) -> tuple[Hashable, Callable[[], W
 
 def current_run() -> Run:
     dataset = current_dataset()
-    recipe = current_recipe(dataset)
+    recipe = current_recipe()
     show_in_sidebar(dataset, recipe)
     return await_result(*training(dataset, recipe))
 

@@ -55,7 +55,7 @@ def _control(name: str) -> Any:
 
 def _divided(recipe: Recipe) -> str:
     dataset = current_dataset()
-    key = ("snippet", dataset.fingerprint, recipe.seed, recipe.split_by)
+    key = ("snippet", dataset.fingerprint, recipe.seed)
     return await_result(key, lambda: blocking(rows.divided_rows, dataset, recipe), "Writing the Python")
 
 

@@ -18,7 +18,7 @@ answer = st.container()
 min_confidence = ui.slider(
     "Answer only when confidence δ is at least", "delta", 0.0, 0.5, 0.2, 0.01, help=ui.term("confidence")
 )
-result = confidence(run, min_confidence=min_confidence)
+result = confidence(run.held_out, min_confidence=min_confidence)
 answer.markdown(f"##### {ui.sentence(result.verdict)}", anchors=False)
 
 left, right = st.columns(2)
@@ -31,9 +31,13 @@ if result.class_warning:
     warning.warning(ui.sentence(result.class_warning), icon=":material/warning:")
 evidence.show_counts(result)
 st.caption(
-    f"The heads crossed on {out_of(result.crossed, 'held-out rows')}; they are sorted before δ is read. δ is the "
-    "probability's distance from one half, so it does not notice rows unlike the training rows. A cut read off these "
-    "curves is no promise about new rows."
+    "δ is the probability's distance from one half, so it does not notice rows unlike the training rows. A cut read "
+    "off these curves is no promise about new rows."
+    + (
+        f" The heads crossed on {out_of(result.crossed, 'held-out rows')}, and are sorted first."
+        if result.crossed
+        else ""
+    )
 )
 ui.page_link("decide", "Look for a cut that comes with a guarantee")
 

@@ -9,7 +9,7 @@ from bqr_ui.runs import show_in_sidebar
 
 ui.start_page("What do you want to predict?", terms=("target", "held_out", "leak"))
 dataset = ui.current_dataset()
-recipe, draft = ui.current_recipe(dataset), drafts.current_draft(dataset)
+recipe, draft = ui.current_recipe(), drafts.current_draft(dataset)
 show_in_sidebar(dataset, recipe)
 
 answer = st.container()

@@ -5,6 +5,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.scoring.sentences import leak_warning
+from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
 from bqr_ui.models import answering_saved_model
 from bqr_ui.panels.decide import breakdown, take_away
@@ -19,16 +20,17 @@ if saved := answering_saved_model():
     st.info(ui.sentence(about), icon=":material/info:")
 show_goal(run)
 decision, leaks = current_decision(run), evaluation_of(run).leaks
+words = describe(run, decision)
 
 with st.container():  # one element, so that the charts below keep their place as warnings come and go
-    st.markdown(f"##### {ui.sentence(decision.verdict)}", anchors=False)
-    st.markdown(ui.sentence(decision.promise))
+    st.markdown(f"##### {ui.sentence(words.verdict)}", anchors=False)
+    st.markdown(ui.sentence(words.promise))
     if decision.looser_caps:
         st.button("Use the lowest cap that can be certified", on_click=ui.link.write, kwargs=decision.looser_caps)
-    for warning in (*decision.warnings, *leak_warning(leaks)):
+    for warning in (*words.warnings, *leak_warning(leaks)):
         st.warning(ui.sentence(warning), icon=":material/warning:")
-    if decision.rule:
-        st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (decision.rule, *decision.by_class)))
+    if words.rule:
+        st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (words.rule, *words.by_class)))
 
 left, right = st.columns(2)
 with left:
@@ -37,7 +39,7 @@ with right:
     ui.chart(tradeoff_curve(tradeoff(decision)), "tradeoff")
 
 st.subheader("What this rests on", anchor=False)
-st.markdown("\n".join(f"- {ui.sentence(line)}" for line in decision.assumptions))
+st.markdown("\n".join(f"- {ui.sentence(line)}" for line in words.assumptions))
 
 if decision.outcomes.decided.count:
     breakdown.show(run, decision)

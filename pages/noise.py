@@ -18,7 +18,7 @@ ui.start_page(
     terms=("twist", "alpha", "tilt", "kl", "log_loss", "held_out", "blunting", "out_of_fold", "pilboost"),
 )
 dataset = ui.current_dataset()
-recipe = ui.current_recipe(dataset)
+recipe = ui.current_recipe()
 show_in_sidebar(dataset, recipe)
 
 view = ui.choice("View", "lab", {slug: label for slug, (label, _) in VIEWS.items()}, label_visibility="collapsed")

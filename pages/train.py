@@ -14,7 +14,7 @@ ui.start_page(
     "How well does the model learn?", terms=("latent", "quantile", "pooled", "loss", "member", "epoch", "held_out")
 )
 dataset = ui.current_dataset()
-recipe = ui.current_recipe(dataset)
+recipe = ui.current_recipe()
 show_in_sidebar(dataset, recipe)
 
 status, stage, result = st.container(key="status"), st.container(), st.container()

@@ -7,10 +7,10 @@ from bqr_core.studies.what_if.edits import movable_columns, what_if
 from bqr_ui.models import current_model
 from bqr_ui.panels import score_file
 from bqr_ui.panels.what_if import answer as what_if_answer
-from bqr_ui.panels.what_if import changes, shift, sweeps
+from bqr_ui.panels.what_if import changes, editor, shift, sweeps
 from bqr_ui.panels.what_if import model as what_if_model
 from bqr_ui.panels.what_if.case import current_cases, pick_case
-from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.snippets import CASE
 
 VIEWS = {
@@ -27,7 +27,7 @@ COLUMNS_NEEDED = {"changes": 1, "sweep": 1, "all_rows": 1, "map": 2}
 ui.start_page("What if a case were different?", terms=("policy", "confidence", "unfamiliar", "latent", "quantile"))
 view = ui.choice("View", "what_if", VIEWS, label_visibility="collapsed")
 in_use = current_model()
-model, choices = in_use.model, Choices(in_use)
+model, choices = in_use.model, CaseSettings(in_use)
 answer, notice, body = st.empty(), st.empty(), st.container()
 what_if_model.show_policy(in_use, notice)
 
@@ -45,7 +45,7 @@ def show_case() -> None:
         say(result.verdict)
         editor.show(model, result, choices)
     with evidence:
-        if warning := result.scores.unfamiliar.warnings[1]:
+        if warning := result.answers.unfamiliar.warnings[1]:
             st.warning(ui.sentence(f"Unfamiliar, so a person reviews it: {warning}."), icon=":material/warning:")
         if view == "answer":
             what_if_answer.show(result)

@@ -63,13 +63,14 @@ def parcel_run():
     lift = 50  # keeps the hidden unit positive, where its activation is linear
     one = {"weight_0": [slopes], "bias_0": [[offset + lift]], "weight_1": np.ones((len(levels), 1))}
     one["bias_1"] = logit(levels)[:, None] - lift
-    model = replace(run.model, weights={name: np.array([each, each], dtype=np.float32) for name, each in one.items()})
-    return replace(run, model=model, held_out=model.predict(features.iloc[run.split.held_out]))
+    weights = {name: np.array([each, each], dtype=np.float32) for name, each in one.items()}
+    network = replace(run.network, weights=weights)
+    return replace(run, scorer=network, held_out=run.held_out.scored(network.predict(run.held_out.features)))
 
 
 @cache
 def parcel_model():
-    return replace(parcel_run().model, policy=POLICY)
+    return parcel_run().model_under(POLICY)
 
 
 def parcel(**changes):

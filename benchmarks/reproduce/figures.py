@@ -41,7 +41,7 @@ def _figure_2(problem: Problem) -> Iterator[str]:
     run = _trained(_dataset(problem, no="9 rings or fewer", yes="over 9 rings"))
     yield markup.heading("Figure 2: ROC and precision-recall by δ, on Abalone's held-out rows")
     for cumulative, name in ((False, "The rows in each bin, as in the paper."), (True, "The rows at or above each δ.")):
-        groups, names = separation(run, min_confidence=0.4, cumulative=cumulative), run.dataset.class_names
+        groups, names = separation(run.held_out, min_confidence=0.4, cumulative=cumulative), run.dataset.class_names
         yield markup.paragraph(name)
         yield markup.charts(roc_curves(groups, names), precision_recall_curves(groups, names))
 

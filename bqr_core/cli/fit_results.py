@@ -9,6 +9,7 @@ from typing import Any
 from bqr_core.cli.terminal import printable
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.decide.decision import Decision
+from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.train.evaluation import Evaluation
 from bqr_core.studies.training import Run
 
@@ -33,8 +34,8 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
             "auc_interval": list(scores.auc.interval),
             "log_loss_interval": list(scores.log_loss.interval),
         },
-        "policy": decision.summary() if _policy_lines(decision) else None,
-        "notes": [*_notes(run), *scores.warnings, *_policy_lines(decision)],
+        "policy": decision.summary() if _policy_lines(run, decision) else None,
+        "notes": [*_notes(run), *scores.warnings, *_policy_lines(run, decision)],
     }
 
 
@@ -49,15 +50,16 @@ def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[s
         _wrapped(scores.verdict),
         "\n".join(f"  {line}" for line in (f"{'held out':<18}95% interval", *table)),
         _bullets("Warnings", scores.warnings),
-        _bullets("Policy", _policy_lines(decision)),
+        _bullets("Policy", _policy_lines(run, decision)),
         _bullets("Notes", _notes(run)),
         "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _policy_lines(decision: Decision) -> tuple[str, ...]:
-    return () if decision.policy.goal.kind == "none" else (decision.verdict, *decision.notes)
+def _policy_lines(run: Run, decision: Decision) -> tuple[str, ...]:
+    words = describe(run, decision)
+    return () if decision.policy.goal.kind == "none" else (words.verdict, *words.notes)
 
 
 def _notes(run: Run) -> list[str]:

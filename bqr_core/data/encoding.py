@@ -80,6 +80,7 @@ class Encoder:
         """One row of medians and commonest levels."""
         return self.typed(pd.DataFrame({code.column.name: [code.typical] for code in self.codes}, index=[0]))
 
+    @cached_property
     def made_up_rows(self) -> pd.DataFrame:
         """Rows that are nobody's: each column's quantiles or levels, shuffled on its own."""
         rng = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 """SHAP values of the smoothed mean: one for each original column."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,14 @@ import torch
 from torch import Tensor
 
 from bqr_core.errors import InputError
-from bqr_core.models.model import Model
 from bqr_core.nn.devices import Device, on_device
 from bqr_core.nn.shapley import Game
 from bqr_core.records import Encoded, Floats, Ints
 from bqr_core.stats.smoothing import mean_weights, smoothed_mean
 from bqr_core.work import Progress, Work
+
+if TYPE_CHECKING:
+    from bqr_core.models.network import Network
 
 Method = Literal["auto", "exact", "permutation", "quick"]
 EXACT_BY_DEFAULT, MOST_EXACT = 8, 20  # columns
@@ -33,7 +35,7 @@ class Attributions:
 
 
 def attribute(
-    model: Model, frame: pd.DataFrame, *, background: pd.DataFrame | None = None, method: Method = "auto",
+    network: "Network", frame: pd.DataFrame, *, background: pd.DataFrame | None = None, method: Method = "auto",
     seed: int = 0, device: str = "cpu",
 ) -> Work[Attributions]:  # fmt: skip
     """A row's values do not depend on the other rows. Only the shared worker may ask for a GPU.
@@ -41,19 +43,19 @@ def attribute(
     "quick" compares with the background's average alone, along one order and back: rough, but cheap enough to give
     reasons for a million rows.
     """
-    names = tuple(model.encoder.names)
+    names = tuple(network.encoder.names)
     if method == "exact" and len(names) > MOST_EXACT:
         raise InputError(f'Exact values for {len(names)} columns would take too long. Use method="auto".')
     exact = method == "exact" or (method == "auto" and len(names) <= EXACT_BY_DEFAULT)
-    rows = model.encoder.encode(frame)
-    others = model.encoder.encode(model.background if background is None else background)
+    rows = network.encoder.encode(frame)
+    others = network.encoder.encode(network.encoder.made_up_rows if background is None else background)
     if not len(others):
         raise InputError("The background has no rows. Pass some, or None for the model's own.")
     if not names:
-        base = smoothed_mean(model.predict_encoded(others).quantiles, model.recipe.levels).mean()
+        base = smoothed_mean(network.predict_encoded(others).quantiles, network.levels).mean()
         return Attributions(np.empty((len(rows), 0)), float(base), names, True, Device("cpu"))
     orders = None if exact else _orders(len(names), len(others), method == "quick", seed)
-    (values, base), used = yield from on_device(device, lambda where: _play(model, rows, others, orders, where))
+    (values, base), used = yield from on_device(device, lambda where: _play(network, rows, others, orders, where))
     return Attributions(values, base, names, exact, used)
 
 
@@ -64,16 +66,16 @@ def _orders(n_columns: int, n_background: int, quick: bool, seed: int) -> Ints:
 
 
 def _play(
-    model: Model, rows: Encoded, others: Encoded, orders: Ints | None, device: torch.device
+    network: "Network", rows: Encoded, others: Encoded, orders: Ints | None, device: torch.device
 ) -> Work[tuple[Floats, float]]:
-    weights = torch.tensor(mean_weights(model.recipe.levels), dtype=torch.float32, device=device)
+    weights = torch.tensor(mean_weights(network.levels), dtype=torch.float32, device=device)
 
     def readout(heads: Tensor) -> Tensor:
-        if model.tilt == 1:
+        if network.tilt == 1:
             return heads.sort(dim=1).values @ weights
-        return heads.new_tensor(model.read_heads(heads.cpu().numpy()).quantiles) @ weights
+        return heads.new_tensor(network.read_heads(heads.cpu().numpy()).quantiles) @ weights
 
-    game = Game(model.weights, model.encoder.owners, len(model.encoder.codes), readout, device)
+    game = Game(network.weights, network.encoder.owners, len(network.encoder.codes), readout, device)
     background = game.parts(others)
     if orders is not None and len(orders) == 1:
         background = background.mean(1, keepdim=True)

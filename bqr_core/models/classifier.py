@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal, Self
 
@@ -12,10 +11,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from bqr_core.analysis import Analysis
 from bqr_core.errors import InputError
 from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows
-from bqr_core.models.fitting import fit_model
+from bqr_core.models.fitting import fit_network
 from bqr_core.models.model import Model
+from bqr_core.models.network import as_network
+from bqr_core.models.recipes import checked
 from bqr_core.nn.devices import Device, on_device
 from bqr_core.records import Floats, Recipe
 from bqr_core.stats.heads import Prediction
@@ -78,14 +80,12 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         frame, labels, classes = training_rows(self, X, y)
-        recipe = Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state))
-        fit = drain(fit_model(frame, judged_columns(frame), labels, recipe))
+        recipe = checked(Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state)))
+        fit = drain(fit_network(frame, judged_columns(frame), labels, recipe))
         warn_of_fallback(fit.device)
         names = (str(classes[0]), str(classes[1]))
         named = hasattr(self, "feature_names_in_")
-        return self._adopt(
-            replace(fit.model, input_names=tuple(frame.columns), named=named, classes=classes, class_names=names)
-        )
+        return self._adopt(Model(fit.network, Analysis(recipe=recipe), tuple(frame.columns), names, classes, named))
 
     def predict(self, X: Any) -> np.ndarray:
         positive = self._prediction(X).positive
@@ -128,9 +128,9 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _adopt(self, model: Model) -> Self:
-        self._model = model
-        self.classes_, self.levels_ = model.classes, np.array(model.recipe.levels)
-        self.alpha_, self.noise_rate_ = model.alpha, model.noise_rate
+        self._model, network, alpha = model, as_network(model.scorer), model.analysis.recipe.alpha
+        self.classes_, self.levels_ = model.classes, np.array(network.levels)
+        self.alpha_, self.noise_rate_ = network.tilt if alpha == "auto" else alpha, network.noise_rate
         self.n_features_in_ = len(model.input_names)
         if model.named:
             self.feature_names_in_ = np.array(model.input_names, dtype=object)
@@ -141,7 +141,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         encoded = model.encoder.encode(scoring_rows(self, X, model.input_names))
 
         def predict(device: torch.device) -> Work[Prediction]:
-            return blocking(model.predict_encoded, encoded, device)
+            return blocking(as_network(model.scorer).predict_encoded, encoded, device)
 
         prediction, device = drain(on_device(self.device, predict))
         warn_of_fallback(device)
@@ -158,8 +158,9 @@ def model_of(classifier: BQRClassifier) -> Model:
 
 def classifier_of(model: Model) -> BQRClassifier:
     """A fitted estimator around a model, on whatever device this machine has."""
-    settings: dict[str, Any] = {name: getattr(model.recipe, name) for name in _SETTINGS} | {"device": "auto"}
-    return BQRClassifier(**settings, random_state=model.recipe.seed)._adopt(model)
+    recipe = model.analysis.recipe
+    settings: dict[str, Any] = {name: getattr(recipe, name) for name in _SETTINGS} | {"device": "auto"}
+    return BQRClassifier(**settings, random_state=recipe.seed)._adopt(model)
 
 
 def warn_of_fallback(device: Device) -> None:

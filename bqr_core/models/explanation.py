@@ -9,6 +9,7 @@ from bqr_core.errors import InputError
 from bqr_core.models.attribution import attribute
 from bqr_core.models.classifier import BQRClassifier, model_of, warn_of_fallback
 from bqr_core.models.estimator_input import scoring_rows, seed_from
+from bqr_core.models.network import as_network
 from bqr_core.work import drain
 
 if TYPE_CHECKING:
@@ -35,8 +36,9 @@ def explain(
     fitted = model_of(model)
     frame = scoring_rows(model, X, fitted.input_names)
     others = None if background is None else scoring_rows(model, background, fitted.input_names)
+    network = as_network(fitted.scorer)
     result = drain(
-        attribute(fitted, frame, background=others, method=method, seed=seed_from(random_state), device=model.device)
+        attribute(network, frame, background=others, method=method, seed=seed_from(random_state), device=model.device)
     )
     warn_of_fallback(result.device)
     names = [name for name in frame.columns if name in fitted.input_names]

@@ -1,13 +1,13 @@
-"""From labelled rows to a fitted model. The estimator, the app and the command all come through here."""
+"""From labelled rows to a fitted network. The estimator, the app and the command all come through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
 from bqr_core.data.columns import Column
 from bqr_core.data.encoding import Encoder
-from bqr_core.models.model import Model
+from bqr_core.models.network import Network
 from bqr_core.models.recipes import checked
 from bqr_core.models.variants import Ensemble, Variant, fit_variants
 from bqr_core.nn.devices import Device, on_device
@@ -23,15 +23,15 @@ QUICK_CELLS = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """``out_of_fold`` is tilted as the model is. ``ensemble`` holds the raw result, to start other fits from."""
+    """``out_of_fold`` is tilted as the network is. ``ensemble`` holds the raw result, to start other fits from."""
 
-    model: Model
+    network: Network
     out_of_fold: Prediction
     ensemble: Ensemble
     device: Device
 
 
-def fit_model(features: pd.DataFrame, columns: Sequence[Column], labels: Bools, recipe: Recipe) -> Work[Fit]:
+def fit_network(features: pd.DataFrame, columns: Sequence[Column], labels: Bools, recipe: Recipe) -> Work[Fit]:
     """Fit the encoder and the network on these rows. Partial answers are the trainer's snapshots."""
     encoder, encoded = yield from fit_encoder(features, columns)
     return (yield from fit_encoded(encoder, encoded, labels, recipe))
@@ -52,10 +52,7 @@ def fit_encoded(encoder: Encoder, encoded: Encoded, labels: Bools, recipe: Recip
     (ensemble,), device = yield from on_device(
         recipe.device, lambda device: fit_variants(encoded, [variant], recipe, device=device, watch=watch)
     )
-    weights = select(ensemble.weights, slice(recipe.n_members))
-    model = Model(encoder, weights, recipe, input_names=tuple(encoder.names))
-    out_of_fold = model.read_heads(ensemble.out_of_fold)
-    if recipe.alpha == "auto":
-        tilt, noise_rate = choose_tilt(out_of_fold.log_odds, labels)
-        model, out_of_fold = replace(model, tilt=tilt, noise_rate=noise_rate), out_of_fold.tilted(tilt)
-    return Fit(model, out_of_fold, ensemble, device)
+    out_of_fold = Prediction.from_heads(ensemble.out_of_fold, recipe.levels)
+    tilt, noise_rate = choose_tilt(out_of_fold.log_odds, labels) if recipe.alpha == "auto" else (1.0, None)
+    network = Network(encoder, select(ensemble.weights, slice(recipe.n_members)), recipe.levels, tilt, noise_rate)
+    return Fit(network, out_of_fold.tilted(tilt), ensemble, device)

@@ -2,6 +2,7 @@
 
 import shlex
 
+from bqr_core.analysis import Analysis
 from bqr_core.data.dataset import Choice
 from bqr_core.data.reading import SEPARATORS, ReadOptions
 from bqr_core.records import Recipe
@@ -21,8 +22,9 @@ _FLAGS = {
 _COSTS = ("miss_cost", "false_alarm_cost", "review_cost")
 
 
-def repeat_command(choice: Choice, recipe: Recipe, goal: Goal) -> str:
+def repeat_command(analysis: Analysis) -> str:
     """Quoted for a POSIX shell. Settings left at their defaults are left out."""
+    choice, recipe, goal = analysis.choice, analysis.recipe, analysis.goal
     words = ["bqr", "fit", *_source(choice)]
     for field in ("target", "positives", "threshold", "drop", "split_by"):
         words += _flags(field, getattr(choice, field))
@@ -33,7 +35,7 @@ def repeat_command(choice: Choice, recipe: Recipe, goal: Goal) -> str:
         words += [] if field in _COSTS else _flags(field, value)
     if goal.kind == "costs":
         words += ["--costs", *(_text(getattr(goal, field)) for field in _COSTS)]
-    for field, value in changed(recipe, Recipe(split_by=recipe.split_by)).items():
+    for field, value in changed(recipe, Recipe()).items():
         words += _flags(field, ",".join(map(_text, value)) if isinstance(value, tuple) else value)
     return shlex.join(words)
 

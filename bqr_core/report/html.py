@@ -10,6 +10,7 @@ from bqr_core.report.command import repeat_command
 from bqr_core.studies.confidence.retention import confidence, separation
 from bqr_core.studies.decide.breakdown import breakdown, telling_column
 from bqr_core.studies.decide.decision import Decision
+from bqr_core.studies.decide.sentences import Account, describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
 from bqr_core.studies.train.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run
@@ -22,7 +23,7 @@ def render_report(run: Run, decision: Decision) -> str:
     return markup.page(
         f"Predicting {quoted(run.dataset.target)} in {run.dataset.name}",
         [
-            *_policy(decision, quality),
+            *_policy(decision, describe(run, decision), quality),
             *_model(run, quality),
             *_groups(run, decision),
             *_data(run),
@@ -31,15 +32,15 @@ def render_report(run: Run, decision: Decision) -> str:
     )
 
 
-def _policy(decision: Decision, quality: Evaluation) -> list[str]:
+def _policy(decision: Decision, words: Account, quality: Evaluation) -> list[str]:
     return [
-        markup.paragraph(decision.verdict, "verdict"),
-        markup.paragraph(decision.promise),
-        *(markup.paragraph(warning, "warning") for warning in (*decision.warnings, *quality.warnings)),
+        markup.paragraph(words.verdict, "verdict"),
+        markup.paragraph(words.promise),
+        *(markup.paragraph(warning, "warning") for warning in (*words.warnings, *quality.warnings)),
         markup.heading("The policy"),
-        markup.bullets((decision.rule, *decision.by_class)),
+        markup.bullets((words.rule, *words.by_class)),
         markup.charts(policy_zones(zones(decision)), tradeoff_curve(tradeoff(decision))),
-        *([markup.heading("What this rests on"), markup.bullets(decision.assumptions)] if decision.assumptions else []),
+        *([markup.heading("What this rests on"), markup.bullets(words.assumptions)] if words.assumptions else []),
     ]
 
 
@@ -58,8 +59,8 @@ def _model(run: Run, quality: Evaluation) -> list[str]:
         markup.table(pd.DataFrame(figures, columns=["On held-out rows", "Value", "95% interval"])),
         markup.paragraph("Confidence δ is how far the probability is from a coin toss: 0 is no idea, 0.5 is certain."),
         markup.charts(
-            calibration(confidence(run, min_confidence=0.0)),
-            roc_curves(separation(run, min_confidence=0.0, cumulative=True), run.dataset.class_names),
+            calibration(confidence(run.held_out, min_confidence=0.0)),
+            roc_curves(separation(run.held_out, min_confidence=0.0, cumulative=True), run.dataset.class_names),
         ),
     ]
 
@@ -94,5 +95,5 @@ def _repeat(run: Run, decision: Decision) -> list[str]:
             f"With BQR Explorer installed, run this in a POSIX shell{where}. "
             "Another processor or version can change the last digits."
         ),
-        markup.code(repeat_command(run.dataset.choice, run.recipe, decision.policy.goal)),
+        markup.code(repeat_command(run.analysis(decision.policy.goal))),
     ]

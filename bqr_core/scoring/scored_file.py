@@ -13,7 +13,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
-from bqr_core.scoring.answers import OUTPUT_COLUMNS, score_rows
+from bqr_core.scoring.answers import OUTPUT_COLUMNS, answer_rows
 from bqr_core.scoring.drift import drift_notice, drifted_columns
 from bqr_core.scoring.familiarity import Finding, unfamiliar
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
@@ -55,7 +55,7 @@ def score_file(
     row_warnings[list(rows.row_warnings)] = list(rows.row_warnings.values())
 
     def score(batch: slice) -> tuple[pd.DataFrame, Ints]:
-        scores = score_rows(model, rows.typed.iloc[batch])
+        scores = answer_rows(model, rows.typed.iloc[batch])
         given = rows.cells.iloc[batch].set_axis(names, axis=1).reset_index(drop=True)
         table = pd.concat([given, scores.as_columns()], axis=1)
         faults = row_warnings[batch]

@@ -1,15 +1,17 @@
-"""From quantile heads to probability and confidence δ. Every δ in the project comes from here."""
+"""From quantile heads to probability and confidence δ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats, Ints
-from bqr_core.stats.links import logit, sigmoid
+from bqr_core.stats.links import logit
+from bqr_core.stats.log_odds import Scores
+
+NO_HEADS = "This needs quantiles, and the model in use gives only a probability. Use the BQR network for it."
 
 
 def checked_levels(levels: ArrayLike) -> Floats:
@@ -52,8 +54,8 @@ def crossing_log_odds(quantiles: Floats, levels: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
-    """What a model says of some rows: sorted quantiles (rows, levels), and all that follows from them."""
+class Prediction(Scores):
+    """The scores of a model that has heads, with the sorted quantiles (rows, levels) that they are read from."""
 
     quantiles: Floats
     levels: Floats
@@ -61,30 +63,12 @@ class Prediction:
 
     @classmethod
     def from_heads(cls, heads: ArrayLike, levels: Sequence[float] | Floats) -> "Prediction":
-        q = np.asarray(heads, dtype=np.float64)
-        return cls(np.sort(q, axis=1), np.asarray(levels, dtype=np.float64), np.asarray((np.diff(q) < 0).any(axis=1)))
-
-    def __len__(self) -> int:
-        return len(self.quantiles)
+        q, taus = np.asarray(heads, dtype=np.float64), np.asarray(levels, dtype=np.float64)
+        quantiles = np.sort(q, axis=1)
+        return cls(crossing_log_odds(quantiles, taus), quantiles, taus, np.asarray((np.diff(q) < 0).any(axis=1)))
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Prediction":
-        return Prediction(self.quantiles[rows], self.levels, self.crossed[rows])
-
-    @cached_property
-    def log_odds(self) -> Floats:
-        return crossing_log_odds(self.quantiles, self.levels)
-
-    @cached_property
-    def probability(self) -> Floats:
-        return sigmoid(self.log_odds)
-
-    @property
-    def confidence(self) -> Floats:
-        return np.abs(self.probability - 0.5)
-
-    @property
-    def positive(self) -> Bools:
-        return self.probability > 0.5
+        return Prediction(self.log_odds[rows], self.quantiles[rows], self.levels, self.crossed[rows])
 
     @property
     def pooled(self) -> Floats:
@@ -95,7 +79,15 @@ class Prediction:
         """The prediction whose log-odds are α times these, with the heads that go with them."""
         if alpha == 1:
             return self
-        return Prediction(optimal_heads(alpha * self.log_odds, self.levels), self.levels, self.crossed)
+        quantiles = optimal_heads(alpha * self.log_odds, self.levels)
+        return Prediction(crossing_log_odds(quantiles, self.levels), quantiles, self.levels, self.crossed)
+
+
+def with_heads(scores: Scores) -> Prediction:
+    """These scores with their quantiles, or an error if their model has none."""
+    if not isinstance(scores, Prediction):
+        raise InputError(NO_HEADS)
+    return scores
 
 
 def confidence_score(quantiles: ArrayLike, *, levels: ArrayLike) -> Floats:

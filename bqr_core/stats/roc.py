@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bqr_core.records import Bools, Floats, Ints
+from bqr_core.stats.scores import auc
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +14,7 @@ class RankCurve:
 
     true_positives: Ints
     false_positives: Ints
+    auc: float
 
     @property
     def recall(self) -> Floats:
@@ -29,10 +31,6 @@ class RankCurve:
         return np.append(precision[0], precision)
 
     @property
-    def auc(self) -> float:
-        return float(np.diff(self.false_alarm_rate) @ (self.recall[1:] + self.recall[:-1]) / 2)
-
-    @property
     def average_precision(self) -> float:
         return float(np.diff(self.recall) @ self.precision[1:])
 
@@ -44,4 +42,4 @@ def rank_curve(labels: Bools, scores: Floats) -> RankCurve | None:
     order = np.argsort(-scores)
     called = np.append(np.flatnonzero(np.diff(scores[order])) + 1, len(scores))
     hits = np.cumsum(labels[order])[called - 1]
-    return RankCurve(np.append(0, hits), np.append(0, called - hits))
+    return RankCurve(np.append(0, hits), np.append(0, called - hits), auc(labels, scores))

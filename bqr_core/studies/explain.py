@@ -86,18 +86,17 @@ class Explanation:
 
 def rows_explained(run: Run) -> int:
     wanted = np.clip(_MOST_CELLS // len(run.dataset.columns), _FEWEST_ROWS, MOST_ROWS)
-    return min(int(wanted), len(run.split.held_out))
+    return min(int(wanted), len(run.held_out))
 
 
 def explain_run(run: Run) -> Work[Explanation]:
     """Explain a random sample of the held-out rows, against the model's own background rows."""
-    dataset, held_out = run.dataset, run.split.held_out
-    sample = np.random.default_rng(0).choice(len(held_out), rows_explained(run), replace=False)
-    sample = sample[np.argsort(-run.held_out.log_odds[sample], kind="stable")]
-    rows = held_out[sample]
-    cells = dataset.features.iloc[rows].reset_index(drop=True)
+    dataset, held_out = run.dataset, run.held_out
+    sample = held_out[np.random.default_rng(0).choice(len(held_out), rows_explained(run), replace=False)]
+    rows = sample[np.argsort(-sample.scores.log_odds, kind="stable")]
+    cells = rows.features.reset_index(drop=True)
 
-    found = yield from attribute(run.model, cells, device=run.recipe.device)
+    found = yield from attribute(run.network, cells, device=run.recipe.device)
     order = np.argsort(-np.abs(found.values).mean(axis=0), kind="stable")
     return Explanation(
         class_names=dataset.class_names,
@@ -106,9 +105,9 @@ def explain_run(run: Run) -> Work[Explanation]:
         values=found.values[:, order],
         base=found.base,
         exact=found.exact,
-        row_names=_row_names(run, rows),
-        probability=run.held_out.probability[sample],
-        labels=dataset.labels[rows],
+        row_names=_row_names(run, rows.positions),
+        probability=rows.scores.probability,
+        labels=rows.labels,
     )
 
 

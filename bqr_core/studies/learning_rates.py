@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import torch
 
+from bqr_core.data.rows import Selection
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.lipschitz import MAX_RATE
 from bqr_core.nn.network import member_heads
@@ -50,10 +51,10 @@ class Race:
 
 def race(run: Run, *, max_epochs: int) -> Work[Race]:
     """A network of the run's size at each rate: one stack, one start, one batch order. Partial answers are races."""
-    training = _some(run.split.train, run.dataset.labels, MOST_TRAINING_ROWS)
-    rows = np.concatenate([training, _some(run.split.held_out, run.dataset.labels, MOST_SCORED_ROWS)])
-    encoded = yield from blocking(run.model.encoder.encode, run.dataset.features.iloc[rows])
-    labels = run.dataset.labels[rows]
+    training = run.training[_some(run.training.labels, MOST_TRAINING_ROWS)]
+    held_out = run.held_out[_some(run.held_out.labels, MOST_SCORED_ROWS)]
+    rows = Selection(run.dataset, np.concatenate([training.positions, held_out.positions]))
+    encoded, labels = (yield from blocking(run.scorer.encoder.encode, rows.features)), rows.labels
     result, _ = yield from on_device(
         run.recipe.device, lambda device: _race(run, encoded, labels, len(training), max_epochs, device)
     )
@@ -64,7 +65,7 @@ def _race(
     run: Run, encoded: Encoded, labels: Bools, training_rows: int, max_epochs: int, device: torch.device
 ) -> Work[Race]:
     recipe, training = run.recipe, np.arange(training_rows)
-    scored = _some(training, labels, MOST_SCORED_ROWS), np.arange(training_rows, len(labels))
+    scored = _some(labels[training], MOST_SCORED_ROWS), np.arange(training_rows, len(labels))
     majorities = [Rate(int(np.bincount(labels[rows]).max()), len(rows)) for rows in scored]
     steps = train(
         encoded,
@@ -98,17 +99,17 @@ def _accuracy(heads: Floats, levels: tuple[float, ...], labels: Bools) -> float:
     return float(np.mean(Prediction.from_heads(heads, levels).positive == labels))
 
 
-def _some(rows: Ints, labels: Bools, most: int) -> Ints:
+def _some(labels: Bools, most: int) -> Ints:
     """At most ``most`` rows, evenly through each class, so that a rare one keeps its share and at least one row."""
-    if len(rows) <= most:
-        return rows
-    return rows[np.argsort(labels[rows], kind="stable")][np.linspace(0, len(rows) - 1, most).astype(int)]
+    if len(labels) <= most:
+        return np.arange(len(labels))
+    return np.argsort(labels, kind="stable")[np.linspace(0, len(labels) - 1, most).astype(int)]
 
 
 def fair_target(run: Run) -> float:
     """An accuracy that is within reach, and takes some learning: most of the way from guessing to the run's own."""
-    labels = run.dataset.labels[run.split.held_out]
-    guessing, reached = max(labels.mean(), 1 - labels.mean()), np.mean(run.held_out.positive == labels)
+    labels = run.held_out.labels
+    guessing, reached = max(labels.mean(), 1 - labels.mean()), np.mean(run.held_out.scores.positive == labels)
     target = guessing + max(_TARGET_GAIN * (reached - guessing), TARGET_STEP)
     return min(round(float(target), 3), 1.0)
 

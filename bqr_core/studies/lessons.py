@@ -16,6 +16,7 @@ from bqr_core.studies.bands.cut_points import CutFit
 from bqr_core.studies.bands.latent import Bands
 from bqr_core.studies.confidence.retention import Confidence
 from bqr_core.studies.decide.decision import Decision
+from bqr_core.studies.decide.sentences import Account
 from bqr_core.studies.explain import Explanation, Waterfall
 from bqr_core.studies.noise.untwisting import Untwisting
 from bqr_core.studies.training import Run
@@ -61,8 +62,8 @@ class Finding:
 def what_grades_add(run: Run, graded: CutFit, *, plain: Bands, finest: Bands, shown: Bands) -> Finding:
     """A model of yes and no, with its ``plain`` bands, against one of the same rows in grades, on a known curve."""
     assert run.dataset.threshold is not None
-    labels, middle = run.dataset.labels[run.split.held_out], len(run.recipe.levels) // 2
-    wrong = run.held_out.positive != labels
+    labels, middle = run.held_out.labels, len(run.recipe.levels) // 2
+    wrong = run.held_out.scores.positive != labels
     graded_wrong = (graded.scale.restore(graded.held_out.quantiles[:, middle]) > run.dataset.threshold) != labels
     better = (clearly_better(~graded_wrong, ~wrong), _miss(finest) < CLEARLY_CLOSER * _miss(plain))
     outcomes = {(True, True): "both", (True, False): "answers", (False, True): "number", (False, False): "neither"}
@@ -127,11 +128,11 @@ def strongest_suspect(explanation: Explanation, *, shown: Waterfall) -> Finding:
     return Finding(ranked[0], {"ranking": ranking, "idle": idle, "yours": shown.verdict})
 
 
-def error_against_cap(decision: Decision, *, shown: Decision) -> Finding:
+def error_against_cap(decision: Decision, *, your_cap: float, shown: Account) -> Finding:
     cap, error = decision.policy.goal.max_error, decision.outcomes.error
     assert cap is not None
     facts = {"cap": percent(cap), "error": out_of(error, "automatic answers")}
-    facts |= {"your_cap": percent(shown.policy.goal.max_error or cap), "yours": shown.verdict, "promise": shown.promise}
+    facts |= {"your_cap": percent(your_cap), "yours": shown.verdict, "promise": shown.promise}
     if not error.total:
         return Finding("refused", facts)
     outcome = "at" if abs(error.value - cap) <= AT_THE_CAP else "under" if error.value < cap else "over"

@@ -10,7 +10,8 @@ from bqr_core.data.cell_text import cell_text
 from bqr_core.data.codes import CYCLES, Code, LevelCode, NumberCode, as_numbers
 from bqr_core.models.model import Model
 from bqr_core.records import Bools
-from bqr_core.stats.heads import Prediction
+from bqr_core.stats.heads import Prediction, with_heads
+from bqr_core.stats.log_odds import Scores
 from bqr_core.words import chance, counted, quoted
 
 POINTS = 241
@@ -30,14 +31,18 @@ class Sweep:
     column: str | None
     values: pd.Series
     discrete: bool
-    prediction: Prediction
+    prediction: Scores
     class_names: tuple[str, str]
     own_value: object = None
 
     @property
+    def heads(self) -> Prediction:
+        return with_heads(self.prediction)
+
+    @property
     def uncertain(self) -> Bools:
         """The region of uncertainty: the lowest quantile says no and the highest yes."""
-        return (self.prediction.quantiles[:, 0] <= 0) & (self.prediction.quantiles[:, -1] > 0)
+        return (self.heads.quantiles[:, 0] <= 0) & (self.heads.quantiles[:, -1] > 0)
 
     @property
     def silent(self) -> Bools:
@@ -68,7 +73,8 @@ class Sweep:
                 f"The chance of {yes} moves up and down between {chance(p[low])} and {chance(p[high])} "
                 f"along {quoted(self.column)}."
             )
-        return f"{reach} {self._where_unsure()}" if len(self.prediction.levels) > 1 else reach
+        has_band = isinstance(self.prediction, Prediction) and len(self.prediction.levels) > 1
+        return f"{reach} {self._where_unsure()}" if has_band else reach
 
     def _where_unsure(self) -> str:
         unsure, positive = self.uncertain, self.prediction.positive

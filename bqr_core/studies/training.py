@@ -1,31 +1,38 @@
 """What does a model learn from this dataset? The run that every other study starts from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from bqr_core.analysis import Analysis
 from bqr_core.data.codes import LevelCode, NumberCode, TextCode
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.encoding import Encoder
+from bqr_core.data.rows import Rows, Selection
 from bqr_core.data.split import Split, split_rows
 from bqr_core.models.fitting import QUICK_CELLS, fit_encoded, fit_encoder
 from bqr_core.models.model import Model
+from bqr_core.models.network import Network, as_network
+from bqr_core.models.recipes import checked
+from bqr_core.models.scorer import Scorer
 from bqr_core.nn.devices import CPU, Device
 from bqr_core.nn.inputs import Inputs
 from bqr_core.nn.network import mean_heads
 from bqr_core.nn.trainer import Snapshot
 from bqr_core.records import Bools, Encoded, Recipe
 from bqr_core.stats.heads import Prediction
+from bqr_core.stats.policy import Goal, Policy
 from bqr_core.studies.sweep import sweep_values, varied
 from bqr_core.work import Progress, Work, blocking, relay
 
 SWEEP_POINTS = 121
-DENSE_FRAMES = 130  # after these, frames grow ever further apart
+DENSE_MOMENTS = 130  # after these, moments grow ever further apart
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Moment:
     """One moment of training: the members' mean losses, and the prediction as ``column`` takes ``values``.
 
     The other columns stay at a typical row. With only text to learn from, ``values`` are some training rows, sorted
@@ -43,62 +50,86 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """``out_of_fold`` is for the rows ``split.train``, and ``held_out`` for ``split.held_out``.
+    """A scorer with both sides of its split. The scores of the ``training`` rows are out of fold.
 
-    The model has the weights of ``kept_step``, where the validation loss was lowest; later frames were discarded.
+    The network also has a history: it kept the weights of ``kept_step``, and discarded the ``moments`` after it.
     """
 
     dataset: Dataset
     recipe: Recipe
     split: Split
-    model: Model
-    out_of_fold: Prediction
-    held_out: Prediction
-    frames: tuple[Frame, ...]
-    kept_step: int
-    device: Device
+    scorer: Scorer
+    training: Rows
+    held_out: Rows
+    moments: tuple[Moment, ...] = ()
+    kept_step: int = 0
+    device: Device = field(default_factory=lambda: Device("cpu"))
 
     @property
-    def key(self) -> tuple[str, Recipe]:
-        return self.dataset.fingerprint, self.recipe
+    def key(self) -> tuple[str, Recipe, str]:
+        return self.dataset.fingerprint, self.recipe, self.scorer.name
 
     @property
     def notes(self) -> tuple[str, ...]:
         return (self.device.description,) if self.device.fell_back else ()
 
+    @property
+    def network(self) -> Network:
+        return as_network(self.scorer)
+
+    @cached_property
+    def model(self) -> Model:
+        return self.model_under(None)
+
+    def analysis(self, goal: Goal) -> Analysis:
+        return Analysis(self.dataset.choice, self.recipe, goal)
+
+    def model_under(self, policy: Policy | None, leaks: tuple[str, ...] = ()) -> Model:
+        """The model to hand over."""
+        return Model(
+            self.scorer,
+            self.analysis(policy.goal if policy else Goal()),
+            input_names=tuple(self.scorer.encoder.names),
+            class_names=self.dataset.class_names,
+            reading=self.dataset.reading,
+            policy=policy,
+            leaks=leaks,
+        )
+
 
 def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True) -> Work[Run]:
-    """Split, fit and predict the held-out rows. With ``watch``, partial answers are the frames so far."""
+    """Split, fit and predict the held-out rows. With ``watch``, partial answers are the moments so far."""
+    recipe = checked(recipe)
 
-    def divide() -> tuple[Split, pd.DataFrame]:
-        split = split_rows(dataset, seed=recipe.seed, by=recipe.split_by)
-        return split, dataset.features.iloc[split.train]
+    def divide() -> tuple[Split, Selection, pd.DataFrame]:
+        split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
+        training = Selection(dataset, split.train)
+        return split, training, training.features
 
     large = dataset.features.size >= QUICK_CELLS
     yield Progress(0.0, "Preparing")
-    split, features = (yield from blocking(divide)) if large else divide()
-    labels = dataset.labels[split.train]
+    split, training, features = (yield from blocking(divide)) if large else divide()
     encoder, encoded = yield from fit_encoder(features, dataset.columns)
     del features
 
-    film = _Film(encoder, encoded, labels, recipe) if watch else None
-    fitting = fit_encoded(encoder, encoded, labels, recipe, watch=watch)
-    fit = yield from relay(fitting, lambda step: replace(step, partial=film and film.add(step.partial)))
-    model = replace(fit.model, class_names=dataset.class_names, target=dataset.target, reading=dataset.reading)
+    recorder = _Recorder(encoder, encoded, training.labels, recipe) if watch else None
+    fitting = fit_encoded(encoder, encoded, training.labels, recipe, watch=watch)
+    fit = yield from relay(fitting, lambda step: replace(step, partial=recorder and recorder.add(step.partial)))
 
-    def predict() -> Prediction:
-        return model.predict(dataset.features.iloc[split.held_out])
+    def predict() -> Rows:
+        rows = Selection(dataset, split.held_out)
+        return rows.scored(fit.network.predict(rows.features))
 
     held_out = (yield from blocking(predict)) if large else predict()
-    frames = film.frames if film else ()
-    return Run(dataset, recipe, split, model, fit.out_of_fold, held_out, frames, fit.ensemble.kept_step, fit.device)
+    history = recorder.moments if recorder else (), fit.ensemble.kept_step
+    return Run(dataset, recipe, split, fit.network, training.scored(fit.out_of_fold), held_out, *history, fit.device)
 
 
-class _Film:
-    """Turns the trainer's snapshots into frames, which are small enough to keep."""
+class _Recorder:
+    """Turns the trainer's snapshots into moments, which are small enough to keep."""
 
     def __init__(self, encoder: Encoder, encoded: Encoded, labels: Bools, recipe: Recipe) -> None:
-        self.frames: tuple[Frame, ...] = ()
+        self.moments: tuple[Moment, ...] = ()
         self._recipe, self._gap = recipe, 0
         code = _most_telling(encoder, encoded, labels)
         self._column = code.column.name if code else None
@@ -109,17 +140,17 @@ class _Film:
         self._values = sweep_values(code, points=SWEEP_POINTS)
         self._rows = encoder.encode(varied(encoder.typical_row(), {code.column.name: self._values}))
 
-    def add(self, snapshot: Snapshot | None) -> tuple[Frame, ...] | None:
-        if snapshot is None or (snapshot.step and snapshot.step < self.frames[-1].step + self._gap):
+    def add(self, snapshot: Snapshot | None) -> tuple[Moment, ...] | None:
+        if snapshot is None or (snapshot.step and snapshot.step < self.moments[-1].step + self._gap):
             return None
         heads = mean_heads(snapshot.weights, self._rows)
         losses = float(snapshot.training_loss.mean()), float(snapshot.validation_loss.mean())
         prediction = Prediction.from_heads(np.nan_to_num(heads), self._recipe.levels)
-        frame = Frame(snapshot.step, snapshot.epoch, *losses, self._column, self._values, prediction)
+        moment = Moment(snapshot.step, snapshot.epoch, *losses, self._column, self._values, prediction)
         # Step 0 comes again when a failed GPU's work restarts on the CPU.
-        self.frames = (*self.frames, frame) if snapshot.step else (frame,)
-        self._gap = snapshot.step // 16 if len(self.frames) > DENSE_FRAMES else 0
-        return self.frames
+        self.moments = (*self.moments, moment) if snapshot.step else (moment,)
+        self._gap = snapshot.step // 16 if len(self.moments) > DENSE_MOMENTS else 0
+        return self.moments
 
 
 def _most_telling(encoder: Encoder, encoded: Encoded, labels: Bools) -> NumberCode | LevelCode | None:

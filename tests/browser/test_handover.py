@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from bqr_core import load_model, read_table
-from bqr_core.cli import build_parser, main
-from bqr_core.cli.fitting import dataset_of
+from bqr_core.cli import main
 from bqr_core.data.split import split_rows
 from bqr_core.models.file.storage import read_model
+from tests.cli.arguments import dataset_from
 
 TABLES = {
     "telco_churn.csv": {"target": "Churn", "leaks": set(), "cap": "max_error", "edit": ("tenure", 60)},
@@ -124,7 +124,7 @@ def test_an_analyst_hands_a_policy_to_a_colleague(name, new_visitor, data_dir, t
     case = rows.iloc[[7]].assign(**dict([table["edit"]]))
     assert edited == (f"{classifier.predict_proba(case)[0, 1]:.1%}", f"{classifier.predict_confidence(case)[0]:.3f}")
 
-    dataset = dataset_of(build_parser().parse_args(command))
+    dataset = dataset_from(command)
     held_out = split_rows(dataset, seed=0).held_out
     labels, probability = dataset.labels[held_out], classifier.predict_proba(dataset.features.iloc[held_out])[:, 1]
     assert np.mean((probability > 0.5) == labels) == fitted["held_out"]["accuracy"]

@@ -3,9 +3,9 @@ import json
 import pandas as pd
 import pytest
 
-from bqr_core.cli import build_parser, main
-from bqr_core.cli.fitting import dataset_of
+from bqr_core.cli import main
 from bqr_core.data.leaks import find_leaks
+from tests.cli.arguments import dataset_from
 from tests.public_tables import MESSY, USABLE_CASES, expected_of
 
 
@@ -38,7 +38,7 @@ def test_a_class_of_one_row_is_refused(data_dir, capsys):
 
 def test_the_failure_modes_are_named_as_leaks_and_kept(data_dir):
     arguments = ["fit", str(data_dir / "messy/ai4i2020_bom.csv"), "--target", "Machine failure"]
-    dataset = dataset_of(build_parser().parse_args(arguments))
+    dataset = dataset_from(arguments)
     assert [leak.column for leak in find_leaks(dataset)] == ["TWF", "HDF", "PWF", "OSF"]
     assert "TWF" in dataset.features
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bqr_core.cli import build_parser, main
-from bqr_core.cli.fitting import dataset_of
+from bqr_core.cli import main
 from bqr_ui.hosting.room import ROOM
 from bqr_ui.navigation import page_file
+from tests.cli.arguments import dataset_from
 from tests.public_tables import MESSY, USABLE_CASES, expected_of
 
 RNG = np.random.default_rng(0)
@@ -209,7 +209,7 @@ def test_a_public_file_gives_the_app_the_commands_dataset(open_page, charts, dat
     assert f"in {expected.positives:,} of {expected.rows_used:,} rows" in text(page)
     assert charts(page)["classes"]["data"]
     assert len(page.dataframe) == 2
-    assert uploaded_dataset(page).fingerprint == dataset_of(build_parser().parse_args(expected.arguments)).fingerprint
+    assert uploaded_dataset(page).fingerprint == dataset_from(expected.arguments).fingerprint
 
 
 def test_the_public_file_with_one_positive_is_refused(open_page, data_dir):

@@ -4,6 +4,7 @@ from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
 from bqr_core.stats.policy import Goal
 from bqr_core.studies.decide.decision import decide
+from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 
@@ -33,8 +34,8 @@ def shown(page):
     ],
 )
 def test_a_link_shows_the_studys_answer(open_page, charts, run, link, goal):
-    page, decision = open_page("decide", **LINK, **link), decide(run, goal)
-    assert [line for line in (decision.verdict, *decision.notes) if line not in shown(page)] == []
+    page, words = open_page("decide", **LINK, **link), describe(run, decide(run, goal))
+    assert [line for line in (words.verdict, *words.notes) if line not in shown(page)] == []
     assert {"zones", "tradeoff"} <= set(charts(page))
 
 
@@ -42,7 +43,7 @@ def test_the_controls_change_the_policy_the_link_and_the_breakdown(open_page, ch
     page = open_page("decide", **LINK)
     page.selectbox("goal").set_value("capacity").run()
     page.slider("capacity").set_value(0.4).run()
-    assert decide(run, Goal(capacity=0.4)).verdict in shown(page)
+    assert describe(run, decide(run, Goal(capacity=0.4))).verdict in shown(page)
     assert "0.4" in page.query_params["capacity"]
 
     [picker] = (box for box in page.selectbox if box.label == "Break down by")

@@ -28,10 +28,10 @@ def test_the_page_reports_the_run_that_the_link_describes(open_page):
     page = open_page("train", **SMALL, levels=3, layers=32, members=2, rate=0.03, crossing=2, alpha=2, seed=7)
     recipe = Recipe((0.25, 0.5, 0.75), (32,), 2, 3, 0.03, 2.0, 2.0, seed=7)
     run = drain(train(load_sample("d2", 400), recipe))
-    right = np.mean(run.held_out.positive == run.dataset.labels[run.split.held_out])
+    right = np.mean(run.held_out.scores.positive == run.held_out.labels)
     assert f"Right on {right:.1%} of 100 held-out rows" in words(page)
     losses = np.array([frame["losses"][1] for frame in played(page)["frames"]], dtype=float)
-    np.testing.assert_allclose(losses, [frame.validation_loss for frame in run.frames], atol=1e-5, rtol=0)
+    np.testing.assert_allclose(losses, [frame.validation_loss for frame in run.moments], atol=1e-5, rtol=0)
     assert run.device.description in words(page)
     assert not page.warning or "link" not in page.warning[0].value
 

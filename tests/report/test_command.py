@@ -4,14 +4,14 @@ from dataclasses import fields
 
 import pytest
 
-from bqr_core.cli import build_parser
-from bqr_core.cli.fitting import dataset_of, goal_of, recipe_of
+from bqr_core.analysis import Analysis
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
 from bqr_core.report.command import repeat_command
 from bqr_core.stats.policy import Goal
+from tests.cli.arguments import analysis_from, dataset_from
 
 AWKWARD = ["it's $HOME", "--json", "a=b `c`; *", "größe"]
 READING = ReadOptions(
@@ -25,13 +25,13 @@ READING = ReadOptions(
     missing_in=((AWKWARD[3], "-1"),),
     not_missing=("NA",),
 )
-RECIPE = Recipe((0.25, 0.5, 0.75), (8, 4), 2, 7, 0.003, 0.0, "auto", 5, "cpu", AWKWARD[2])
+RECIPE = Recipe((0.25, 0.5, 0.75), (8, 4), 2, 7, 0.003, 0.0, "auto", 5, "cpu")
 
 
-def parsed_by_a_shell(command):
-    echo = f"bqr() {{ printf '%s\\0' \"$@\"; }}; {command}"
+def through_a_shell(analysis):
+    echo = f"bqr() {{ printf '%s\\0' \"$@\"; }}; {repeat_command(analysis)}"
     words = subprocess.run(["sh", "-c", echo], capture_output=True, check=True).stdout.decode().split("\0")
-    return build_parser().parse_args(words[:-1])
+    return words[:-1]
 
 
 def test_every_setting_is_covered_below():
@@ -51,9 +51,9 @@ def test_a_shell_gives_the_command_the_same_file_choices_and_recipe(tmp_path, mo
     )
     dataset = build_dataset(Source.read(name, content, READING), choice)
 
-    args = parsed_by_a_shell(repeat_command(dataset.choice, RECIPE, Goal()))
-    assert dataset_of(args).fingerprint == dataset.fingerprint
-    assert recipe_of(args, dataset) == RECIPE
+    args = through_a_shell(Analysis(dataset.choice, RECIPE, Goal()))
+    assert dataset_from(args).fingerprint == dataset.fingerprint
+    assert analysis_from(args) == Analysis(dataset.choice, RECIPE)
 
 
 @pytest.mark.parametrize(
@@ -67,26 +67,23 @@ def test_a_shell_gives_the_command_the_same_file_choices_and_recipe(tmp_path, mo
     ],
 )
 def test_every_goal_is_repeated(goal):
-    assert goal_of(parsed_by_a_shell(repeat_command(Choice(sample="d1"), Recipe(), goal))) == goal
+    assert analysis_from(through_a_shell(Analysis(Choice(sample="d1"), Recipe(), goal))).goal == goal
 
 
 @pytest.mark.parametrize("slug", ["d2", "business", "diabetes"])
 def test_a_sample_is_repeated(slug):
     dataset = load_sample(slug, rows=300, seed=4)
-    assert (
-        dataset_of(parsed_by_a_shell(repeat_command(dataset.choice, Recipe(), Goal()))).fingerprint
-        == dataset.fingerprint
-    )
+    assert dataset_from(through_a_shell(Analysis(dataset.choice, Recipe(), Goal()))).fingerprint == dataset.fingerprint
 
 
 def test_a_teachers_table_is_repeated_as_it_was_read(tmp_path, monkeypatch):
     (tmp_path / "days.csv").write_text("day,y\n" + "".join(f"{day:02}/03/2024,{day % 2}\n" for day in range(1, 13)))
     monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
     choice = Choice(sample="days", target="y", reading=ReadOptions(date_order="dmy"))
-    dataset = dataset_of(parsed_by_a_shell(repeat_command(choice, Recipe(), Goal())))
+    dataset = dataset_from(through_a_shell(Analysis(choice, Recipe(), Goal())))
     assert set(dataset.table["day"].dt.month) == {3}
 
 
 def test_defaults_are_left_out():
-    command = repeat_command(Choice(file_name="a.csv", target="y"), Recipe(), Goal(max_error=0.1))
+    command = repeat_command(Analysis(Choice(file_name="a.csv", target="y"), goal=Goal(max_error=0.1)))
     assert shlex.split(command) == ["bqr", "fit", "a.csv", "--target", "y", "--max-error", "0.1"]

@@ -1,7 +1,7 @@
 import numpy as np
 
 from bqr_core.models.attribution import attribute
-from bqr_core.scoring.answers import score_rows
+from bqr_core.scoring.answers import answer_rows
 from bqr_core.scoring.reasons import reasons
 from bqr_core.work import drain
 from tests.parcels import parcel, parcel_model, parcel_run
@@ -20,7 +20,7 @@ def test_reasons_are_the_largest_effects_with_their_direction():
 
 def test_reasons_find_the_rule_that_made_the_labels():
     heavy, light = (
-        score_rows(parcel_model(), row).reasons[0] for row in (parcel(load=85, crate="wood"), parcel(load=12))
+        answer_rows(parcel_model(), row).reasons[0] for row in (parcel(load=85, crate="wood"), parcel(load=12))
     )
     assert set(heavy[:2]) == {'load is 85 (high), which points to "yes"', 'crate is "wood", which points to "yes"'}
     assert light[0] == 'load is 12 (low), which points to "no"'
@@ -28,7 +28,7 @@ def test_reasons_find_the_rule_that_made_the_labels():
 
 def test_the_first_reason_is_nearly_always_that_of_exact_shap_values():
     model, rows = parcel_model(), parcel_run().dataset.features.iloc[:100]
-    exact = drain(attribute(model, rows, method="exact"))
+    exact = drain(attribute(model.scorer, rows, method="exact"))
     leading = np.array(exact.columns)[np.abs(exact.values).argmax(axis=1)]
-    named = [reason.split()[0] for reason in score_rows(model, rows).reasons[:, 0]]
+    named = [reason.split()[0] for reason in answer_rows(model, rows).reasons[:, 0]]
     assert np.mean(leading == named) >= 0.85

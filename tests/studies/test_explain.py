@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,7 +50,9 @@ def test_a_waterfall_ends_at_the_smoothed_mean_of_the_row_that_it_names(run, res
     in_file = int(result.row_names[row].split()[1]) - 1
     [place] = np.flatnonzero(run.dataset.source_rows[run.split.held_out] == in_file)
     steps = waterfall(result, row, most_steps=3)
-    assert steps.score == pytest.approx(smoothed_mean(run.held_out.quantiles[place], run.held_out.levels), abs=1e-3)
+    assert steps.score == pytest.approx(
+        smoothed_mean(run.held_out.heads.quantiles[place], run.held_out.heads.levels), abs=1e-3
+    )
     assert (len(steps.steps), steps.other_columns) == (2, 2)
     *drawn, total = waterfall_chart(steps).data[0].x
     assert sum(drawn) == pytest.approx(total)
@@ -88,6 +92,7 @@ def test_the_users_words_stay_text(result):
 
 
 def test_after_a_split_by_date_that_columns_push_gets_a_caveat(run):
-    later = drain(train(run.dataset, Recipe(max_epochs=1, split_by="joined"), watch=False))
+    by_date = replace(run.dataset, choice=replace(run.dataset.choice, split_by="joined"))
+    later = drain(train(by_date, Recipe(max_epochs=1), watch=False))
     assert 'the latest by "joined"' in later_period_note(later)
     assert later_period_note(run) is None

@@ -62,4 +62,4 @@ def test_the_price_of_halving_the_error(wrong_rows, outcome, said):
 def test_the_error_against_a_cap_of_a_tenth(wrong, outcome):
     policy, outcomes = SimpleNamespace(goal=SimpleNamespace(max_error=0.1)), SimpleNamespace(error=Rate(wrong, 1000))
     decision = SimpleNamespace(policy=policy, outcomes=outcomes, verdict="", promise="")
-    assert judged("policy", lessons.error_against_cap(decision, shown=decision)) == outcome
+    assert judged("policy", lessons.error_against_cap(decision, your_cap=0.1, shown=decision)) == outcome

@@ -10,8 +10,9 @@ from bqr_core.data.cell_text import value_text
 from bqr_core.figures import theme
 from bqr_core.records import Bools
 from bqr_core.stats.coverage import Coverage, bands_of
+from bqr_core.stats.heads import Prediction
 from bqr_core.stats.thinning import at_random
-from bqr_core.studies.bands.latent import Bands, Rows
+from bqr_core.studies.bands.latent import Bands, Dots
 from bqr_core.studies.sweep import Sweep
 
 _MOST_ROWS = 800
@@ -20,8 +21,11 @@ _HEIGHT = 440
 
 
 def sweep_chart(sweep: Sweep) -> go.Figure:
-    """One row's pooled bands along a column, with the row's own value marked."""
-    chart = bands_chart(Bands(sweep, bands_of(sweep.prediction, pooled=True)), height=390)
+    """One row's pooled bands along a column, with the row's own value marked. Without heads, just its chance."""
+    banded = isinstance(sweep.prediction, Prediction)
+    chart = (
+        bands_chart(Bands(sweep, bands_of(sweep.heads, pooled=True)), height=390) if banded else _chance_chart(sweep)
+    )
     place = _places(sweep, pd.Series([sweep.own_value]))[0] if sweep.own_value is not None else None
     if pd.isna(place):
         return chart
@@ -31,9 +35,28 @@ def sweep_chart(sweep: Sweep) -> go.Figure:
     )
 
 
+def _chance_chart(sweep: Sweep) -> go.Figure:
+    x, name = _positions(sweep), f"Chance of {theme.told_apart(sweep.class_names)[1]}"
+    mode = "markers" if sweep.discrete else "lines"
+    return theme.figure(
+        [go.Scatter(x=x, y=sweep.prediction.probability, name=name, mode=mode, line={"color": theme.MODEL})],
+        title=f"{name} along {theme.shortened(sweep.column or '')}",
+        x=theme.shortened(sweep.column or "", 60),
+        y=name,
+        height=390,
+        xaxis=_x_axis(sweep, x),
+        yaxis={"range": [0, 1], "tickformat": ".0%"},
+        yaxis2={"range": [0, 1], "visible": False, "overlaying": "y"},
+    )
+
+
+def _positions(sweep: Sweep) -> np.ndarray:
+    return np.arange(len(sweep.values)) if sweep.discrete else sweep.values.to_numpy()
+
+
 def bands_chart(bands: Bands, height: int = _HEIGHT) -> go.Figure:
     sweep = bands.sweep
-    x = np.arange(len(sweep.values)) if sweep.discrete else sweep.values.to_numpy()
+    x = _positions(sweep)
     score = theme.between_classes(sweep.class_names, "latent score")
     traces = [*_bands(bands, x), _middle(bands, x), *_truth(bands, x), *_guides(bands, x)]
     if bands.rows:
@@ -66,7 +89,7 @@ def _x_axis(sweep: Sweep, x: np.ndarray) -> dict[str, Any]:
 
 def _bands(bands: Bands, x: np.ndarray) -> list[go.Scatter | go.Bar]:
     """One see-through band for each pair of levels, outermost first, so that the middle is darkest."""
-    levels, pairs = bands.sweep.prediction.levels, len(bands.sweep.prediction.levels) // 2
+    levels, pairs = bands.sweep.heads.levels, len(bands.sweep.heads.levels) // 2
     colour = theme.faded(theme.MODEL, min(0.35, 0.8 / max(pairs, 1)))
     name = f"Quantiles {levels[0]:.3g} to {levels[-1]:.3g}"
     traces = []
@@ -83,7 +106,7 @@ def _bands(bands: Bands, x: np.ndarray) -> list[go.Scatter | go.Bar]:
 
 
 def _middle(bands: Bands, x: np.ndarray) -> go.Scatter:
-    sweep, levels = bands.sweep, bands.sweep.prediction.levels
+    sweep, levels = bands.sweep, bands.sweep.heads.levels
     middle = int(np.abs(levels - 0.5).argmin())
     name = "Median" if np.isclose(levels[middle], 0.5) else f"Quantile {levels[middle]:.3g}"
     hover = f"%{{text}}<br>{name} %{{y:.4~g}}<br>Band %{{customdata[0]:.4~g}} to %{{customdata[1]:.4~g}}"
@@ -105,7 +128,7 @@ def _middle(bands: Bands, x: np.ndarray) -> go.Scatter:
 def _truth(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
     if bands.true_quantiles is None:
         return []
-    levels = bands.sweep.prediction.levels
+    levels = bands.sweep.heads.levels
     return [
         go.Scatter(
             x=x,
@@ -154,7 +177,7 @@ def _guides(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
     return guides
 
 
-def _rows(bands: Bands, rows: Rows) -> list[go.Scatter]:
+def _rows(bands: Bands, rows: Dots) -> list[go.Scatter]:
     """Held-out rows at their true latent; without one, as ticks along the top (yes) and the bottom (no)."""
     sweep, drawn = bands.sweep, at_random(len(rows.labels), _MOST_ROWS)
     x, labels = _places(sweep, rows.places.iloc[drawn]), rows.labels[drawn]

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from bqr_core.figures import theme
 from bqr_core.studies.train.playback import Pinned, Stage
-from bqr_core.studies.training import Frame
+from bqr_core.studies.training import Moment
 
 HEIGHT = 390
 UNITS = 100  # heights travel as 16-bit hundredths
@@ -87,13 +87,13 @@ def loss_figure(kept_step: int | None = None, pinned: Pinned | None = None) -> g
     )
 
 
-def snapshot(frame: Frame) -> dict[str, Any]:
-    """A frame as the browser's player wants it. ``reach`` is how far from zero its curves go."""
-    packed = np.clip(np.round(frame.prediction.pooled.T * UNITS), -32767, 32767).astype("<i2")
-    losses = frame.training_loss, frame.validation_loss
+def snapshot(moment: Moment) -> dict[str, Any]:
+    """A moment as the browser's player wants it. ``reach`` is how far from zero its curves go."""
+    packed = np.clip(np.round(moment.prediction.pooled.T * UNITS), -32767, 32767).astype("<i2")
+    losses = moment.training_loss, moment.validation_loss
     return {
-        "step": frame.step,
-        "label": f"Step {frame.step:,} · epoch {frame.epoch:.1f}",
+        "step": moment.step,
+        "label": f"Step {moment.step:,} · epoch {moment.epoch:.1f}",
         "curves": [base64.b64encode(curve.tobytes()).decode() for curve in packed],
         "reach": int(np.abs(packed).max()) / UNITS,
         "losses": [round(loss, 5) if math.isfinite(loss) else None for loss in losses],

@@ -19,7 +19,7 @@ def decision_labels(class_names: tuple[str, str]) -> tuple[str, str, str]:
 
 
 def probability_strip(result: WhatIf) -> go.Figure:
-    before, after = result.scores.prediction.probability
+    before, after = result.answers.prediction.probability
     labels, edges = (
         decision_labels(result.class_names),
         np.array([0, result.policy.no_below, result.policy.yes_above, 1]),

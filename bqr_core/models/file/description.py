@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from bqr_core.analysis import Analysis
 from bqr_core.data.codes import CODE_OF_KIND, CYCLES, HASH_BUCKETS, Code, LevelCode, NumberCode, TextCode
 from bqr_core.data.columns import Column
 from bqr_core.data.columns.column import DATE_ORDERS, DECIMAL_MARKS
+from bqr_core.data.dataset import Choice
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.reading import ReadOptions
 from bqr_core.errors import InputError
@@ -31,6 +33,7 @@ from bqr_core.models.file.json_fields import (
     whole,
 )
 from bqr_core.models.model import Model
+from bqr_core.models.network import Network, as_network
 from bqr_core.models.recipes import checked
 from bqr_core.nn.network import Weights
 from bqr_core.records import Recipe
@@ -44,7 +47,7 @@ _MOST_SECONDS = 9e12  # dates beyond this do not fit in microseconds
 
 
 def to_json(model: Model) -> Json:
-    recipe, reading = model.recipe, model.reading
+    network, recipe, reading = as_network(model.scorer), model.analysis.recipe, model.reading
     return {
         "target": model.target,
         "class_names": model.class_names,
@@ -62,10 +65,10 @@ def to_json(model: Model) -> Json:
             "crossing_weight": recipe.crossing_weight,
             "alpha": "inf" if recipe.alpha == math.inf else recipe.alpha,
             "seed": recipe.seed,
-            "split_by": recipe.split_by,
+            "split_by": model.analysis.choice.split_by,
         },
-        "tilt": model.tilt,
-        "noise_rate": model.noise_rate,
+        "tilt": network.tilt,
+        "noise_rate": network.noise_rate,
         "policy": model.policy and _policy_json(model.policy),
         "leaks": model.leaks,
     }
@@ -74,18 +77,16 @@ def to_json(model: Model) -> Json:
 def from_json(saved: Fields, weights: Weights) -> Model:
     encoder = saved("columns", _encoder)
     no, yes = saved("class_names", list_of(text, length=2))
+    recipe, policy = saved("settings", record(_recipe)), saved("policy", optional(record(_policy)))
+    split_by = saved("settings", record(lambda settings: settings("split_by", optional(text))))
     return Model(
-        encoder,
-        weights,
-        saved("settings", record(_recipe)),
-        tilt=saved("tilt", positive),
-        noise_rate=saved("noise_rate", optional(share)),
+        Network(encoder, weights, recipe.levels, saved("tilt", positive), saved("noise_rate", optional(share))),
+        Analysis(Choice(target=saved("target", text), split_by=split_by), recipe, policy.goal if policy else Goal()),
         input_names=saved("input_names", lambda names: _input_names(names, encoder)),
         named=saved("named", flag),
         classes=saved("classes", record(_classes)),
         class_names=(no, yes),
-        target=saved("target", text),
-        policy=saved("policy", optional(record(_policy))),
+        policy=policy,
         leaks=saved("leaks", list_of(one_of(encoder.names), distinct=True)) if "leaks" in saved else (),
         reading=saved("reading", record(_reading)),
     )
@@ -167,7 +168,6 @@ def _recipe(saved: Fields) -> Recipe:
             "alpha", lambda alpha: math.inf if alpha == "inf" else alpha if alpha == "auto" else positive(alpha)
         ),
         seed=saved("seed", whole),
-        split_by=saved("split_by", optional(text)),
     )
     return checked(recipe)
 

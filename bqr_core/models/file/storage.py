@@ -13,8 +13,9 @@ from bqr_core.data.paths import as_path
 from bqr_core.errors import InputError
 from bqr_core.models.file.description import from_json, to_json
 from bqr_core.models.file.json_fields import FieldError, Fields, whole
-from bqr_core.models.model import Model, expected_shapes
-from bqr_core.nn.network import Weights
+from bqr_core.models.model import Model
+from bqr_core.models.network import as_network
+from bqr_core.nn.network import Weights, weight_shapes
 
 if TYPE_CHECKING:
     from bqr_core.models.classifier import BQRClassifier
@@ -58,7 +59,7 @@ def read_model(path: PathLike) -> Model:
 def model_bytes(model: Model) -> bytes:
     """The same model always gives the same bytes."""
     description = json.dumps({"format_version": FORMAT_VERSION} | to_json(model), allow_nan=False)
-    content = sealed(model.weights, description)
+    content = sealed(as_network(model.scorer).weights, description)
     if _too_large(content):
         raise InputError("The model is too large to save. Use smaller layers, or leave out columns with many levels.")
     return content
@@ -122,13 +123,14 @@ def _weights(content: bytes) -> Weights:
 
 
 def _with_sound_weights(model: Model) -> Model:
-    weights = model.weights
-    if {name: values.shape for name, values in weights.items()} != expected_shapes(model.encoder, model.recipe):
+    network, recipe = as_network(model.scorer), model.analysis.recipe
+    weights, sizes = network.weights, (model.encoder.width, *recipe.hidden_layer_sizes, len(recipe.levels))
+    if {name: values.shape for name, values in weights.items()} != weight_shapes(recipe.n_members, sizes):
         raise _damaged("its weights do not fit its columns and settings")
     if not all(values.dtype == np.float32 and np.isfinite(values).all() for values in weights.values()):
         raise _damaged("its weights are not all finite 32-bit numbers")
     with np.errstate(all="ignore"):
-        if not np.isfinite(model.predict(model.background).quantiles).all():
+        if not np.isfinite(network.predict(model.encoder.made_up_rows).quantiles).all():
             raise _damaged("it does not give finite predictions")
     return model
 

@@ -34,7 +34,7 @@ def labelled_rows(dataset: Dataset) -> str:
 
 def divided_rows(dataset: Dataset, recipe: Recipe) -> str:
     """Also defines ``X_train``, ``y_train``, ``X_test`` and ``y_test``."""
-    split = split_rows(dataset, seed=recipe.seed, by=recipe.split_by)
+    split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
     division = block(
         _held_out(dataset, split, recipe.seed),
         "X_train, y_train, X_test, y_test = X[~held], y[~held], X[held], y[held]",
@@ -45,7 +45,7 @@ def divided_rows(dataset: Dataset, recipe: Recipe) -> str:
 
 def fitted_model(recipe: Recipe, labels: str = "y_train") -> str:
     """Defines ``model``, naming only the settings that are not the defaults."""
-    settings = changed(recipe, Recipe(seed=recipe.seed, split_by=recipe.split_by)) | {"random_state": recipe.seed}
+    settings = changed(recipe, Recipe(seed=recipe.seed)) | {"random_state": recipe.seed}
     return enclosed("model = BQRClassifier(", _keywords(settings), f").fit(X_train, {labels})")
 
 

@@ -26,16 +26,16 @@ class Crossing:
 
 
 def crossing(run: Run, *, column: str) -> Crossing:
-    model, values = run.model, sweep_values(run.model.encoder[column])
-    rows = varied(model.typical_row(), {column: values})
-    heads = mean_heads(model.weights, model.encoder.encode(rows))
-    crossed, sure = run.held_out.crossed, run.held_out.confidence > SURE
+    network, values = run.network, sweep_values(run.model.encoder[column])
+    rows = varied(network.encoder.typical_row(), {column: values})
+    heads = mean_heads(network.weights, network.encoder.encode(rows))
+    crossed, sure = run.held_out.heads.crossed, run.held_out.scores.confidence > SURE
     return Crossing(
         column=column,
         values=values.to_numpy(),
-        levels=run.held_out.levels,
+        levels=run.held_out.heads.levels,
         heads=heads,
-        out_of_order=model.read_heads(heads).crossed,
+        out_of_order=network.read_heads(heads).crossed,
         everywhere=Rate.of(crossed),
         where_sure=Rate.of(crossed[sure]),
         where_unsure=Rate.of(crossed[~sure]),

@@ -9,6 +9,7 @@ import pandas as pd
 from bqr_core.data.dataset import Dataset
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
+from bqr_core.models.network import Network
 from bqr_core.models.variants import Variant, fit_variants
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.objectives import Intervals
@@ -69,7 +70,7 @@ class CutFit:
 
 def fit_cut_points(run: Run, target: Target, count: int) -> Work[CutFit]:
     """Train on the run's rows, which tell only between which two of ``count`` cut-points their target lies."""
-    train, held_out = run.split.train[:: len(run.split.train) // _MOST_ROWS + 1], run.split.held_out
+    train, held_out = run.split.train[:: len(run.training) // _MOST_ROWS + 1], run.split.held_out
     recipe = replace(run.recipe, alpha=1.0, learning_rate="auto")
     values = target.values[train]
     if np.ptp(values) == 0:
@@ -84,11 +85,11 @@ def fit_cut_points(run: Run, target: Target, count: int) -> Work[CutFit]:
         recipe.device, lambda device: fit_variants(encoded, [variant], recipe, objective=objective, device=device)
     )
     (ensemble,), _ = yield from stage(fitting, 0, 1)
-    model = replace(run.model, weights=ensemble.weights, recipe=recipe, tilt=1.0)
-    prediction = yield from blocking(model.predict, run.dataset.features.iloc[held_out])
+    network = Network(run.scorer.encoder, ensemble.weights, recipe.levels)
+    prediction = yield from blocking(network.predict, run.held_out.features)
     truth = (yield from blocking(untied, target.values))[held_out]
     covered = coverage(scale.restore(prediction.quantiles), truth, prediction.levels)
-    return CutFit(model, scale, prediction, truth, covered, target)
+    return CutFit(replace(run, scorer=network).model, scale, prediction, truth, covered, target)
 
 
 def cut_point_bands(run: Run, fit: CutFit, *, column: str | None) -> Bands:
@@ -97,7 +98,7 @@ def cut_point_bands(run: Run, fit: CutFit, *, column: str | None) -> Bands:
     swept, rows = sweep_held_out(run, fit.model, fit.held_out, column, fit.truth, order_by=middle)
     return Bands(
         swept,
-        fit.scale.restore(swept.prediction.quantiles),
+        fit.scale.restore(swept.heads.quantiles),
         boundary=None,
         rows=rows,
         target=target_name(run),

@@ -19,7 +19,7 @@ _MOST_ROWS = 2000  # enough to find the column to start with
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Dots:
     """Held-out rows to draw beside a sweep: their place along it, their label, and their true latent if known."""
 
     places: pd.Series
@@ -38,7 +38,7 @@ class Bands:
     sweep: Sweep
     quantiles: Floats
     boundary: float | None = 0.0
-    rows: Rows | None = None
+    rows: Dots | None = None
     target: str | None = None
     threshold: float | None = None
     true_quantiles: Floats | None = None
@@ -73,21 +73,21 @@ def latent_bands(run: Run, *, column: str | None, pooled: bool = True) -> Bands:
     dataset, held_out = run.dataset, run.split.held_out
     recorded = None if dataset.latent is None else dataset.latent[held_out] + (dataset.threshold or 0)
     latent = None if recorded is None else untied(recorded)
-    swept, rows = sweep_held_out(run, run.model, run.held_out, column, latent)
+    swept, rows = sweep_held_out(run, run.model, run.held_out.heads, column, latent)
     others_held = column is not None and len(dataset.columns) > 1
-    bands = Bands(swept, bands_of(swept.prediction, pooled=pooled), rows=rows, others_held=others_held)
+    bands = Bands(swept, bands_of(swept.heads, pooled=pooled), rows=rows, others_held=others_held)
     if recorded is None or latent is None:
         return bands
 
-    own, true = band_scale(run.held_out, pooled=pooled), Scale.of(latent)
+    own, true = band_scale(run.held_out.heads, pooled=pooled), Scale.of(latent)
     return replace(
         bands,
         quantiles=true.restore(own.standardise(bands.quantiles)),
         boundary=float(true.restore(own.standardise(0.0))),
         target=target_name(run),
-        threshold=float(recorded[~dataset.labels[held_out]].max() + recorded[dataset.labels[held_out]].min()) / 2,
+        threshold=float(recorded[~run.held_out.labels].max() + recorded[run.held_out.labels].min()) / 2,
         true_quantiles=true_quantiles(run, swept),
-        coverage=coverage(in_latent_units(run.held_out, latent, pooled=pooled), latent, swept.prediction.levels),
+        coverage=coverage(in_latent_units(run.held_out.heads, latent, pooled=pooled), latent, swept.heads.levels),
         tied=has_ties(recorded),
     )
 
@@ -102,7 +102,7 @@ def target_name(run: Run) -> str:
 
 def true_quantiles(run: Run, swept: Sweep) -> Floats | None:
     curve = run.dataset.curve
-    return curve.quantiles(swept.values, swept.prediction.levels) if curve and swept.column else None
+    return curve.quantiles(swept.values, swept.heads.levels) if curve and swept.column else None
 
 
 def sweep_held_out(
@@ -112,28 +112,28 @@ def sweep_held_out(
     column: str | None,
     latent: Floats | None,
     order_by: Floats | None = None,
-) -> tuple[Sweep, Rows]:
+) -> tuple[Sweep, Dots]:
     """A model's sweep, and the held-out rows that go with it. With no column, rows are ranked by ``order_by``, or p."""
-    labels = run.dataset.labels[run.split.held_out]
+    labels = run.held_out.labels
     ranked = np.argsort(held_out.log_odds if order_by is None else order_by, kind="stable")
     if column is None:
         places = evenly(len(ranked), 2 * POINTS)
         drawn, ranks = ranked[places], pd.Series(100 * (places + 0.5) / len(ranked))
-        rows = Rows(ranks, labels[drawn], None if latent is None else latent[drawn])
+        rows = Dots(ranks, labels[drawn], None if latent is None else latent[drawn])
         return Sweep(None, ranks, False, held_out[drawn], run.dataset.class_names), rows
 
-    cells, texts = run.dataset.features[column].iloc[run.split.held_out].reset_index(drop=True), None
+    cells, texts = run.held_out.column(column).reset_index(drop=True), None
     if model.encoder[column].column.kind == "text" and cells.notna().any():  # a model keeps no texts, so borrow some
         written = cells.iloc[ranked].dropna().drop_duplicates()
         texts = written.iloc[evenly(len(written), MOST_CATEGORIES // 2)]
-    return sweep(model, model.typical_row(), column, texts), Rows(cells, labels, latent)
+    return sweep(model, model.typical_row(), column, texts), Dots(cells, labels, latent)
 
 
 def leading_column(run: Run) -> str | None:
     """The column to start with: the many-valued number that best follows the prediction, else the first but text."""
-    dataset, places = run.dataset, evenly(len(run.split.train), _MOST_ROWS)
-    numbers = dataset.features.iloc[run.split.train[places]].select_dtypes("number").reset_index(drop=True)
-    scores = pd.Series(run.out_of_fold.log_odds[places])
+    dataset, rows = run.dataset, run.training[evenly(len(run.training), _MOST_ROWS)]
+    numbers = rows.features.select_dtypes("number").reset_index(drop=True)
+    scores = pd.Series(rows.scores.log_odds)
     with np.errstate(invalid="ignore", divide="ignore"):
         closeness = numbers.loc[:, numbers.nunique() > MOST_CATEGORIES].rank().corrwith(scores.rank()).abs().dropna()
     if len(closeness):

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bqr_core.data.rows import Rows
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate
+from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.retention import BIN_TOPS, Retention, confidence_bins, retain
 from bqr_core.stats.roc import RankCurve, rank_curve
-from bqr_core.studies.training import Run
 from bqr_core.words import counted, out_of, quoted
 
 CUTOFFS = np.arange(101) / 200
@@ -48,7 +49,7 @@ class Confidence:
     chosen: Subset
     chosen_by_class: tuple[Subset, ...]
     bins: tuple[Subset, ...]
-    crossed: Rate
+    crossed: Rate | None  # of a model with heads
 
     @property
     def verdict(self) -> str:
@@ -95,9 +96,9 @@ class Confidence:
         return f"The model is wrong about as often as it expects, in every bin with rows. The smallest has {fewest}."
 
 
-def confidence(run: Run, *, min_confidence: float) -> Confidence:
-    prediction, labels, names = run.held_out, run.dataset.labels[run.split.held_out], run.dataset.class_names
-    delta, wrong, classes = prediction.confidence, prediction.positive != labels, (~labels, labels)
+def confidence(held_out: Rows, *, min_confidence: float) -> Confidence:
+    prediction, labels, names = held_out.scores, held_out.labels, held_out.dataset.class_names
+    delta, wrong, classes = prediction.confidence, held_out.wrong, (~labels, labels)
     curve = retain(wrong, delta, CUTOFFS)
     return Confidence(
         class_names=names,
@@ -112,7 +113,7 @@ def confidence(run: Run, *, min_confidence: float) -> Confidence:
             for name, rows in zip(names, classes, strict=True)
         ),
         bins=tuple(_subset(name, rows, delta, wrong, labels) for name, rows in _bins(prediction).items()),
-        crossed=Rate.of(prediction.crossed),
+        crossed=Rate.of(prediction.crossed) if isinstance(prediction, Prediction) else None,
     )
 
 
@@ -125,10 +126,10 @@ class Separation:
     chosen: bool
 
 
-def separation(run: Run, *, min_confidence: float, cumulative: bool) -> tuple[Separation, ...]:
+def separation(held_out: Rows, *, min_confidence: float, cumulative: bool) -> tuple[Separation, ...]:
     """ROC and precision-recall for each δ bin, or for δ ≥ each bin's floor and the chosen δ."""
-    prediction, labels = run.held_out, run.dataset.labels[run.split.held_out]
-    delta, wrong = prediction.confidence, prediction.positive != labels
+    prediction, labels = held_out.scores, held_out.labels
+    delta, wrong = prediction.confidence, held_out.wrong
     if cumulative:
         cutoffs = sorted({*BIN_FLOORS, min_confidence})
         groups, chosen = {f"δ ≥ {d:g}": delta >= d for d in cutoffs}, cutoffs.index(min_confidence)
@@ -144,7 +145,7 @@ def separation(run: Run, *, min_confidence: float, cumulative: bool) -> tuple[Se
     )
 
 
-def _bins(prediction: Prediction) -> dict[str, Bools]:
+def _bins(prediction: Scores) -> dict[str, Bools]:
     places = confidence_bins(prediction.confidence)
     return {f"δ {BIN_FLOORS[place]:g}–{top:g}": places == place for place, top in enumerate(BIN_TOPS)}
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from bqr_core.data.rows import Rows
 from bqr_core.models.variants import Variant, fit_variants
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.network import mean_heads, select
 from bqr_core.nn.objectives import CrossEntropy
-from bqr_core.records import Bools, Encoded, Floats, Ints
+from bqr_core.records import Bools, Encoded, Floats
 from bqr_core.stats.retention import Retention, retain, risk_areas
 from bqr_core.stats.thinning import at_random
 from bqr_core.stats.trust import TrustDeciles, trust_deciles, trust_score
@@ -56,15 +57,14 @@ class Rivals:
 
 def compare_rivals(run: Run) -> Work[Rivals]:
     """The Trust Score ranks this model's answers. The network, of the same layers, rows and folds, ranks its own."""
-    dataset, encoder, recipe = run.dataset, run.model.encoder, replace(run.recipe, alpha=1.0)
-    scored = at_random(len(run.split.held_out), _MOST_SCORED)
-    rows, prediction = run.split.held_out[scored], run.held_out[scored]
-    labels, known_labels = dataset.labels[rows], dataset.labels[run.split.train]
+    encoder, recipe = run.scorer.encoder, replace(run.recipe, alpha=1.0)
+    rows = run.held_out[at_random(len(run.held_out), _MOST_SCORED)]
+    prediction, labels, known_labels = rows.scores, rows.labels, run.training.labels
 
-    def encode(which: Ints) -> Encoded:
-        return encoder.encode(dataset.features.iloc[which])
+    def encode(side: Rows) -> Encoded:
+        return encoder.encode(side.features)
 
-    known, unseen = (yield from blocking(encode, run.split.train)), (yield from blocking(encode, rows))
+    known, unseen = (yield from blocking(encode, run.training)), (yield from blocking(encode, rows))
     fitting = on_device(
         recipe.device,
         lambda device: fit_variants(known, [Variant(known_labels)], recipe, objective=CrossEntropy(), device=device),
@@ -77,7 +77,7 @@ def compare_rivals(run: Run) -> Work[Rivals]:
         classes = np.flatnonzero(~known_labels), np.flatnonzero(known_labels)
         near = np.concatenate([own[at_random(len(own), _MOST_NEIGHBOURS // 2)] for own in classes])
         trust = trust_score(_points(known[near]), known_labels[near], _points(unseen), prediction.positive)
-        wrong, logits = prediction.positive != labels, mean_heads(weights, unseen)[:, 0]
+        wrong, logits = rows.wrong, mean_heads(weights, unseen)[:, 0]
         own = wrong, prediction.confidence
         rankings = (
             _ranking("confidence δ", own, own),

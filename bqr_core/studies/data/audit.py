@@ -8,6 +8,7 @@ import pandas as pd
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.leaks import Leak, find_leaks
+from bqr_core.data.rows import Selection
 from bqr_core.data.split import Split
 from bqr_core.records import Bools
 from bqr_core.stats.intervals import Rate
@@ -63,7 +64,7 @@ def _duplicates(repeated: Rate, dataset: Dataset) -> str | None:
 
 
 def _few_of_a_class(dataset: Dataset, split: Split) -> str | None:
-    counts = np.bincount(dataset.labels[split.held_out], minlength=2)
+    counts = np.bincount(Selection(dataset, split.held_out).labels, minlength=2)
     side = int(counts[1] <= counts[0])
     if counts[side] >= FEW_HELD_OUT:
         return None

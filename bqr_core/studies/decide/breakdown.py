@@ -67,7 +67,7 @@ class Breakdown:
 def breakdown(run: Run, decision: Decision, column: str) -> Breakdown:
     """Any column will do, one left out of the model too. Numbers and dates go in fifths, and rare levels together."""
     evidence, goal = decision.evidence, decision.policy.goal
-    codes, names = _groups(run.dataset.table[column].iloc[run.split.held_out])
+    codes, names = _groups(run.held_out.column(column))
     decisions = decision.policy.decide(evidence.probability, evidence.unfamiliar)
     groups = tuple(
         (name, Outcomes.of(evidence.labels[rows], decisions[rows]))

@@ -1,6 +1,6 @@
 """Which cases can be decided without a person, and what can be promised about them?
 
-The page, the command and the report all get their policy, and every word about it, from ``decide``.
+The page, the command and the report all get their policy from ``decide``, and its words from ``sentences.describe``.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.scoring.sentences import rule
+from bqr_core.records import Ints
 from bqr_core.stats.certification import (
     CAPS,
     certify_curve,
@@ -23,7 +23,6 @@ from bqr_core.stats.costs import cheapest_thresholds, cost_table
 from bqr_core.stats.intervals import Estimate, mean_estimate
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy, Standing
-from bqr_core.studies.decide import sentences as words
 from bqr_core.studies.decide.evidence import HALF_STEP, Evidence, gather_evidence
 from bqr_core.studies.training import Run
 
@@ -33,31 +32,43 @@ RARE_SHARE = 0.15
 _STANDINGS: dict[str, Standing] = {"random": "guarantee", "date": "back-test", "group": "estimate"}
 
 
+@dataclass(frozen=True)
+class Shortfall:
+    """Why a cap failed: on error if ``label`` is None, else on that class. ``lowest_cap`` is what holds today."""
+
+    label: bool | None
+    rows: int
+    more_rows: int | None
+    lowest_cap: float | None
+    retention: float | None = None
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Mean costs of a held-out case: under the policy, for the likelier answer, and for always NO, REVIEW or YES."""
+
+    policy: Estimate
+    likelier: float
+    always: dict[int, float]
+
+
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """A policy, what it did with the held-out rows, and the plain sentences that say so.
-
-    ``promise`` follows the ``verdict``: what holds for future cases, or what it would take to certify.
-    ``looser_caps`` then holds the changes to the goal that can be certified now, if there are any.
-    """
+    """A policy, and what it did with the held-out rows. ``shortfalls`` say why its caps could not be certified."""
 
     policy: Policy
     evidence: Evidence
     outcomes: Outcomes
     class_names: tuple[str, str]
-    cost: Estimate | None
-    looser_caps: dict[str, float]
-    verdict: str
-    promise: str
-    rule: str
-    by_class: tuple[str, ...]
-    warnings: tuple[str, ...]
-    assumptions: tuple[str, ...]
+    costs: Costs | None
+    shortfalls: tuple[Shortfall, ...]
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        """Everything after the verdict, in reading order."""
-        return tuple(filter(None, (self.promise, self.rule, *self.by_class, *self.warnings, *self.assumptions)))
+    def looser_caps(self) -> dict[str, float]:
+        """The changes to the goal that can be certified now, if there are any."""
+        names = {None: "max_error", True: "max_missed", False: "max_false_alarms"}
+        caps = {names[short.label]: short.lowest_cap for short in self.shortfalls if short.lowest_cap}
+        return caps if len(caps) == len(self.shortfalls) else {}
 
     def summary(self) -> dict[str, Any]:
         """The policy and its held-out counts, for JSON."""
@@ -82,33 +93,15 @@ def default_goal(dataset: Dataset) -> Goal:
 def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None) -> Decision:
     """Set a policy for ``goal`` and score it on the held-out rows. ``evidence`` saves gathering it again."""
     goal, evidence = goal or default_goal(run.dataset), evidence or gather_evidence(run)
-    policy, names = choose_policy(goal, evidence, _STANDINGS[run.split.kind]), words.telling_names(run.dataset)
+    policy = choose_policy(goal, evidence, _STANDINGS[run.split.kind])
     decisions = policy.decide(evidence.probability, evidence.unfamiliar)
-    seen, cost = Outcomes.of(evidence.labels, decisions), None
-    verdict, promise = words.verdict(seen), words.promise(policy, seen, names)
-    shortfalls = _shortfalls(goal, evidence) if policy.standing == "uncertified" else []
-    if shortfalls:
-        verdict = words.refusal(goal, names)
-        promise = " ".join(words.remedy(short, len(run.dataset), names) for short in shortfalls)
-    elif goal.kind == "costs":
-        costs = cost_table(goal)[evidence.labels.astype(int)]
-        rows = np.arange(len(costs))
-        cost = mean_estimate(costs[rows, decisions], floor=0.0)
-        flat = {answer: float(costs[:, answer].mean()) for answer in (NO, REVIEW, YES)}
-        promise = words.cost(cost, float(costs[rows, Policy().decide(evidence.probability)].mean()), flat, names)
     return Decision(
         policy=policy,
         evidence=evidence,
-        outcomes=seen,
-        class_names=names,
-        cost=cost,
-        looser_caps=_looser_caps(shortfalls),
-        verdict=verdict,
-        promise=promise,
-        rule=rule(policy, int(evidence.unfamiliar.sum()), names),
-        by_class=() if policy.standing == "uncertified" else words.by_class(seen, names),
-        warnings=words.warnings(policy, seen, names),
-        assumptions=words.assumptions(policy, run),
+        outcomes=Outcomes.of(evidence.labels, decisions),
+        class_names=_telling_names(run.dataset),
+        costs=_costs(goal, evidence, decisions) if goal.kind == "costs" else None,
+        shortfalls=tuple(_shortfalls(goal, evidence)) if policy.standing == "uncertified" else (),
     )
 
 
@@ -154,23 +147,33 @@ def _class_thresholds(goal: Goal, evidence: Evidence) -> tuple[float, float] | N
     return cut, cut
 
 
-def _looser_caps(shortfalls: list[words.Shortfall]) -> dict[str, float]:
-    names = {None: "max_error", True: "max_missed", False: "max_false_alarms"}
-    caps = {names[short.label]: short.lowest_cap for short in shortfalls if short.lowest_cap}
-    return caps if len(caps) == len(shortfalls) else {}
+def _costs(goal: Goal, evidence: Evidence, decisions: Ints) -> Costs:
+    each, rows = cost_table(goal)[evidence.labels.astype(int)], np.arange(len(decisions))
+    return Costs(
+        policy=mean_estimate(each[rows, decisions], floor=0.0),
+        likelier=float(each[rows, Policy().decide(evidence.probability)].mean()),
+        always={answer: float(each[:, answer].mean()) for answer in (NO, REVIEW, YES)},
+    )
 
 
-def _shortfalls(goal: Goal, evidence: Evidence) -> list[words.Shortfall]:
+def _telling_names(dataset: Dataset) -> tuple[str, str]:
+    """The class names, with the target's name in front where they are only codes such as 0 and 1."""
+    no, yes = dataset.class_names
+    coded = all(name.lstrip("-").isdecimal() for name in (no, yes))
+    return (f"{dataset.target} = {no}", f"{dataset.target} = {yes}") if coded else (no, yes)
+
+
+def _shortfalls(goal: Goal, evidence: Evidence) -> list[Shortfall]:
     rows = len(evidence.labels)
     if goal.max_error:
         more = more_rows_needed(evidence.curve, goal.max_error)
         best = lowest_certifiable(evidence.curve, goal.max_error, evidence.pilot)
         offer = (best.max_error, best.n_kept / rows) if best else (None, None)
-        return [words.Shortfall(None, evidence.curve.rows, more, *offer)]
+        return [Shortfall(None, evidence.curve.rows, more, *offer)]
     found = []
     for label, cap, level in _class_caps(goal):
         have = int((evidence.labels == label).sum())
         if (more := int(rows_to_certify(0, cap, level)) - have) > 0:
             lowest = next((looser for looser in CAPS if math.pow(1 - looser, have) <= level), None)
-            found.append(words.Shortfall(label, have, more, lowest))
+            found.append(Shortfall(label, have, more, lowest))
     return found

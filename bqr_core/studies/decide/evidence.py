@@ -7,7 +7,7 @@ import numpy as np
 from bqr_core.records import Bools, Floats
 from bqr_core.scoring.familiarity import unfamiliar
 from bqr_core.stats.costs import Cuts
-from bqr_core.stats.heads import Prediction
+from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.retention import Retention, retain
 from bqr_core.studies.training import Run
 
@@ -29,9 +29,7 @@ class Evidence:
     cuts: Cuts
 
     @classmethod
-    def of(
-        cls, held_out: Prediction, labels: Bools, strange: Bools, pilot: Prediction, pilot_labels: Bools
-    ) -> "Evidence":
+    def of(cls, held_out: Scores, labels: Bools, strange: Bools, pilot: Scores, pilot_labels: Bools) -> "Evidence":
         return cls(
             probability=held_out.probability,
             labels=labels,
@@ -48,10 +46,10 @@ class Evidence:
 
 
 def gather_evidence(run: Run) -> Evidence:
-    labels, split = run.dataset.labels, run.split
-    strange = unfamiliar(run.model, run.dataset.features.iloc[split.held_out]).mask
-    return Evidence.of(run.held_out, labels[split.held_out], strange, run.out_of_fold, labels[split.train])
+    held_out, training = run.held_out, run.training
+    strange = unfamiliar(run.model, held_out.features).mask
+    return Evidence.of(held_out.scores, held_out.labels, strange, training.scores, training.labels)
 
 
-def _curve(prediction: Prediction, labels: Bools) -> Retention:
+def _curve(prediction: Scores, labels: Bools) -> Retention:
     return retain(prediction.positive != labels, prediction.confidence.round(DIGITS))

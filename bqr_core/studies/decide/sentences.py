@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-from bqr_core.data.dataset import Dataset
-from bqr_core.stats.intervals import Estimate
+from bqr_core.scoring.sentences import rule
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy
+from bqr_core.studies.decide.decision import Costs, Decision, Shortfall
 from bqr_core.studies.training import Run
 from bqr_core.words import counted, out_of, percent, quoted
 
@@ -21,21 +21,37 @@ _counts = partial(out_of, spell=percent)  # a rare class needs more than one dec
 
 
 @dataclass(frozen=True)
-class Shortfall:
-    """Why a cap failed: on error if ``label`` is None, else on that class. ``lowest_cap`` is what holds today."""
+class Account:
+    """A decision in words. ``promise`` follows the ``verdict``: what holds for future cases, or what it would take."""
 
-    label: bool | None
-    rows: int
-    more_rows: int | None
-    lowest_cap: float | None
-    retention: float | None = None
+    verdict: str
+    promise: str
+    rule: str
+    by_class: tuple[str, ...]
+    warnings: tuple[str, ...]
+    assumptions: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Everything after the verdict, in reading order."""
+        return tuple(filter(None, (self.promise, self.rule, *self.by_class, *self.warnings, *self.assumptions)))
 
 
-def telling_names(dataset: Dataset) -> Names:
-    """The class names, with the target's name in front where they are only codes such as 0 and 1."""
-    no, yes = dataset.class_names
-    coded = all(name.lstrip("-").isdecimal() for name in (no, yes))
-    return (f"{dataset.target} = {no}", f"{dataset.target} = {yes}") if coded else (no, yes)
+def describe(run: Run, decision: Decision) -> Account:
+    policy, seen, names = decision.policy, decision.outcomes, decision.class_names
+    if decision.shortfalls:
+        answer = refusal(policy.goal, names)
+        outlook = " ".join(remedy(short, len(run.dataset), names) for short in decision.shortfalls)
+    else:
+        answer, outlook = verdict(seen), cost(decision.costs, names) if decision.costs else promise(policy, seen, names)
+    return Account(
+        verdict=answer,
+        promise=outlook,
+        rule=rule(policy, int(decision.evidence.unfamiliar.sum()), names),
+        by_class=() if policy.standing == "uncertified" else by_class(seen, names),
+        warnings=warnings(policy, seen, names),
+        assumptions=assumptions(policy, run),
+    )
 
 
 def verdict(seen: Outcomes) -> str:
@@ -75,7 +91,8 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     return f"{opening} On the held-out rows, {observed}.{spare}"
 
 
-def cost(estimate: Estimate, uncut: float, flat: dict[int, float], names: Names) -> str:
+def cost(costs: Costs, names: Names) -> str:
+    estimate, uncut, flat = costs.policy, costs.likelier, costs.always
     low, high = map(_amount, estimate.interval)
     return (
         f"An estimate, not a guarantee: on the held-out rows it costs {_amount(estimate.value)} a case (95% interval "
@@ -169,8 +186,8 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
     recorded = "Right and wrong mean agreement with the labels as recorded, even where those are mistaken."
     if policy.goal.kind in ("costs", "capacity"):
         return (
-            f"The thresholds were chosen on {len(run.split.train):,} training rows, each predicted by a network that "
-            f"had not seen it, and then scored on the {len(run.split.held_out):,} held-out rows.",
+            f"The thresholds were chosen on {len(run.training):,} training rows, each predicted by a network that "
+            f"had not seen it, and then scored on the {len(run.held_out):,} held-out rows.",
             "A review is taken to end in the right answer, and future cases to be like these.",
             recorded,
         )

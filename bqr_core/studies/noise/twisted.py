@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.dataset import Dataset
+from bqr_core.data.rows import Selection
 from bqr_core.data.split import split_rows
 from bqr_core.data.twists import Twist
 from bqr_core.models.fitting import QUICK_CELLS, fit_encoder
 from bqr_core.models.variants import Ensemble, Variant, fit_variants
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.network import Weights, mean_heads, select
-from bqr_core.records import Bools, Encoded, Floats, Ints, Recipe
+from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.work import Work, blocking
 
@@ -31,14 +32,14 @@ class Trial:
 
 
 def twisted_trial(dataset: Dataset, recipe: Recipe, twist: Twist, *, most_rows: int) -> Work[Trial]:
-    """The recipe's own split, cut down to ``most_rows`` training rows so that a slider can retrain on it."""
+    """The model's own split, cut down to ``most_rows`` training rows so that a slider can retrain on it."""
 
     def draw() -> Trial:
-        split = split_rows(dataset, seed=recipe.seed, by=recipe.split_by)
-        train = _at_most(most_rows, split.train, dataset.labels, recipe.seed)
-        held_out = _at_most(MOST_HELD_OUT, split.held_out, dataset.labels, recipe.seed)
-        features, labels = twist.apply(dataset.features.iloc[train], dataset.labels[train], seed=recipe.seed)
-        return Trial(features, labels, dataset.features.iloc[held_out], dataset.labels[held_out])
+        split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
+        training = _at_most(most_rows, Selection(dataset, split.train), recipe.seed)
+        held_out = _at_most(MOST_HELD_OUT, Selection(dataset, split.held_out), recipe.seed)
+        features, labels = twist.apply(training.features, training.labels, seed=recipe.seed)
+        return Trial(features, labels, held_out.features, held_out.labels)
 
     return draw() if dataset.features.size < QUICK_CELLS else (yield from blocking(draw))
 
@@ -66,12 +67,11 @@ def log_odds_of(heads: Floats, recipe: Recipe) -> Floats:
     return Prediction.from_heads(heads, recipe.levels).log_odds
 
 
-def _at_most(count: int, rows: Ints, labels: Bools, seed: int) -> Ints:
+def _at_most(count: int, rows: Selection, seed: int) -> Selection:
     """The same share of each class, but never none of a rare one."""
     if len(rows) <= count:
         return rows
     random = np.random.default_rng([seed, count])
-    classes = (rows[labels[rows] == label] for label in (False, True))
-    return np.sort(
-        np.concatenate([random.permutation(own)[: max(count * len(own) // len(rows), 2)] for own in classes])
-    )
+    classes = (np.flatnonzero(rows.labels == label) for label in (False, True))
+    kept = [random.permutation(own)[: max(count * len(own) // len(rows), 2)] for own in classes]
+    return rows[np.sort(np.concatenate(kept))]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bqr_core.models.network import Network
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.intervals import Estimate, Rate, mean_estimate
 from bqr_core.stats.links import log_loss
@@ -44,9 +45,8 @@ class Evaluation:
 
 def evaluate(run: Run) -> Evaluation:
     """Score the held-out rows. The warnings cover the data and the split as well as the model."""
-    dataset, prediction = run.dataset, run.held_out
-    labels = dataset.labels[run.split.held_out]
-    commoner = bool(dataset.labels[run.split.train].mean() > 0.5)
+    dataset, prediction, labels = run.dataset, run.held_out.scores, run.held_out.labels
+    commoner = bool(run.training.labels.mean() > 0.5)
     right, majority_right = prediction.positive == labels, labels == commoner
     ranking, checks = auc_estimate(labels, prediction.log_odds), audit(dataset, run.split)
     warnings = (
@@ -93,12 +93,12 @@ def _no_better_than_majority(right: Bools, majority_right: Bools, ranking: Estim
 
 def untwisting_note(run: Run) -> str | None:
     """For a run with automatic α: what it chose and, if it tilted, the corrected held-out scores beside the raw."""
-    alpha, rate = run.model.tilt, run.model.noise_rate
-    if rate is None:
+    if not isinstance(run.scorer, Network) or run.scorer.noise_rate is None:
         return None
+    alpha, rate = run.scorer.tilt, run.scorer.noise_rate
     if alpha == 1:
         return f"Automatic α stayed at 1: there is no clear sign of flipped labels (at most about {rate:.0%})."
-    log_odds, labels = run.held_out.log_odds, run.dataset.labels[run.split.held_out]
+    log_odds, labels = run.held_out.scores.log_odds, run.held_out.labels
 
     def both(tilted: Floats) -> str:
         mended = corrected(log_loss(tilted, 0), log_loss(tilted, 1), labels, (rate, rate))

@@ -1,4 +1,4 @@
-"""How did the learning go? The stage on which a run's frames are played, and how two runs compare."""
+"""How did the learning go? The stage on which a run's moments are played, and how two runs compare."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.dataset import Dataset
+from bqr_core.data.rows import Selection
 from bqr_core.records import Floats, Recipe
 from bqr_core.stats.thinning import at_random
 from bqr_core.studies.train.evaluation import Evaluation
-from bqr_core.studies.training import Frame, Run
+from bqr_core.studies.training import Moment, Run
 from bqr_core.words import listed
 
 SHOWN_ROWS = 400
@@ -41,29 +42,29 @@ class Pinned:
     about_data: dict[str, str]
     fingerprint: str
     recipe: Recipe
-    kept: Frame
+    kept: Moment
     steps: tuple[int, ...]
     validation_losses: tuple[float, ...]
     evaluation: Evaluation
 
 
-def set_stage(dataset: Dataset, frame: Frame) -> Stage:
+def set_stage(dataset: Dataset, moment: Moment) -> Stage:
     row_values = turning_points = None
-    if frame.column is not None and not pd.api.types.is_string_dtype(frame.values):
-        rows = at_random(len(dataset), SHOWN_ROWS)
-        values, labels = dataset.features[frame.column].iloc[rows], dataset.labels[rows]
-        inside = values.between(frame.values.min(), frame.values.max()).to_numpy()
+    if moment.column is not None and not pd.api.types.is_string_dtype(moment.values):
+        rows = Selection(dataset, at_random(len(dataset), SHOWN_ROWS))
+        values, labels = rows.column(moment.column), rows.labels
+        inside = values.between(moment.values.min(), moment.values.max()).to_numpy()
         if values.nunique() > FEW_VALUES:
             row_values = values[inside & ~labels], values[inside & labels]
     if dataset.curve is not None:
-        x = np.linspace(frame.values.min(), frame.values.max(), 2001)
+        x = np.linspace(moment.values.min(), moment.values.max(), 2001)
         changes = np.flatnonzero(np.diff(dataset.curve.probability(x) > 0.5))
         turning_points = (x[changes] + x[changes + 1]) / 2
-    others_held = frame.column is not None and len(dataset.columns) > 1
+    others_held = moment.column is not None and len(dataset.columns) > 1
     return Stage(
-        frame.column,
-        frame.values,
-        frame.prediction.levels,
+        moment.column,
+        moment.values,
+        moment.prediction.levels,
         dataset.class_names,
         row_values,
         turning_points,
@@ -71,9 +72,9 @@ def set_stage(dataset: Dataset, frame: Frame) -> Stage:
     )
 
 
-def kept_position(frames: Sequence[Frame], kept_step: int) -> int:
-    """Which frame is nearest to the weights that the model kept."""
-    return min(range(len(frames)), key=lambda position: abs(frames[position].step - kept_step))
+def kept_position(moments: Sequence[Moment], kept_step: int) -> int:
+    """Which moment is nearest to the weights that the model kept."""
+    return min(range(len(moments)), key=lambda position: abs(moments[position].step - kept_step))
 
 
 def pin(run: Run, evaluation: Evaluation) -> Pinned:
@@ -81,9 +82,9 @@ def pin(run: Run, evaluation: Evaluation) -> Pinned:
         about_data=_about(run.dataset),
         fingerprint=run.dataset.fingerprint,
         recipe=run.recipe,
-        kept=run.frames[kept_position(run.frames, run.kept_step)],
-        steps=tuple(frame.step for frame in run.frames),
-        validation_losses=tuple(frame.validation_loss for frame in run.frames),
+        kept=run.moments[kept_position(run.moments, run.kept_step)],
+        steps=tuple(moment.step for moment in run.moments),
+        validation_losses=tuple(moment.validation_loss for moment in run.moments),
         evaluation=evaluation,
     )
 

@@ -75,8 +75,8 @@ def typical_case(model: Model) -> Case:
 
 
 def cases_of_run(run: Run) -> Cases:
-    dataset, fresh, said = run.dataset, run.split.held_out, run.held_out
-    wrong = np.flatnonzero(said.positive != dataset.labels[fresh])
+    dataset, fresh, said = run.dataset, run.held_out.positions, run.held_out.scores
+    wrong = np.flatnonzero(run.held_out.wrong)
     return Cases(
         features=dataset.features,
         keys=dataset.table[list(dataset.identifiers)],
@@ -101,7 +101,7 @@ def cases_of_file(scored: ScoredFile) -> Cases:
 
 def held_out_file(run: Run) -> bytes:
     """Something to try scoring on, for a visitor with no file of their own."""
-    return run.dataset.table.iloc[run.split.held_out].to_csv(index=False).encode()
+    return run.dataset.table.iloc[run.held_out.positions].to_csv(index=False).encode()
 
 
 def _tidy(texts: pd.Series) -> pd.Series:

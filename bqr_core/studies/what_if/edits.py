@@ -11,8 +11,9 @@ from bqr_core.data.cell_text import cell_text
 from bqr_core.data.codes import CYCLES, Code, NumberCode
 from bqr_core.data.columns import convert
 from bqr_core.models.model import Model
-from bqr_core.scoring.answers import Scores, policy_of, score_rows
+from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
 from bqr_core.scoring.sentences import decision_names
+from bqr_core.stats.heads import with_heads
 from bqr_core.stats.policy import REVIEW, Policy
 from bqr_core.words import chance, counted, quoted
 
@@ -24,10 +25,10 @@ Edits = Mapping[str, Plain]
 
 @dataclass(frozen=True, eq=False)
 class WhatIf:
-    """``rows`` and ``scores`` hold the case as it was, then as edited. ``changed`` names the columns that differ."""
+    """``rows`` and ``answers`` hold the case as it was, then as edited. ``changed`` names the columns that differ."""
 
     rows: pd.DataFrame
-    scores: Scores
+    answers: ReasonedAnswers
     changed: tuple[str, ...]
     policy: Policy
     class_names: tuple[str, str]
@@ -44,17 +45,17 @@ class WhatIf:
     @property
     def by_importance(self) -> list[str]:
         """Columns by their effect on the unedited case, so that an edit does not reshuffle them."""
-        return list(self.rows.columns[np.argsort(-np.abs(self.scores.effects[0]), kind="stable")])
+        return list(self.rows.columns[np.argsort(-np.abs(self.answers.effects[0]), kind="stable")])
 
     @property
-    def answers(self) -> tuple[str, ...]:
-        decided = zip(self.scores.decisions, self.scores.answers, strict=True)
+    def answer_names(self) -> tuple[str, ...]:
+        decided = zip(self.answers.decisions, self.answers.classes, strict=True)
         return tuple("Review" if decision == REVIEW else answer for decision, answer in decided)
 
     @property
     def quantiles(self) -> pd.DataFrame:
         """A row for each level, with the heads before and after."""
-        prediction = self.scores.prediction
+        prediction = with_heads(self.answers.prediction)
         return pd.DataFrame(
             {"Level": prediction.levels, "Before": prediction.quantiles[0], "Now": prediction.quantiles[1]}
         )
@@ -73,9 +74,9 @@ def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
             if as_shown(both[0]) != as_shown(both[1]):
                 rows[column.name] = both
                 changed.append(column.name)
-    scores = score_rows(model, rows)
-    verdict = _verdict(model, scores, len(changed))
-    return WhatIf(rows, scores, tuple(changed), policy_of(model), model.class_names, verdict)
+    answers = answer_rows(model, rows)
+    verdict = _verdict(model, answers, len(changed))
+    return WhatIf(rows, answers, tuple(changed), policy_of(model), model.class_names, verdict)
 
 
 def plain(cell: object) -> Plain:
@@ -128,10 +129,10 @@ def _chance_beside_answer(probability: float) -> str:
     return f"just {'over' if probability > 0.5 else 'under'} 50%" if text == "50%" and probability != 0.5 else text
 
 
-def _verdict(model: Model, scores: Scores, n_changes: int) -> str:
+def _verdict(model: Model, answers: ReasonedAnswers, n_changes: int) -> str:
     names, yes = decision_names(model), quoted(model.class_names[1])
-    (was, now), (before, after) = scores.decisions, map(_chance_beside_answer, scores.prediction.probability)
-    unfamiliar = " (unfamiliar values)" if scores.unfamiliar.mask[1] else ""
+    (was, now), (before, after) = answers.decisions, map(_chance_beside_answer, answers.prediction.probability)
+    unfamiliar = " (unfamiliar values)" if answers.unfamiliar.mask[1] else ""
     if not n_changes:
         outcome = f"goes to review{unfamiliar}" if now == REVIEW else f"is answered {names[now]}"
         return f"This case {outcome}: its chance of {yes} is {after}."

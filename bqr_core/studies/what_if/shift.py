@@ -11,7 +11,7 @@ from bqr_core.data.codes import Code
 from bqr_core.data.columns import Column, convert
 from bqr_core.models.model import Model
 from bqr_core.records import Ints
-from bqr_core.scoring.answers import Decided, decide_rows, score_rows
+from bqr_core.scoring.answers import Answers, answer_rows, decide_rows
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
@@ -30,7 +30,7 @@ class Crowd:
     """Rows that training never saw, or an even sample of them, with the decisions on them as they are."""
 
     rows: pd.DataFrame
-    decided: Decided
+    decided: Answers
     about: str
     importance: pd.Series
 
@@ -62,7 +62,7 @@ def crowd_of(model: Model, cases: Cases) -> Crowd:
     total, noun = len(cases.fresh), f"{cases.fresh_name} row"
     rows = cases.features.iloc[cases.fresh[evenly(total, MOST_ROWS)]].reset_index(drop=True)
     about = counted(total, noun) if total == len(rows) else f"{counted(len(rows), noun)} (a sample of {total:,})"
-    effects = score_rows(model, rows.iloc[evenly(len(rows), ROWS_TO_RANK)]).effects
+    effects = answer_rows(model, rows.iloc[evenly(len(rows), ROWS_TO_RANK)]).effects
     return Crowd(rows, decide_rows(model, rows), about, pd.Series(np.abs(effects).mean(axis=0), model.encoder.names))
 
 

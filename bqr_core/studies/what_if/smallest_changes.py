@@ -14,7 +14,7 @@ from bqr_core.data.codes import LevelCode, NumberCode, as_numbers
 from bqr_core.data.columns import level_key
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
-from bqr_core.scoring.answers import Decided, decide_rows, policy_of
+from bqr_core.scoring.answers import Answers, decide_rows, policy_of
 from bqr_core.scoring.familiarity import strange_cells
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policy import NO, REVIEW, YES
@@ -56,9 +56,7 @@ def observed_values(model: Model, run: Run | None = None) -> dict[str, pd.Series
         if isinstance(code, LevelCode) and code.levels:
             values[name] = pd.Series(code.levels[:MOST_LEVELS], dtype="str")
         elif isinstance(code, NumberCode) and code.missing_share < 1:
-            seen = np.unique(
-                as_numbers(run.dataset.features[name].iloc[run.split.train].dropna()) if run else code.quantiles
-            )
+            seen = np.unique(as_numbers(run.training.column(name).dropna()) if run else code.quantiles)
             values[name] = code.as_values(seen[evenly(len(seen), VALUES_PER_NUMBER)])
     return values
 
@@ -189,7 +187,7 @@ class _Search:
         parts = [self._decide(picks[start : start + size]) for start in range(0, len(picks), size)]
         return np.hstack([part.prediction.log_odds for part in parts]), np.hstack([part.decisions for part in parts])
 
-    def _decide(self, picks: list[Pick]) -> Decided:
+    def _decide(self, picks: list[Pick]) -> Answers:
         places: dict[str, Ints] = {}
         for index, pick in enumerate(picks):
             for name, place in pick:

@@ -50,7 +50,7 @@ def show_calibration(result: Confidence) -> None:
 def show_roc(run: Run, min_confidence: float) -> None:
     kinds = {"above": "δ at least some value", "bins": "Each δ bin"}
     cumulative = ui.choice("One curve for", "roc", kinds, label_visibility="collapsed") == "above"
-    groups = separation(run, min_confidence=min_confidence, cumulative=cumulative)
+    groups = separation(run.held_out, min_confidence=min_confidence, cumulative=cumulative)
     if any(group.curve for group in groups):
         left, right = st.columns(2)
         with left:

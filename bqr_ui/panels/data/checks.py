@@ -19,7 +19,7 @@ def current_audit(dataset: Dataset, recipe: Recipe) -> Audit:
     """Of the very split that training will make."""
 
     def check() -> Audit:
-        return audit(dataset, split_rows(dataset, seed=recipe.seed, by=recipe.split_by))
+        return audit(dataset, split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by))
 
     return await_result(("audit", dataset.fingerprint, recipe.seed), lambda: blocking(check), "Looking for leaks")
 

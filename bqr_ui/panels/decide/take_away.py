@@ -1,7 +1,5 @@
 """What an analyst hands over: the model with its policy, the report, and a scored file."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 import bqr_ui as ui
@@ -18,7 +16,7 @@ def show(run: Run, policy: Policy, leaks: tuple[str, ...]) -> None:
     in_use = trained_model(run, policy)
 
     def model() -> bytes:
-        return model_bytes(replace(in_use.model, leaks=leaks))
+        return model_bytes(run.model_under(policy, leaks))
 
     def report() -> str:
         from bqr_core.report.html import render_report

@@ -25,6 +25,7 @@ from bqr_core.studies.bands.latent import latent_bands
 from bqr_core.studies.confidence.retention import confidence
 from bqr_core.studies.data.overview import overview
 from bqr_core.studies.decide.decision import decide
+from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
 from bqr_core.studies.explain import MOST_ROWS, explain_run, waterfall
 from bqr_core.studies.lessons import Finding
@@ -105,7 +106,7 @@ def _confidence(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     with controls:
         label = "Answer only when confidence δ is at least"
         delta = ui.slider(label, "delta", 0.0, 0.5, 0.0, 0.01, help=ui.term("confidence"))
-    result = confidence(_trained(dataset), min_confidence=delta)
+    result = confidence(_trained(dataset).held_out, min_confidence=delta)
     left, right = st.columns(2)
     with left:
         ui.chart(retention_curve(result), "retention")
@@ -147,16 +148,18 @@ def _explain(dataset: Dataset, controls: DeltaGenerator) -> Finding:
 def _policy(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     _, (cap,) = GOALS["error"]
     with controls:
-        cap.show()
+        your_cap = cap.show()
     run = _trained(dataset)
-    decision = decision_for(run, "error")
-    controls.caption(ui.sentence(decision.verdict))
+    decision = decision_for(run, Goal(max_error=your_cap))
+    words = describe(run, decision)
+    controls.caption(ui.sentence(words.verdict))
     left, right = st.columns(2)
     with left:
         ui.chart(tradeoff_curve(tradeoff(decision)), "tradeoff")
     with right:
         ui.chart(policy_zones(zones(decision)), "zones")
-    return lessons.error_against_cap(decide(run, Goal(max_error=cap.default), decision.evidence), shown=decision)
+    asked = decide(run, Goal(max_error=cap.default), decision.evidence)
+    return lessons.error_against_cap(asked, your_cap=your_cap, shown=words)
 
 
 EXPERIMENTS = {

@@ -19,7 +19,7 @@ from bqr_ui.waiting import follow
 
 
 def show_losses(dataset: Dataset, recipe: Recipe) -> None:
-    key = ("robustness", dataset.fingerprint, recipe.seed, recipe.split_by, recipe.device)
+    key = ("robustness", dataset.fingerprint, recipe.seed, recipe.device)
     _race(
         key,
         lambda: robustness.robustness(dataset, recipe),

@@ -7,7 +7,7 @@ from bqr_core.errors import InputError
 from bqr_core.studies.what_if.cases import MOST_RANKED, Case, Cases, cases_of_file, cases_of_run, typical_case
 from bqr_ui.models import InUse
 from bqr_ui.panels.score_file import scored_by
-from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.widgets import showing
 
 STARTS = {"unsure": "Least sure", "wrong": "Confidently wrong", "row": "A row I name", "typical": "A typical case"}
@@ -23,7 +23,7 @@ def current_cases(in_use: InUse) -> tuple[object, Cases | None]:
     return None, None
 
 
-def pick_case(in_use: InUse, cases: Cases | None, choices: Choices) -> Case:
+def pick_case(in_use: InUse, cases: Cases | None, choices: CaseSettings) -> Case:
     def start_afresh(**changes: object) -> None:
         choices.write(edits=None, **changes)
 

@@ -7,11 +7,11 @@ from bqr_core.scoring.sentences import decision_names
 from bqr_core.studies.what_if.edits import Edits, WhatIf
 from bqr_core.studies.what_if.smallest_changes import observed_values, smallest_changes
 from bqr_ui.models import InUse
-from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.widgets import showing
 
 
-def show(in_use: InUse, result: WhatIf, choices: Choices) -> str:
+def show(in_use: InUse, result: WhatIf, choices: CaseSettings) -> str:
     model, run, names = in_use.model, in_use.run, decision_names(in_use.model)
     observed = ui.cached(("observed", run.key if run else in_use.key), lambda: observed_values(model, run))
     locked = [
@@ -38,6 +38,6 @@ def show(in_use: InUse, result: WhatIf, choices: Choices) -> str:
     return found.verdict
 
 
-def _apply(choices: Choices, edits: Edits) -> None:
+def _apply(choices: CaseSettings, edits: Edits) -> None:
     choices.edit(edits)
     ui.link.write(what_if=None)

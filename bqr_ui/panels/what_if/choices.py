@@ -15,7 +15,7 @@ from bqr_ui.widgets import showing
 _LONGEST = 20_000
 
 
-class Choices:
+class CaseSettings:
     def __init__(self, in_use: InUse) -> None:
         run = in_use.run
         self._linked = bool(run and run.dataset.choice.sample)

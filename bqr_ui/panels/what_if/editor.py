@@ -12,7 +12,7 @@ from bqr_core.data.codes import Code, LevelCode, NumberCode
 from bqr_core.models.model import Model
 from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, has_times, plain, seen_in_training, usual_step
 from bqr_core.words import counted
-from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.widgets import showing
 
 MOST_CONTROLS, MOST_OPTIONS = 24, 2000
@@ -20,7 +20,7 @@ _SCROLL_FROM, _HEIGHT = 5, 380
 _ANY_DATE: dict[str, Any] = {"min_value": dt.datetime.min, "max_value": dt.datetime.max, "format": "YYYY-MM-DD"}
 
 
-def show(model: Model, result: WhatIf, choices: Choices) -> None:
+def show(model: Model, result: WhatIf, choices: CaseSettings) -> None:
     names = result.by_importance
     shown = list(dict.fromkeys([*names[:MOST_CONTROLS], *result.changed]))
     with st.container(height=_HEIGHT if len(names) >= _SCROLL_FROM else "content", border=True, gap="xsmall"):

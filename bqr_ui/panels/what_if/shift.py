@@ -10,7 +10,7 @@ from bqr_core.studies.what_if.edits import Plain, movable_columns, usual_step
 from bqr_core.studies.what_if.shift import How, crowd_of, shift, shift_value
 from bqr_ui.models import InUse
 from bqr_ui.panels.what_if.case import current_cases
-from bqr_ui.panels.what_if.choices import Choices
+from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.panels.what_if.editor import control
 from bqr_ui.widgets import showing
 
@@ -21,7 +21,7 @@ WAYS = {
 }
 
 
-def show(in_use: InUse, choices: Choices) -> str:
+def show(in_use: InUse, choices: CaseSettings) -> str:
     model, (key, cases) = in_use.model, current_cases(in_use)
     if cases is None:
         ui.page_link("what_if", "Score a file", what_if="score")

@@ -19,9 +19,9 @@ NUMBERS = np.arange(200)
 
 def test_a_snapshot_holds_the_frames_quantiles_and_the_stage_the_true_turning_points():
     run = drain(train(load_sample("d1", 400), QUICK))
-    curves = [np.frombuffer(base64.b64decode(curve), "<i2") / UNITS for curve in snapshot(run.frames[-1])["curves"]]
-    assert np.transpose(curves) == pytest.approx(run.frames[-1].prediction.pooled, abs=0.0051)
-    stage = set_stage(run.dataset, run.frames[0])
+    curves = [np.frombuffer(base64.b64decode(curve), "<i2") / UNITS for curve in snapshot(run.moments[-1])["curves"]]
+    assert np.transpose(curves) == pytest.approx(run.moments[-1].prediction.pooled, abs=0.0051)
+    stage = set_stage(run.dataset, run.moments[0])
     assert stage.turning_points == pytest.approx(np.arange(-2, 3) * np.pi / 8, abs=1e-3)
     no, yes = stage.row_values
     assert np.sin(8 * yes).mean() > 0.5 > -0.5 > np.sin(8 * no).mean()
@@ -40,7 +40,7 @@ def test_a_snapshot_holds_the_frames_quantiles_and_the_stage_the_true_turning_po
 def test_every_kind_of_column_can_be_played_and_its_words_stay_text(values):
     frame = pd.DataFrame({"<b>name</b>": values, "label": NUMBERS % 2})
     run = drain(train(build_dataset(Source("table", frame, judge(frame)), Choice(target="label")), QUICK))
-    figure, curves = bands_figure(set_stage(run.dataset, run.frames[0])), snapshot(run.frames[-1])["curves"]
+    figure, curves = bands_figure(set_stage(run.dataset, run.moments[0])), snapshot(run.moments[-1])["curves"]
     assert [len(trace.x) for trace in figure.data[:9]] == [len(base64.b64decode(curve)) // 2 for curve in curves]
     shown = " ".join(map(str, [figure.layout.xaxis.title.text, *figure.data[0].x]))
     assert "<b>" not in shown

@@ -25,7 +25,7 @@ def test_the_strip_shows_the_policys_zones_and_both_probabilities():
     result = what_if(model(), parcel(load=20), {"load": 60.0})
     zones, _, before, now = (figure := probability_strip(result)).data
     assert (list(zones.base), list(zones.x)) == ([0, 0.25, 0.75], [0.25, 0.5, 0.25])
-    assert [*before.x, *now.x] == result.scores.prediction.probability.tolist()
+    assert [*before.x, *now.x] == result.answers.prediction.probability.tolist()
     assert literal(figure)
 
 

@@ -17,8 +17,8 @@ from bqr_core.models.file import storage
 from bqr_core.models.file.description import to_json
 from bqr_core.models.file.storage import model_bytes, parse_model, read_model, sealed
 from bqr_core.models.model import Model
-from bqr_core.scoring.answers import score_rows
-from tests.parcels import POLICY, parcel_model, parcels
+from bqr_core.scoring.answers import answer_rows
+from tests.parcels import POLICY, parcel_model, parcel_run, parcels
 
 TINY = {"hidden_layer_sizes": (4,), "n_members": 2, "max_epochs": 1, "random_state": 0}
 
@@ -29,17 +29,21 @@ def description():
 
 def resealed(saved, weights=None):
     """A file that is altered, but whose checksum is right."""
-    return sealed(weights or parcel_model().weights, json.dumps(saved))
+    return sealed(weights or parcel_model().scorer.weights, json.dumps(saved))
 
 
 def test_a_loaded_model_is_the_same_model():
-    model = replace(parcel_model(), tilt=1.7, noise_rate=0.12, recipe=replace(parcel_model().recipe, alpha="auto"))
+    run = parcel_run()
+    tilted = replace(run.network, tilt=1.7, noise_rate=0.12)
+    model = replace(run, scorer=tilted, recipe=replace(run.recipe, alpha="auto")).model_under(POLICY)
     loaded, rows = parse_model(model_bytes(model)), parcels(50, seed=1)
     assert [column.kind for column in loaded.encoder.columns] == ["numeric", "categorical", "numeric", "date", "text"]
     np.testing.assert_array_equal(loaded.predict(rows).quantiles, model.predict(rows).quantiles)
-    for name in {field.name for field in fields(Model)} - {"weights", "classes", "recipe", "reading"}:
+    for name in {field.name for field in fields(Model)} - {"scorer", "classes", "analysis", "reading"}:
         assert getattr(loaded, name) == getattr(model, name)
-    assert loaded.recipe == replace(model.recipe, device="auto")
+    assert (loaded.encoder, loaded.scorer.tilt, loaded.scorer.noise_rate) == (model.encoder, 1.7, 0.12)
+    assert (loaded.target, loaded.analysis.goal) == ("damaged", POLICY.goal)
+    assert loaded.analysis.recipe == replace(model.analysis.recipe, device="auto")
     assert (loaded.reading.separator, loaded.reading.header_row) == (",", 1)
     assert model_bytes(loaded) == model_bytes(model)
 
@@ -130,7 +134,7 @@ def test_an_oversized_model_is_neither_read_nor_written(monkeypatch):
 
 def test_deeply_nested_json_is_refused():
     with pytest.raises(InputError, match="header cannot be read"):
-        parse_model(sealed(parcel_model().weights, "[" * 100_000))
+        parse_model(sealed(parcel_model().scorer.weights, "[" * 100_000))
 
 
 @pytest.mark.parametrize(
@@ -143,7 +147,7 @@ def test_deeply_nested_json_is_refused():
     ],
 )
 def test_unsound_weights_are_refused_despite_a_right_checksum(change, cause):
-    weights = dict(parcel_model().weights)
+    weights = dict(parcel_model().scorer.weights)
     change(weights)
     with pytest.raises(InputError, match=cause):
         parse_model(resealed(description(), weights))
@@ -184,7 +188,7 @@ def test_any_value_in_any_field_gives_a_working_model_or_an_input_error(data, va
     except InputError:
         return
     with np.errstate(all="ignore"):
-        assert np.isfinite(score_rows(model, model.typical_row()).prediction.probability).all()
+        assert np.isfinite(answer_rows(model, model.typical_row()).prediction.probability).all()
 
 
 def test_what_cannot_be_saved_or_opened_is_an_input_error(tmp_path):

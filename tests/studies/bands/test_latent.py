@@ -68,7 +68,10 @@ def test_the_pictures_equal_the_numbers(d2):
 def test_ranked_rows_are_the_held_out_rows_own(d2):
     bands = latent_bands(d2, column=None)
     assert (np.diff(bands.quantiles[:, 4]) >= 0).all()
-    assert bands.sweep.prediction.log_odds[[0, -1]].tolist() == [d2.held_out.log_odds.min(), d2.held_out.log_odds.max()]
+    assert bands.sweep.prediction.log_odds[[0, -1]].tolist() == [
+        d2.held_out.scores.log_odds.min(),
+        d2.held_out.scores.log_odds.max(),
+    ]
     assert np.corrcoef(bands.quantiles[:, 4], bands.rows.latent)[0, 1] > 0.9
 
 

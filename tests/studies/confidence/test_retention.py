@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from bqr_core.data.rows import Rows
 from bqr_core.figures.confidence.retention import (
     calibration,
     error_curve,
@@ -19,12 +20,11 @@ from bqr_core.studies.confidence.retention import confidence, separation
 NAMES = ("stays", "leaves")
 
 
-def run_with(probability, labels):
-    """All that the study reads of a run: held-out rows, and a model that gives them these probabilities."""
-    return SimpleNamespace(
-        held_out=Prediction.from_heads(optimal_heads(logit(probability), DECILES), DECILES),
-        dataset=SimpleNamespace(labels=np.asarray(labels, dtype=bool), class_names=NAMES),
-        split=SimpleNamespace(held_out=np.arange(len(labels))),
+def rows_with(probability, labels):
+    """Held-out rows, and a model that gives them these probabilities."""
+    dataset = SimpleNamespace(labels=np.asarray(labels, dtype=bool), class_names=NAMES)
+    return Rows(
+        dataset, np.arange(len(labels)), Prediction.from_heads(optimal_heads(logit(probability), DECILES), DECILES)
     )
 
 
@@ -32,12 +32,12 @@ def run_with(probability, labels):
 def calibrated():
     rng = np.random.default_rng(0)
     p = rng.uniform(0.001, 0.999, 4000)
-    return run_with(p, rng.random(len(p)) < p)
+    return rows_with(p, rng.random(len(p)) < p)
 
 
 def test_counts_match_a_plain_filter_and_the_curves(calibrated):
     result, labels = confidence(calibrated, min_confidence=0.27), calibrated.dataset.labels
-    kept, wrong = calibrated.held_out.confidence >= 0.27, calibrated.held_out.positive != labels
+    kept, wrong = calibrated.scores.confidence >= 0.27, calibrated.scores.positive != labels
     groups, curves = (result.chosen, *result.chosen_by_class), (result.curve, *result.class_curves)
     for group, curve, rows in zip(groups, curves, (labels | True, ~labels, labels), strict=True):
         expected = ((kept & rows).sum(), rows.sum(), (kept & rows & wrong).sum())
@@ -59,21 +59,24 @@ def test_a_calibrated_model_errs_at_one_half_less_delta(calibrated):
 
 
 def test_overconfidence_is_named():
-    result = confidence(run_with([0.98] * 100, [True] * 80 + [False] * 20), min_confidence=0)
+    result = confidence(rows_with([0.98] * 100, [True] * 80 + [False] * 20), min_confidence=0)
     assert "more often than it expects at δ 0.4–0.5 (20.0% of 100 rows, against 2.0%)" in result.calibration_verdict
 
 
 def test_a_class_that_is_set_aside_or_missed_is_named():
     labels = [False] * 90 + [True] * 10
-    set_aside = confidence(run_with([0.02] * 90 + [0.6] * 8 + [0.97] * 2, labels), min_confidence=0.3)
+    set_aside = confidence(rows_with([0.02] * 90 + [0.6] * 8 + [0.97] * 2, labels), min_confidence=0.3)
     assert 'keeps 20% of the rows that are really "leaves"' in set_aside.class_warning
-    missed = confidence(run_with([0.05] * 100, labels), min_confidence=0.3)
+    missed = confidence(rows_with([0.05] * 100, labels), min_confidence=0.3)
     assert "wrong on 10 of the 10 rows" in missed.class_warning
 
 
 def test_an_empty_bin_is_missing_and_one_class_has_no_curve():
-    run = run_with([0.55, 0.45, 0.97, 0.96], [False, True, True, True])
-    result, groups = confidence(run, min_confidence=0.5), separation(run, min_confidence=0.5, cumulative=False)
+    held_out = rows_with([0.55, 0.45, 0.97, 0.96], [False, True, True, True])
+    result, groups = (
+        confidence(held_out, min_confidence=0.5),
+        separation(held_out, min_confidence=0.5, cumulative=False),
+    )
     np.testing.assert_array_equal(calibration(result).data[0].y, [1, np.nan, np.nan, np.nan, 0])
     assert "would answer nothing" in result.verdict
     assert [group.curve and group.curve.auc for group in groups] == [0, None, None, None, None]
@@ -82,7 +85,7 @@ def test_an_empty_bin_is_missing_and_one_class_has_no_curve():
 
 
 def test_auc_is_of_the_rows_in_each_range(calibrated):
-    labels, p, delta = calibrated.dataset.labels, calibrated.held_out.probability, calibrated.held_out.confidence
+    labels, p, delta = calibrated.dataset.labels, calibrated.scores.probability, calibrated.scores.confidence
     for cumulative, rows in ((True, delta >= 0.25), (False, (delta > 0.2) & (delta <= 0.3))):
         [chosen] = (
             group for group in separation(calibrated, min_confidence=0.25, cumulative=cumulative) if group.chosen

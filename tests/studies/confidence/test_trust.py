@@ -32,7 +32,7 @@ def test_every_rival_beats_setting_rows_aside_at_random(run):
 
 
 def test_the_verdict_goes_against_delta_when_delta_is_useless(run):
-    shuffled = run.held_out[np.random.default_rng(0).permutation(len(run.held_out))]
+    shuffled = run.held_out.scored(run.held_out.scores[np.random.default_rng(0).permutation(len(run.held_out))])
     verdict = drain(compare_rivals(replace(run, held_out=shuffled))).verdict
     assert "worse than the Trust Score, and worse than the cross-entropy network" in verdict
 

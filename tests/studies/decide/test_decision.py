@@ -19,6 +19,7 @@ from bqr_core.studies.decide import sentences
 from bqr_core.studies.decide.breakdown import _groups, breakdown
 from bqr_core.studies.decide.decision import choose_policy, decide, default_goal
 from bqr_core.studies.decide.evidence import Evidence
+from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
 from bqr_core.studies.training import train
 from bqr_core.words import percent
@@ -53,7 +54,7 @@ def trained(offset=0.0, split_by=None, rows=1600):
         }
     )
     choice = Choice(target="result", positives=("fail",), drop=("day", "shop"), split_by=split_by)
-    recipe = Recipe(hidden_layer_sizes=(16,), n_members=3, max_epochs=25, split_by=split_by, device="cpu")
+    recipe = Recipe(hidden_layer_sizes=(16,), n_members=3, max_epochs=25, device="cpu")
     return drain(train(build_dataset(Source.of("parts", frame), choice), recipe, watch=False))
 
 
@@ -66,32 +67,39 @@ def predicting(probability):
     return Prediction.from_heads(optimal_heads(logit(probability), [0.5]), [0.5])
 
 
+def scoring(run, probability):
+    return replace(run, held_out=run.held_out.scored(predicting(probability)))
+
+
+def told(run, goal=None):
+    return describe(run, decide(run, goal))
+
+
 def evidence_of(probability, labels, unfamiliar=False):
     said, labels = predicting(probability), np.asarray(labels, dtype=bool)
     return Evidence.of(said, labels, np.broadcast_to(unfamiliar, labels.shape), said, labels)
 
 
 def test_the_policy_is_the_one_that_certify_gives(run):
-    held, pilot = (
-        (run.dataset.labels[rows], said.positive, said.confidence)
-        for rows, said in ((run.split.held_out, run.held_out), (run.split.train, run.out_of_fold))
-    )
+    held, pilot = ((rows.labels, rows.scores.positive, rows.scores.confidence) for rows in (run.held_out, run.training))
     certificate, decision = certify(*held, max_error=0.1, pilot=pilot), decide(run, Goal(max_error=0.1))
     assert 0.3 < certificate.retention < 1
     assert decision.policy.yes_above - 0.5 == pytest.approx(certificate.threshold, abs=1e-8)
     assert decision.outcomes.error == Rate(certificate.n_errors, certificate.n_kept)
-    assert decision.verdict.startswith(f"Decides {round(100 * certificate.retention)} of 100 cases")
-    assert decision.promise.startswith("Guaranteed with probability 90%")
+    assert describe(run, decision).verdict.startswith(f"Decides {round(100 * certificate.retention)} of 100 cases")
+    assert describe(run, decision).promise.startswith("Guaranteed with probability 90%")
 
 
 @pytest.mark.parametrize("goal", GOALS)
 def test_every_goal_has_true_counts_whole_sentences_and_pictures_of_them(run, goal):
-    decision, labels, p = decide(run, goal), run.dataset.labels[run.split.held_out], run.held_out.probability
+    decision, labels, p = decide(run, goal), run.held_out.labels, run.held_out.scores.probability
     no, yes = p < decision.policy.no_below, p > decision.policy.yes_above
     counts = json.loads(json.dumps(decision.summary(), allow_nan=False))["held_out"]
     assert (counts["decided"], counts["missed"]) == ((no | yes).sum(), (no & labels).sum())
     assert counts["false_alarms"] == (yes & ~labels).sum()
-    assert all(note.endswith(".") and "nan" not in note and "None" not in note for note in decision.notes)
+    assert all(
+        note.endswith(".") and "nan" not in note and "None" not in note for note in describe(run, decision).notes
+    )
     for nudge in (-1e-13, 1e-13):
         assert (decision.policy.decide(p + nudge) == decision.policy.decide(p)).all()
 
@@ -107,15 +115,15 @@ def test_every_goal_has_true_counts_whole_sentences_and_pictures_of_them(run, go
 
 def test_cannot_certify_reviews_everything_and_offers_a_cap_that_works(run):
     decision = decide(run, Goal(max_error=0.005))
-    assert decision.verdict.startswith("Cannot certify at most 0.5% error")
+    assert describe(run, decision).verdict.startswith("Cannot certify at most 0.5% error")
     assert decision.outcomes.reviewed.value == 1
-    assert f"certified now is {percent(decision.looser_caps['max_error'])}" in decision.promise
+    assert f"certified now is {percent(decision.looser_caps['max_error'])}" in describe(run, decision).promise
     assert decide(run, Goal(**decision.looser_caps)).policy.standing == "guarantee"
 
 
 def test_a_class_cap_says_exactly_how_many_rows_of_the_class_it_takes(run):
-    have = run.dataset.labels[run.split.held_out].sum()
-    assert f'It takes 460 held-out "fail" cases and there are {have}' in decide(run, Goal(max_missed=0.005)).promise
+    have = run.held_out.labels.sum()
+    assert f'It takes 460 held-out "fail" cases and there are {have}' in told(run, Goal(max_missed=0.005)).promise
     both = decide(run, Goal(max_missed=0.005, max_false_alarms=0.005))
     assert decide(run, Goal(**both.looser_caps)).policy.standing == "guarantee"
 
@@ -123,9 +131,10 @@ def test_a_class_cap_says_exactly_how_many_rows_of_the_class_it_takes(run):
 def test_unfamiliar_rows_are_reviewed_and_do_not_help_to_certify(run):
     features = run.dataset.features.copy()
     features.loc[run.split.held_out[15:], "x"] = 1e6
-    decision = decide(replace(run, dataset=replace(run.dataset, features=features)), Goal(max_error=0.1))
+    held_out = replace(run.held_out, dataset=replace(run.dataset, features=features))
+    decision = decide(replace(run, held_out=held_out), Goal(max_error=0.1))
     assert decision.policy.standing == "uncertified"
-    assert decision.summary()["held_out"]["unfamiliar"] == len(run.split.held_out) - 15
+    assert decision.summary()["held_out"]["unfamiliar"] == len(run.held_out) - 15
 
 
 def test_an_unfamiliar_positive_is_not_missed():
@@ -153,43 +162,44 @@ def test_two_caps_share_the_failure_probability():
 def test_a_rare_class_gets_a_cap_on_misses_and_a_warning_under_a_cap_on_error(run):
     rare = trained(offset=-6.5, rows=2400)
     assert (default_goal(run.dataset), default_goal(rare.dataset)) == (Goal(max_error=0.1), Goal(max_missed=0.1))
-    lazy = decide(replace(rare, held_out=predicting(np.full(len(rare.held_out), 0.05))), Goal(max_error=0.15))
-    assert lazy.policy.standing == "guarantee"
+    lazy = told(scoring(rare, np.full(len(rare.held_out), 0.05)), Goal(max_error=0.15))
+    assert lazy.promise.startswith("Guaranteed")
     assert 'all but abandons "fail"' in lazy.warnings[0]
     assert 'always answering "pass"' in lazy.warnings[1]
-    assert not decide(run, Goal(max_error=0.1)).warnings
+    assert not told(run, Goal(max_error=0.1)).warnings
 
 
 @pytest.mark.parametrize(("column", "standing"), [("day", "back-test"), ("shop", "estimate")])
 def test_only_a_random_split_gives_a_guarantee(column, standing):
-    decision = decide(trained(split_by=column), Goal(max_error=0.15))
+    run = trained(split_by=column)
+    decision = decide(run, Goal(max_error=0.15))
     assert decision.policy.standing == standing
-    assert f"{standing}, not a guarantee" in decision.promise
-    assert "Guaranteed" not in " ".join(decision.notes)
+    assert f"{standing}, not a guarantee" in describe(run, decision).promise
+    assert "Guaranteed" not in " ".join(describe(run, decision).notes)
 
 
 def test_a_random_split_of_dated_rows_says_so(run):
-    assert any('dates in "day"' in line for line in decide(run).assumptions)
+    assert any('dates in "day"' in line for line in told(run).assumptions)
 
 
 def test_costs_are_chosen_without_the_held_out_rows_and_scored_on_them(run):
     decision = decide(run, COSTS)
     seen = decision.outcomes
     assert decision.policy.standing == "estimate"
-    assert decide(replace(run, held_out=predicting(1 - run.held_out.probability)), COSTS).policy == decision.policy
+    assert decide(scoring(run, 1 - run.held_out.scores.probability), COSTS).policy == decision.policy
     total = 10 * seen.missed.count + 5 * seen.false_alarms.count + seen.reviewed.count
-    assert decision.cost.value == pytest.approx(total / seen.rows)
+    assert decision.costs.policy.value == pytest.approx(total / seen.rows)
 
 
 def test_a_capacity_is_kept_on_the_rows_that_chose_it(run):
     policy = decide(run, Goal(capacity=0.2)).policy
-    assert 0.15 < np.mean(policy.decide(run.out_of_fold.probability) == REVIEW) <= 0.2
+    assert 0.15 < np.mean(policy.decide(run.training.scores.probability) == REVIEW) <= 0.2
 
 
 def test_a_breakdown_matches_a_group_by_and_finds_the_group_over_the_cap(run):
     decision = decide(run, Goal(max_error=0.25))
     result, rows = breakdown(run, decision, "region"), run.dataset.table.iloc[run.split.held_out]
-    wrong = (rows["result"] == "fail") != run.held_out.positive
+    wrong = (rows["result"] == "fail") != run.held_out.scores.positive
     expected = wrong.groupby(rows["region"].astype(object).fillna("(missing)")).agg(["sum", "size"])
     assert decision.policy == Policy(goal=Goal(max_error=0.25), standing="guarantee")
     assert {name: seen.error for name, seen in result.groups} == {name: Rate(*row) for name, row in expected.iterrows()}
@@ -198,9 +208,9 @@ def test_a_breakdown_matches_a_group_by_and_finds_the_group_over_the_cap(run):
 
 
 def test_a_breakdown_holds_every_group_against_both_caps(run):
-    rows, labels = run.dataset.table.iloc[run.split.held_out], run.dataset.labels[run.split.held_out]
+    rows, labels = run.dataset.table.iloc[run.split.held_out], run.held_out.labels
     north = (rows["region"] == "north").to_numpy()
-    alarming = replace(run, held_out=predicting(np.where(labels | north, 0.99, 0.01)))
+    alarming = scoring(run, np.where(labels | north, 0.99, 0.01))
     verdict = breakdown(alarming, decide(alarming, Goal(max_missed=0.1, max_false_alarms=0.5)), "region").verdict
     alarms = (north & ~labels).sum()
     assert "on missed positives covers all cases together; it is not clearly exceeded" in verdict
@@ -223,8 +233,8 @@ def test_ranges_have_no_more_digits_than_tell_their_ends_apart(start, second):
 
 
 def test_a_class_that_is_left_to_the_reviewers_is_named(run):
-    timid = predicting(np.where(run.dataset.labels[run.split.held_out], 0.5, 0.001))
-    [warning] = decide(replace(run, held_out=timid), COSTS).warnings
+    timid = scoring(run, np.where(run.held_out.labels, 0.5, 0.001))
+    [warning] = told(timid, COSTS).warnings
     assert warning.startswith('This policy all but abandons "fail" to the reviewers')
 
 

@@ -78,7 +78,7 @@ def test_a_table_answers_early_and_is_judged_on_labels_that_were_not_flipped():
 def test_with_nothing_twisted_the_lab_has_the_train_pages_model(members):
     dataset, recipe = load_sample("business", rows=400), Recipe(n_members=members, max_epochs=3)
     fit, run = drain(fit_noisy(dataset, recipe, Twist())), drain(train(dataset, recipe, watch=False))
-    np.testing.assert_allclose(fit.posteriors.log_odds, run.held_out.log_odds, atol=1e-6)
+    np.testing.assert_allclose(fit.posteriors.log_odds, run.held_out.scores.log_odds, atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", TWIST_NAMES)
@@ -115,9 +115,9 @@ def test_a_run_with_automatic_alpha_reports_both_scores():
     run = drain(
         train(replace(dataset, labels=flip_labels(dataset.labels, 0.2, seed=0)), Recipe(alpha="auto"), watch=False)
     )
-    raw = log_loss(run.dataset.labels[run.split.held_out], run.held_out.probability)
+    raw = log_loss(run.held_out.labels, run.held_out.scores.probability)
     assert f"it is {raw:.2f} raw and" in untwisting_note(run)
-    assert untwisting_note(replace(run, model=replace(run.model, noise_rate=None))) is None
+    assert untwisting_note(replace(run, scorer=replace(run.scorer, noise_rate=None))) is None
 
 
 def test_the_estimator_stays_consistent_under_automatic_alpha_and_survives_saving(tmp_path):

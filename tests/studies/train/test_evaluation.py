@@ -1,4 +1,3 @@
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,11 +5,13 @@ import pytest
 from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
 
 from bqr_core.data.dataset import Choice, Source, build_dataset
+from bqr_core.data.rows import Selection
 from bqr_core.data.split import split_rows
-from bqr_core.records import DECILES
-from bqr_core.stats.heads import Prediction, optimal_heads
+from bqr_core.records import Recipe
 from bqr_core.stats.links import sigmoid
+from bqr_core.stats.log_odds import Scores
 from bqr_core.studies.train.evaluation import evaluate
+from bqr_core.studies.training import Run
 
 
 def oracle_run(slope, offset, repeats=0):
@@ -22,18 +23,14 @@ def oracle_run(slope, offset, repeats=0):
         Source.of("table", pd.concat([frame, frame[:repeats]], ignore_index=True)), Choice(target="y")
     )
     split = split_rows(dataset, seed=0)
-    heads = optimal_heads(slope * dataset.features["x"].iloc[split.held_out] + offset, DECILES)
-    return SimpleNamespace(
-        dataset=dataset,
-        split=split,
-        model=SimpleNamespace(tilt=1, noise_rate=None),
-        held_out=Prediction.from_heads(heads, DECILES),
-    )
+    sides = (Selection(dataset, positions) for positions in (split.train, split.held_out))
+    scored = (rows.scored(Scores(slope * rows.column("x").to_numpy() + offset)) for rows in sides)
+    return Run(dataset, Recipe(), split, None, *scored)
 
 
 def test_figures_match_scikit_learn_and_a_good_model_has_no_warning():
     run = oracle_run(slope=2, offset=0.5)
-    scores, y, p = evaluate(run), run.dataset.labels[run.split.held_out], run.held_out.probability
+    scores, y, p = evaluate(run), run.held_out.labels, run.held_out.scores.probability
     assert (scores.accuracy.value, scores.auc.value, scores.log_loss.value) == pytest.approx(
         (accuracy_score(y, p > 0.5), roc_auc_score(y, p), log_loss(y, p))
     )
@@ -52,5 +49,5 @@ def test_with_many_duplicates_the_other_rows_are_scored_apart():
     run = oracle_run(slope=2, offset=0, repeats=1000)
     x = run.dataset.features["x"].to_numpy()
     fresh = ~np.isin(x[run.split.held_out], x[run.split.train])
-    right = (run.held_out.positive == run.dataset.labels[run.split.held_out])[fresh]
+    right = (run.held_out.scores.positive == run.held_out.labels)[fresh]
     assert f"right on {right.sum()} of {len(right)} rows" in evaluate(run).warnings[1]

@@ -26,8 +26,8 @@ def decisions_of(rows):
 def test_an_edit_gives_the_librarys_answer_for_the_edited_row():
     row, edits = parcel(load=20), {"load": 85.0, "crate": "WOOD", "chill": None, "sent": "2024-05-06", "note": "ring"}
     result = what_if(parcel_model(), row, edits | {"no such column": 1.0})
-    np.testing.assert_allclose(result.scores.prediction.probability, chance_of(pd.concat([row, parcel(**edits)])))
-    assert (result.changed, result.answers) == (tuple(edits), ("no", "yes"))
+    np.testing.assert_allclose(result.answers.prediction.probability, chance_of(pd.concat([row, parcel(**edits)])))
+    assert (result.changed, result.answer_names) == (tuple(edits), ("no", "yes"))
     assert result.verdict.startswith("With 5 changes")
     assert result.verdict.endswith('the answer goes from "no" to "yes".')
     assert row["load"][0] == 20
@@ -62,7 +62,7 @@ def test_typing_the_rounded_value_back_leaves_the_real_one():
 
 def test_an_unfamiliar_edit_goes_to_review_however_sure():
     result = what_if(parcel_model(), parcel(load=85), {"load": 5000.0})
-    assert result.scores.prediction.probability[1] > 0.9
+    assert result.answers.prediction.probability[1] > 0.9
     assert result.verdict.endswith('goes from "yes" to review (unfamiliar values).')
 
 
@@ -128,7 +128,7 @@ def test_a_shift_counts_how_the_held_out_decisions_move(column, how, text, chang
     model, run = parcel_model(), parcel_run()
     value = shift_value(model.encoder[column], how, text)
     result = shift(model, crowd_of(model, cases_of_run(run)), column, how, value)
-    rows = run.dataset.features.iloc[run.split.held_out]
+    rows = run.held_out.features
     before, after = decisions_of(rows), decisions_of(rows.assign(**{column: change}))
     assert result.moves.tolist() == [[np.sum((before == was) & (after == now)) for now in range(3)] for was in range(3)]
     assert f"changes for {np.sum(before != after)} of {len(rows)} held-out rows" in result.verdict
