@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.codes import CODE_OF_KIND, Code, NumberCode, ramps_of
+from bqr_core.data.codes import CODE_OF_KIND, Code
 from bqr_core.data.columns import Column, convert
 from bqr_core.errors import InputError
 from bqr_core.records import Encoded, Ints
@@ -26,13 +26,8 @@ class Encoder:
     def fit(cls, frame: pd.DataFrame, columns: Sequence[Column]) -> "Encoder":
         """Learn from these rows alone. Identifiers and constants are left out."""
         used = [column for column in columns if column.kind in CODE_OF_KIND]
-        n_ramps = _ramps_per_column(len(frame), sum(CODE_OF_KIND[column.kind] is NumberCode for column in used))
-
-        def fit(column: Column) -> Code:
-            code, values = CODE_OF_KIND[column.kind], convert(frame[column.name], column)
-            return code.fit(column, values, n_ramps) if issubclass(code, NumberCode) else code.fit(column, values)
-
-        return cls(tuple(map(fit, used)))
+        n_ramps = _ramps_per_column(len(frame), sum(column.kind in ("numeric", "date") for column in used))
+        return cls(tuple(CODE_OF_KIND[each.kind].fit(each, convert(frame[each.name], each), n_ramps) for each in used))
 
     @property
     def names(self) -> list[str]:
@@ -48,7 +43,7 @@ class Encoder:
     @cached_property
     def owners(self) -> Ints:
         """For each input of the network, the position of the column that it comes from."""
-        sizes = np.array([(code.n_numbers, len(ramps_of(code)), code.n_cells) for code in self.codes], dtype=int)
+        sizes = np.array([(code.n_numbers, len(code.ramps), code.n_cells) for code in self.codes], dtype=int)
         return np.concatenate([np.repeat(np.arange(len(self.codes)), part) for part in sizes.reshape(-1, 3).T])
 
     @property
@@ -71,7 +66,7 @@ class Encoder:
             for offset, values in enumerate(own_numbers):
                 numbers[:, first_number + offset] = values
             hot += [np.where(cells < 0, n_cells, cells.astype(np.int32) + first_cell)[:, None] for cells in own_cells]
-            ramps += [(first_number, low, high) for low, high in ramps_of(code)]
+            ramps += [(first_number, low, high) for low, high in code.ramps]
             first_number, first_cell = first_number + code.n_numbers, first_cell + code.n_cells
         source, low, high = np.reshape(ramps, (-1, 3)).T
         return Encoded(numbers, np.hstack(hot), source.astype(np.int64), low, high, n_cells)

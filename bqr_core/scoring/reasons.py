@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import Texts, cell_texts
-from bqr_core.data.codes import Code, NumberCode, as_numbers
 from bqr_core.models.model import Model
 from bqr_core.records import Floats
 from bqr_core.words import quoted
@@ -23,17 +22,5 @@ def reasons(model: Model, typed: pd.DataFrame, effects: Floats) -> Texts:
         code, (rows, ranks) = model.encoder.codes[position], np.nonzero(strongest == position)
         values, effect = typed[code.column.name].iloc[rows], effects[rows, position]
         direction = 1 + (effect > NEGLIGIBLE) - (effect < -NEGLIGIBLE)
-        sentences[rows, ranks] = (
-            f"{code.column.name} is " + cell_texts(values) + _rank(code, values) + endings[direction]
-        )
+        sentences[rows, ranks] = f"{code.column.name} is " + cell_texts(values) + code.rank(values) + endings[direction]
     return sentences
-
-
-def _rank(code: Code, values: pd.Series) -> Texts | str:
-    """A bare number says little, so name those in the outer quarters of training. A flag needs no such word."""
-    if not isinstance(code, NumberCode) or len(set(code.quantiles)) < 3:
-        return ""
-    low, high = np.quantile(code.quantiles, [0.25, 0.75], method="nearest")
-    words = (" (early)", "", " (late)") if code.column.kind == "date" else (" (low)", "", " (high)")
-    numbers = as_numbers(values)
-    return np.array(words, dtype=object)[1 + (numbers > high) - (numbers < low)]

@@ -8,7 +8,6 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.codes import LevelCode
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.model import Model
@@ -118,10 +117,8 @@ def _doubts(model: Model, rows: NewRows) -> tuple[int, tuple[str, ...]]:
 
 def _finding_note(finding: Finding) -> str:
     known, parts = finding.values.dropna(), []
-    if len(known) and isinstance(finding.code, LevelCode):
-        parts.append(f"a level not seen in training ({listed(known.unique(), most=4)}) in {counted(len(known), 'row')}")
-    elif len(known):
-        parts.append(f"a value far outside the training range in {counted(len(known), 'row')}")
+    if len(known):
+        parts.append(f"{finding.code.unfamiliar_in_brief(known)} in {counted(len(known), 'row')}")
     if gaps := len(finding.values) - len(known):
         parts.append(f"no value in {counted(gaps, 'row')}, though it always had one in training")
     rest = "That row goes" if len(finding.values) == 1 else "Those rows go"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import cell_text
-from bqr_core.data.codes import CYCLES, Code, LevelCode, NumberCode, as_numbers
+from bqr_core.data.codes import Code
 from bqr_core.models.model import Model
 from bqr_core.records import Bools
 from bqr_core.stats.heads import Prediction, with_heads
@@ -18,7 +18,6 @@ POINTS = 241
 MOST_CATEGORIES = 15
 NEARLY_CERTAIN = 0.99
 _STEADY = 0.8  # a curve has a direction if its net change is this share of all its ups and downs
-_MOST_CYCLES = 40  # that a grid can draw one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,25 +136,4 @@ def varied(row: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.DataFrame:
 
 def sweep_values(code: Code, own_value: object = None, points: int = POINTS) -> pd.Series:
     """Values that span a column: the commonest levels, all of a few whole numbers, or an even grid."""
-    own = [] if own_value is None else [own_value]
-    if not isinstance(code, NumberCode):
-        levels = code.levels[:MOST_CATEGORIES] if isinstance(code, LevelCode) else [code.typical]
-        return pd.Series(list(dict.fromkeys([*levels, *own])) or [None], dtype="str")
-    own_number = as_numbers(pd.Series(own))
-    if code.whole and code.high - code.low < MOST_CATEGORIES:
-        return code.as_values(np.union1d(code.low + np.arange(code.high - code.low + 1), own_number))
-    low, high = code.quantiles[1], code.quantiles[-2]
-    reach = (high - low) / 2 or np.inf  # a long thin tail would squeeze the rest into a corner
-    ends = np.append(own_number, [max(code.low, low - reach), min(code.high, high + reach)])
-    numbers = np.linspace(ends.min(), ends.max(), points)
-    if code.column.kind == "date" and (step := _date_step(code, float(np.ptp(ends)))):
-        numbers = np.round((numbers - ends[0]) / step) * step + ends[0]
-    return code.as_values(np.unique(numbers))
-
-
-def _date_step(code: NumberCode, span: float) -> float | None:
-    """Over many weeks or days, keep the row's weekday or hour: a grid would catch those cycles as noise."""
-    for period in (CYCLES["week"], CYCLES["day"]):
-        if span > _MOST_CYCLES * period:
-            return period
-    return None if np.ptp(np.mod(code.quantiles, CYCLES["day"])) else CYCLES["day"]  # no made-up times of day
+    return code.span([] if own_value is None else [own_value], points, MOST_CATEGORIES)

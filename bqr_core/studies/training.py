@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.analysis import Analysis
-from bqr_core.data.codes import LevelCode, NumberCode, TextCode
+from bqr_core.data.codes import Code
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.rows import Rows, Selection
@@ -153,16 +153,11 @@ class _Recorder:
         return self.moments
 
 
-def _most_telling(encoder: Encoder, encoded: Encoded, labels: Bools) -> NumberCode | LevelCode | None:
+def _most_telling(encoder: Encoder, encoded: Encoded, labels: Bools) -> Code | None:
     """The column whose inputs follow the labels most closely. One with a range of numbers makes the better picture."""
     rows = slice(None, None, len(labels) // 2000 + 1)
     dense, centred = Inputs(encoded[rows], CPU)[:].numpy(), labels[rows] - labels[rows].mean()
     strength = np.zeros(len(encoder.codes))
     np.maximum.at(strength, encoder.owners, np.abs(centred @ dense) / (dense.std(axis=0) + 1e-6))
-    ranks = {
-        index: (isinstance(code, NumberCode) and len(set(code.quantiles)) > 5, strength[index])
-        for index, code in enumerate(encoder.codes)
-        if not isinstance(code, TextCode)
-    }
-    best = encoder.codes[max(ranks, key=ranks.__getitem__)] if ranks else None
-    return None if isinstance(best, TextCode) else best
+    ranks = {index: (code.continuous, strength[index]) for index, code in enumerate(encoder.codes) if code.movable}
+    return encoder.codes[max(ranks, key=ranks.__getitem__)] if ranks else None

@@ -59,7 +59,7 @@ def test_very_many_levels_stay_narrow():
 
 
 def test_made_up_rows_are_like_the_data_and_nobodys():
-    rows = ENCODER.made_up_rows()
+    rows = ENCODER.made_up_rows
     assert rows.amount.median() == pytest.approx(FRAME.amount.median(), rel=0.15)
     assert rows.opened.between(FRAME.opened.min(), FRAME.opened.max()).all()
     assert set(rows.plan.dropna()) == {"Basic", "Plus", "Gold"}

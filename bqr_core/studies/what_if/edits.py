@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import cell_text
-from bqr_core.data.codes import CYCLES, Code, NumberCode
 from bqr_core.data.columns import convert
 from bqr_core.models.model import Model
 from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
@@ -96,27 +95,7 @@ def as_shown(cell: object) -> Plain:
 
 def movable_columns(model: Model) -> list[str]:
     """Those whose values can be listed or spanned, which free text cannot."""
-    return [column.name for column in model.encoder.columns if column.kind != "text"]
-
-
-def usual_step(code: Code) -> float:
-    """A round amount to add, near a twentieth of the column's range. For a date it is in days."""
-    if not isinstance(code, NumberCode):
-        return 1.0
-    step = (code.quantiles[-2] - code.quantiles[1] or code.high - code.low or 20) / 20
-    step /= CYCLES["day"] if code.column.kind == "date" else 1
-    return max(float(f"{step:.0e}"), float(code.whole))
-
-
-def has_times(code: NumberCode) -> bool:
-    return bool(np.mod(code.quantiles, CYCLES["day"]).any())
-
-
-def seen_in_training(code: Code) -> str:
-    if not isinstance(code, NumberCode) or code.missing_share == 1:
-        return ""
-    low, middle, high = map(cell_text, code.at(np.array([0, 0.5, 1])))
-    return f"In training: from {low} to {high}, with a median of {middle}."
+    return [code.column.name for code in model.encoder.codes if code.movable]
 
 
 def change_text(column: str, before: object, after: object) -> str:

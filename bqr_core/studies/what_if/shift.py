@@ -16,7 +16,7 @@ from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
 from bqr_core.studies.what_if.cases import Cases
-from bqr_core.studies.what_if.edits import plain, usual_step
+from bqr_core.studies.what_if.edits import plain
 from bqr_core.words import counted, quoted
 
 How = Literal["add", "percent", "set"]
@@ -71,7 +71,7 @@ def shift_value(code: Code, how: How, text: str | None) -> object:
     if how == "set":
         return code.typical if text is None else convert(pd.Series([text]), replace(code.column, decimal="."))[0]
     amount = convert(pd.Series([text or ""]), Column("amount", "numeric"))[0]
-    return float(amount) if pd.notna(amount) else 10.0 if how == "percent" else usual_step(code)
+    return float(amount) if pd.notna(amount) else 10.0 if how == "percent" else code.usual_step
 
 
 def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shift:

@@ -10,12 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.codes import LevelCode, NumberCode, as_numbers
-from bqr_core.data.columns import level_key
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.scoring.answers import Answers, decide_rows, policy_of
-from bqr_core.scoring.familiarity import strange_cells
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
@@ -27,7 +24,6 @@ from bqr_core.work import Progress, Work, blocking
 MOST_COLUMNS_CHANGED, MOST_SUGGESTIONS = 6, 5
 VALUES_PER_NUMBER, MOST_LEVELS = 201, 40
 BEAM_WIDTH, BEAM_COLUMNS, BEAM_VALUES = 6, 16, 12
-LEVEL_DISTANCE = 0.5  # another category counts as a move over half a number's usual range
 CELLS_AT_ONCE = 1_000_000
 
 Pick = tuple[tuple[str, int], ...]  # (column, place among its options), sorted by column
@@ -53,11 +49,8 @@ def observed_values(model: Model, run: Run | None = None) -> dict[str, pd.Series
     values = {}
     for code in model.encoder.codes:
         name = code.column.name
-        if isinstance(code, LevelCode) and code.levels:
-            values[name] = pd.Series(code.levels[:MOST_LEVELS], dtype="str")
-        elif isinstance(code, NumberCode) and code.missing_share < 1:
-            seen = np.unique(as_numbers(run.training.column(name).dropna()) if run else code.quantiles)
-            values[name] = code.as_values(seen[evenly(len(seen), VALUES_PER_NUMBER)])
+        if len(seen := code.observed(run.training.column(name) if run else None, VALUES_PER_NUMBER, MOST_LEVELS)):
+            values[name] = seen
     return values
 
 
@@ -91,10 +84,8 @@ def smallest_changes(
 class _Search:
     def __init__(self, model: Model, row: pd.DataFrame, options: dict[str, pd.Series]) -> None:
         self.model, self.row, self.options = model, row.reset_index(drop=True), options
-        self.distances = {name: self._distances(name) for name in options}
-        self.strange = [
-            code.column.name for code in model.encoder.codes if strange_cells(code, row[code.column.name])[0]
-        ]
+        self.distances = {name: model.encoder[name].distances(row[name], options[name]) for name in options}
+        self.strange = [code.column.name for code in model.encoder.codes if code.unfamiliar(row[code.column.name])[0]]
         self.most_columns = min(len(options), MOST_COLUMNS_CHANGED + len(self.strange))
 
     def reach(self, goals: tuple[int, ...], towards: int | None = None) -> Work[list[Pick]]:
@@ -135,15 +126,6 @@ class _Search:
             probability=float(decided.prediction.probability[0]),
             distance=self._size(pick)[1],
         )
-
-    def _distances(self, name: str) -> Floats:
-        code, own = self.model.encoder[name], self.row[name]
-        if not isinstance(code, NumberCode):
-            key = None if own.isna()[0] else level_key(own[0])
-            return np.array([LEVEL_DISTANCE * (level_key(level) != key) for level in self.options[name]])
-        usual = code.quantiles[-2] - code.quantiles[1] or code.high - code.low or 1.0
-        start = as_numbers(own.fillna(code.typical))[0]
-        return np.abs(as_numbers(self.options[name]) - start) / usual + LEVEL_DISTANCE * own.isna()[0]
 
     def _size(self, pick: Pick) -> tuple[int, float]:
         return len(pick), float(sum(self.distances[name][place] for name, place in pick))

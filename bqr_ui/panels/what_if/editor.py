@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.data.codes import Code, LevelCode, NumberCode
+from bqr_core.data.codes import Code
 from bqr_core.models.model import Model
-from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, has_times, plain, seen_in_training, usual_step
+from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, plain
 from bqr_core.words import counted
 from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.widgets import showing
@@ -44,20 +44,20 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
 
     def options(shown: object) -> dict[str, Any]:
         bound = showing(f"what_if.{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
-        return bound | {"help": ui.sentence(seen_in_training(code)) or None}
+        return bound | {"help": ui.sentence(code.seen_in_training) or None}
 
-    if isinstance(code, LevelCode):
-        levels = list(dict.fromkeys([*code.levels[:MOST_OPTIONS], *filter(None, [value])]))
+    if code.entry == "choice":
+        levels = list(dict.fromkeys([*code.choices[:MOST_OPTIONS], *filter(None, [value])]))
         st.selectbox(label, levels, index=None, placeholder="missing", accept_new_options=True, **options(value))
-    elif not isinstance(code, NumberCode):
+    elif code.entry == "text":
         st.text_input(label, **options(value or ""))
-    elif code.column.kind == "numeric":
+    elif code.entry == "number":
         unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
-        step = usual_step(code)
+        step = code.usual_step
         st.number_input(
             label + unit, value=None, step=step, format="%g", placeholder="missing", **options(as_shown(value))
         )
-    elif has_times(code):
+    elif code.entry == "date and time":
         st.datetime_input(label, value=None, step=60, **_ANY_DATE, **options(value and value.to_pydatetime()))
     else:
         st.date_input(label, value=None, **_ANY_DATE, **options(value and value.date()))

@@ -6,7 +6,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.what_if.shift import shift_bars
-from bqr_core.studies.what_if.edits import Plain, movable_columns, usual_step
+from bqr_core.studies.what_if.edits import Plain, movable_columns
 from bqr_core.studies.what_if.shift import How, crowd_of, shift, shift_value
 from bqr_ui.models import InUse
 from bqr_ui.panels.what_if.case import current_cases
@@ -44,7 +44,7 @@ def show(in_use: InUse, choices: CaseSettings) -> str:
         if how == "set":
             control("New value", code, "shift_value", value, keep)
         else:
-            step = 5.0 if how == "percent" else usual_step(code)
+            step = 5.0 if how == "percent" else code.usual_step
             st.number_input("Amount", step=step, format="%g", **showing("what_if.shift_amount", value, keep))
     result = shift(model, crowd, column, how, value)
     with right:

@@ -1,0 +1,145 @@
+"""What every kind of column can answer. The defaults suit a kind whose values have no order."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.cell_text import Texts
+from bqr_core.data.columns import Column, level_key
+from bqr_core.records import Bools, Floats, Ints
+
+LEVEL_DISTANCE = 0.5  # another category counts as a move over half a number's usual range
+
+Entry = Literal["choice", "text", "number", "date", "date and time"]
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The share of rows that ``holds`` describes, in training and now."""
+
+    column: str
+    holds: str
+    before: float
+    now: float
+    rows: int
+
+    @property
+    def size(self) -> float:
+        return abs(self.now - self.before)
+
+
+@dataclass(frozen=True)
+class Code(ABC):
+    """Fitted on training rows, it reads typed values (see ``convert``). It keeps summaries, never a row."""
+
+    column: Column
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, column: Column, values: pd.Series, n_ramps: int) -> Self: ...
+
+    # As a model's inputs
+
+    @abstractmethod
+    def encode(self, values: pd.Series) -> tuple[list[Floats], list[Ints]]:
+        """``n_numbers`` arrays of numbers, and arrays that say which of its ``n_cells`` are on (-1 for none)."""
+
+    @property
+    @abstractmethod
+    def n_cells(self) -> int: ...
+
+    @property
+    def n_numbers(self) -> int:
+        return 0
+
+    @property
+    def ramps(self) -> list[tuple[float, float]]:
+        """Where each ramp on its first number starts and ends."""
+        return []
+
+    def bin_edges(self, values: pd.Series, n_bins: int) -> Floats:
+        """What ``bins`` needs to know of the training values."""
+        return np.empty(0)
+
+    @abstractmethod
+    def bins(self, values: pd.Series, edges: Floats) -> Iterator[tuple[Ints | Bools, bool]]:
+        """Columns of bin numbers for trees, each with whether its bins are in order."""
+
+    # As values to show and to try
+
+    @property
+    @abstractmethod
+    def entry(self) -> Entry:
+        """How a person enters a value."""
+
+    @property
+    @abstractmethod
+    def typical(self) -> object: ...
+
+    @abstractmethod
+    def at(self, shares: Floats) -> pd.Series:
+        """The column's values at these shares of its training rows, in its own type."""
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The values that can be listed, commonest first."""
+        return ()
+
+    @property
+    def movable(self) -> bool:
+        """Whether its values can be listed or spanned."""
+        return True
+
+    @property
+    def continuous(self) -> bool:
+        """Whether it has enough values in order to draw a curve."""
+        return False
+
+    @property
+    def usual_step(self) -> float:
+        """A round amount to add."""
+        return 1.0
+
+    @property
+    def seen_in_training(self) -> str:
+        """A sentence on its range, if it has one."""
+        return ""
+
+    def span(self, own: list[object], points: int, most_listed: int) -> pd.Series:
+        """Values that span the column and take in ``own``: up to ``most_listed`` of a few, or a grid of ``points``."""
+        return pd.Series(list(dict.fromkeys([*(self.choices[:most_listed] or [self.typical]), *own])), dtype="str")
+
+    def observed(self, training: pd.Series | None, points: int, most_listed: int) -> pd.Series:
+        """Values that the column really took. Without the ``training`` values, what is remembered of them serves."""
+        return pd.Series(self.choices[:most_listed], dtype="str")
+
+    def distances(self, own: pd.Series, others: pd.Series) -> Floats:
+        """How far each of ``others`` is from the one value in ``own``, in usual ranges."""
+        key = None if own.isna().iloc[0] else level_key(own.iloc[0])
+        return np.array([LEVEL_DISTANCE * (level_key(level) != key) for level in others])
+
+    # Beside the training rows
+
+    def rank(self, values: pd.Series) -> Texts | str:
+        """Words such as " (high)", to follow each value in a reason."""
+        return ""
+
+    def unfamiliar(self, values: pd.Series) -> Bools:
+        """Which cells are unlike any in training."""
+        return np.zeros(len(values), dtype=bool)
+
+    def why_unfamiliar(self, values: pd.Series) -> Texts | str:
+        """For each of these unfamiliar values, a phrase that says what makes it so."""
+        return ""
+
+    def unfamiliar_in_brief(self, values: pd.Series) -> str:
+        """The same for all of them together, to follow "the column has"."""
+        return ""
+
+    def drifts(self, values: pd.Series) -> list[Drift]:
+        """Shares of these rows that can be set beside the same shares of training."""
+        return []

@@ -1,0 +1,93 @@
+"""Categories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from bqr_core.data.codes.code import Code, Drift
+from bqr_core.data.columns import Column, level_key
+from bqr_core.records import Bools, Floats, Ints
+from bqr_core.words import listed, quoted
+
+MOST_LEVELS = 128
+
+
+@dataclass(frozen=True)
+class LevelCode(Code):
+    """A cell for each of the first ``n_common`` levels, one for the rest together, and one for a gap.
+
+    ``levels`` holds all that training saw, commonest first. An unseen level counts as one of the rest.
+    """
+
+    levels: tuple[str, ...]
+    shares: tuple[float, ...]
+    n_common: int
+    missing_share: float
+    entry = "choice"
+
+    @classmethod
+    def fit(cls, column: Column, values: pd.Series, n_ramps: int) -> Self:
+        counts = sorted((-count, str(level)) for level, count in values.value_counts().items() if count)
+        n_common = min(sum(count < -1 for count, _ in counts), MOST_LEVELS)
+        shares = tuple(-count / len(values) for count, _ in counts)
+        return cls(column, tuple(level for _, level in counts), shares, n_common, float(values.isna().mean()))
+
+    @property
+    def n_cells(self) -> int:
+        return self.n_common + (len(self.levels) > self.n_common) + (self.missing_share > 0)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each level's place in ``levels``, under its ``level_key``."""
+        return {level_key(level): position for position, level in enumerate(self.levels)}
+
+    def encode(self, values: pd.Series) -> tuple[list[Floats], list[Ints]]:
+        rest = self.n_common if len(self.levels) > self.n_common else -1
+        places = [self.positions.get(level_key(level), self.n_common) for level in values.cat.categories]
+        cells = [place if place < self.n_common else rest for place in places]
+        gap = self.n_cells - 1 if self.missing_share > 0 else -1
+        return [], [np.array([*cells, gap])[values.cat.codes.to_numpy()]]
+
+    def bins(self, values: pd.Series, edges: Floats) -> Iterator[tuple[Ints | Bools, bool]]:
+        yield self.encode(values)[1][0] + 1, False
+
+    def at(self, shares: Floats) -> pd.Series:
+        places = np.searchsorted(np.cumsum(self.shares), shares)
+        return pd.Series(np.array([*self.levels, None], dtype=object)[places], dtype="str").astype("category")
+
+    @property
+    def typical(self) -> str | None:
+        return self.levels[0] if self.levels else None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return self.levels
+
+    def unfamiliar(self, values: pd.Series) -> Bools:
+        unseen = [level_key(level) not in self.positions for level in values.cat.categories]
+        return np.array([*unseen, self.missing_share == 0])[values.cat.codes.to_numpy()]
+
+    def why_unfamiliar(self, values: pd.Series) -> str:
+        return "a level not seen in training"
+
+    def unfamiliar_in_brief(self, values: pd.Series) -> str:
+        return f"a level not seen in training ({listed(values.unique(), most=4)})"
+
+    def drifts(self, values: pd.Series) -> list[Drift]:
+        """Gaps, and the level that moved most. As many small moves add up, all the unseen levels count as one."""
+        name, counts = self.column.name, values.value_counts(sort=False)
+        places = [self.positions.get(level_key(level), len(self.levels)) for level in counts.index]
+        now = np.bincount(np.array(places, dtype=int), counts.to_numpy(), len(self.levels) + 1) / len(values)
+        # Levels seen only once in training foretell how often new ones will come (Good and Turing).
+        rarest = min(self.shares, default=0) if self.n_common < len(self.levels) else 0
+        before = np.array([*self.shares, min(now[-1], rarest * self.shares.count(rarest))])
+        place = int(np.abs(now - before).argmax())
+        holds = quoted(self.levels[place]) if place < len(self.levels) else "an unseen level"
+        return [
+            Drift(name, "missing", self.missing_share, float(values.isna().mean()), len(values)),
+            Drift(name, holds, float(before[place]), float(now[place]), len(values)),
+        ]
