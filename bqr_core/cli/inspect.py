@@ -16,7 +16,7 @@ _WIDEST_NAME = 36
 
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("inspect", help="show how a file is read: its columns, their kinds and any repairs")
-    parser.add_argument("file", metavar="FILE", help="delimited text, Excel, OpenDocument, Parquet, JSON or ARFF")
+    parser.add_argument("file", metavar="FILE", help="text, Excel, ODS, Parquet, JSON, ARFF, SPSS, Stata or SAS")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_flags(parser)
 
@@ -45,7 +45,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _flag(question: "Question") -> str:
-    """The flag that gives the other answer."""
+    """The flag that gives the other answer, and any further answers."""
+    if question.examples:
+        return f"--{question.option} {' | '.join(question.choices[1:])}"
     other = question.choices[min(1, len(question.choices) - 1)]
     if question.option in ("kinds", "missing_in"):
         other = f"{question.column}={other}"

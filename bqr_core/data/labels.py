@@ -17,9 +17,17 @@ from bqr_core.words import counted, listed, quoted
 # Two rows to learn a class from, and one to score it on.
 FEWEST_ROWS_OF_A_CLASS = 3
 
-YES_WORDS = frozenset({"yes", "y", "true", "t", "1", "positive", "pos", "+", "ja", "oui", "si", "sí", "wahr"})
-NO_WORDS = frozenset({"no", "n", "false", "f", "0", "negative", "neg", "-", "nein", "non", "falsch"})
+_YES = (
+    "yes y true t 1 positive pos + ja j wahr waar oui vrai si sí sì sim s verdadero verdadeiro vero sant kyllä jah jā "
+    "taip tak ano áno da igen evet doğru prawda да так истина ναι כן نعم بله हाँ हां ya có ใช่ 是 有 はい 예 네"
+)
+_NO = (
+    "no n false f 0 negative neg - nein falsch nee onwaar non faux não nao falso nej nei falskt ei nē nie ne nu nem "
+    "hayır hayir yanlış fałsz нет ні не ложь όχι οχι לא لا خیر नहीं tidak không ไม่ใช่ 否 无 無 いいえ 아니요 아니오"
+)
+YES_WORDS, NO_WORDS = (frozenset(map(level_key, words.split())) for words in (_YES, _NO))
 _NEGATION = re.compile(r"(no|not|non)[\s_-]")
+_JOINED_NEGATIONS = ("no", "not", "non", "nicht", "kein", "niet", "não", "nie", "не", "非", "不", "未", "无", "無")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +74,9 @@ def default_positives(counts: dict[str, int]) -> tuple[str, ...]:
     numbers = pd.to_numeric(pd.Series(list(counts)), errors="coerce")
     if numbers.notna().all():
         return (list(counts)[int(numbers.argmax())],)
-    affirmed = [value for value in counts if not _NEGATION.match(value.casefold())]
+    letters = {value: re.sub(r"[\W_]", "", value.casefold()) for value in counts}
+    denials = {negation + word for negation in _JOINED_NEGATIONS for word in letters.values()}
+    affirmed = [value for value in counts if not (_NEGATION.match(value.casefold()) or letters[value] in denials)]
     if len(affirmed) == 1:
         return (affirmed[0],)
     return (min(sorted(counts, reverse=True), key=counts.__getitem__),)

@@ -22,7 +22,7 @@ SAMPLES_VARIABLE = "BQR_SAMPLES_DIR"
 UPLOAD_SLUG = "upload"
 TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods"}
-    | {".parquet", ".json", ".jsonl", ".ndjson", ".arff"}
+    | {".parquet", ".json", ".jsonl", ".ndjson", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
 )
 _SETTINGS = ("title", "about", "target", "positive", "threshold", "drop", "split_by")
 

@@ -23,12 +23,24 @@ def labels_of(cells, positives=(), threshold=None):
         ("FALSE", "TRUE"),
         ("not fire", "fire"),
         ("non-smoker", "smoker"),
+        *(
+            ("NonCardiac", "Cardiac"),
+            ("nonsmoker", "Smoker"),
+            ("NotPaidBack", "paid_back"),
+            ("Nichtraucher", "Raucher"),
+        ),
+        *(("Não", "Sim"), ("N", "S"), ("Hayır", "Evet"), ("nie", "tak"), ("Нет", "Да"), ("ΟΧΙ", "ΝΑΙ"), ("否", "是")),
+        *(("FAUX", "VRAI"), ("لا", "نعم"), ("Nee", "Ja"), ("未流失", "流失")),
     ],
 )
 def test_the_usual_positive_class_is_chosen_even_when_it_is_commoner(negative, positive):
     labels = labels_of([positive] * 7 + [negative] * 4)
     assert labels.class_names == (negative, positive)
     assert labels.values.tolist() == [True] * 7 + [False] * 4
+
+
+def test_a_word_that_only_starts_like_a_negation_is_none():
+    assert labels_of(["normal"] * 4 + ["faulty"] * 7).class_names == ("faulty", "normal")
 
 
 def test_with_no_convention_the_rarer_class_is_positive_and_the_user_is_told():

@@ -36,3 +36,4 @@ class Question:
     option: str
     choices: tuple[str, ...]
     column: str | None = None
+    examples: tuple[str, ...] = ()  # what each choice would give, where its name says little

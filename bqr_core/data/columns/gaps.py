@@ -12,9 +12,11 @@ from bqr_core.records import Bools, Floats
 _SPREADSHEET_ERRORS = ("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#error!")
 ALWAYS = frozenset(["", "''", '""', "<na>", "<null>", "(null)", "(blank)", "\\n", *_SPREADSHEET_ERRORS])
 USUALLY = frozenset(["na", "n/a", "n.a.", "n.a", "nan", "null", "?", "-", "--", "---", "–", "—", "."])
+_LETTERED = frozenset(f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz_")  # Stata's and SAS's kinds of gap
 AMONG_NUMBERS = (
     ALWAYS
     | USUALLY
+    | _LETTERED
     | {"none", "nil", "nat", "missing", "unknown", "undefined", "blank", "empty", "not available", "not applicable"}
     | {"no data", "nd", "n.d.", "n/d", "k.a.", "tbd", "??", "???", "..", "...", "…", "*", "_"}
 )
@@ -40,7 +42,7 @@ def markers_among_levels(spellings: Spellings, *, names_places: bool) -> tuple[s
         return ()
     others = spellings.texts.filter(~suspects).slice(0, 500)
     words = {text.lower() for text in others.to_pylist()}
-    markers = set(USUALLY)
+    markers = set(USUALLY | _LETTERED if words and not any(word[0] == "." for word in words) else USUALLY)  # .c, .py
     if not words <= _YES_NO:
         if names_places or (len(words) > 1 and matches(others, "[A-Z]{2,5}").all()):
             markers.remove("na")  # North America, Namibia

@@ -21,7 +21,7 @@ _CODES = _words(
     "branch brand category channel city code color colour country department district ethnicity gender industry "
     "job language marital marriage nationality occupation race region religion sector segment sex state status type"
 )
-_POSTCODES = _words("zip zipcode postcode postal plz")
+_POSTCODES = _words("zip zipcode postcode postal plz postleitzahl cep npa pincode postnr postnummer psč 郵便番号 邮编")
 _PLACES = _words("area continent country geo geography iso market region territory zone")
 _DATES = _words("date datetime timestamp dt dob datum fecha birthdate birthday created updated")
 _EVENTS = _words(
@@ -29,6 +29,9 @@ _EVENTS = _words(
     "enrolled ordered shipped delivered modified born time ts day week month"
 )
 _STATISTICS = _words("avg average mean median min max sum per miles km tenure")
+_KEY_SYLLABLE = re.compile(
+    r".*((?<!pa)id|key|no|nr|num|nummer|number|numero|code|ref|acct)"
+)  # CLIENTNUM, LoanNr_ChkDgt
 _ENDS_IN_DATE = re.compile(r".*(?<!up)(?<!candi)(?<!vali)(?<!man)(?:date|datum)")  # ORDERDATE, Geburtsdatum
 
 
@@ -36,6 +39,7 @@ _ENDS_IN_DATE = re.compile(r".*(?<!up)(?<!candi)(?<!vali)(?<!man)(?:date|datum)"
 class NameHints:
     key: bool  # customer_id
     numbering: bool  # Invoice No
+    keyish: bool  # CLIENTNUM, but "casino" too
     measure: bool  # price
     code: bool  # marital_status
     postcode: bool
@@ -60,6 +64,7 @@ def hints_of(name: str) -> NameHints:
     return NameHints(
         key=last in _KEYS or (first == "id" and not measure) or words == ["row", "name"],
         numbering=last in _NUMBERINGS and not (measure or scale),
+        keyish=any(map(_KEY_SYLLABLE.fullmatch, words)),
         measure=measure or counts,
         code=last in _CODES and not (measure or counts),
         postcode=bool(every & _POSTCODES) and (last in _POSTCODES or last == "code") and not measure,

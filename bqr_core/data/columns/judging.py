@@ -54,6 +54,8 @@ def examine(name: str, values: pd.Series, options: ColumnOptions, *, alone: bool
         column = Column(name, "date", missing=options.missing)
         result = TypedColumn(column, convert(values, column).to_numpy())
         result.note_missing(int(np.isnat(result.values).sum()), "blank")
+        if isinstance(values.dtype, pd.DatetimeTZDtype):
+            result.notes.append(f"Times with a time zone in {name} are converted to UTC.")
     elif holds_numbers(values) and options.kind != "date":
         numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
         result = judging_numbers.from_floats(name, numbers, options)
@@ -85,7 +87,7 @@ def _from_cells(name: str, cells: Texts, options: ColumnOptions) -> TypedColumn:
         return result
     spellings = Spellings.of(cells)
     absent = gaps.find_gaps(spellings, gaps.AMONG_NUMBERS, options.missing)
-    if not options.kind and len(absent) < 1000 and not matches(spellings.texts, "(?s).*[0-9０-９].*").any():
+    if not options.kind and len(absent) < 1000 and not matches(spellings.texts, r"(?s).*\p{Nd}.*").any():
         return _as_words(name, spellings, options)
     if options.kind != "date" and (result := judging_numbers.from_spellings(name, spellings, absent, options)):
         return result
@@ -120,12 +122,16 @@ def _reconsider_numbers(
     if cells is None and numbers.min() >= keys.LONG:
         cells = as_text(values)  # floats lose a long key's last digits
     kind = keys.kind_of_whole_numbers(numbers, hints, cells)
-    if kind == "numeric":
-        return result
-    coded = _as_words(name, Spellings.of(as_text(values) if cells is None else cells), replace(options, kind=kind))
+    kind, *others = keys.kinds_by_digits(numbers, hints) if kind == "numeric" else (kind,)
+    if kind != "numeric":
+        result = _as_words(name, Spellings.of(as_text(values) if cells is None else cells), replace(options, kind=kind))
     if kind == "categorical":
-        coded.notes.append(f"The numbers in {name} look like codes, and are read as categories.")
-    return coded
+        result.notes.append(f"The numbers in {name} look like codes, and are read as categories.")
+    if others:
+        what = "codes" if "categorical" in others else "keys"
+        text = f"The numbers in {name}, such as {numbers[0]:.0f}, could be {what} or measurements. It is read as {kind}"
+        result.ask(f"{text}; set its kind if it is {others[0]}.", "kinds", kind, *others)
+    return result
 
 
 def _as_words(name: str, spellings: Spellings, options: ColumnOptions, *, typed: bool = False) -> TypedColumn:

@@ -1,13 +1,12 @@
 """Is this a column of dates, and does the day or the month come first?"""
 
 import numpy as np
-import pyarrow.compute as pc
 
 from bqr_core.data.columns.column import DATE_ORDERS, Column
 from bqr_core.data.columns.converting import date_values
 from bqr_core.data.columns.dates import CENTURY_PIVOT, ParsedDates, from_numbers, parse_dates
 from bqr_core.data.columns.hints import NameHints
-from bqr_core.data.columns.spellings import Spellings, Texts, flags, matches, sample_rows
+from bqr_core.data.columns.spellings import Spellings, Texts, matches, sample_rows
 from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
 from bqr_core.records import Bools, Floats
 from bqr_core.words import quoted
@@ -18,9 +17,7 @@ def _day(moment: np.datetime64) -> str:
 
 
 def date_like(texts: Texts) -> Bools:
-    likely = flags(
-        pc.match_substring_regex(texts, r"\d\D+\d|\d{4}\W\D{3}|\D{3}\W\d\d")
-    )  # spares plain words the parser
+    likely = matches(texts, r"(?s).*(\pN\PN+\pN|\d{4}\W\D{3}|\D{3}\W\d\d).*")  # spares plain words the parser
     dated = np.zeros(len(texts), bool)
     if likely.any():
         parsed = parse_dates(texts.filter(likely))

@@ -47,6 +47,28 @@ def kind_of_whole_numbers(numbers: Floats, hints: NameHints, cells: Texts | None
     return "categorical" if hints.code and 2 < distinct <= min(_MOST_CODES, rows / 2) else "numeric"
 
 
+def kinds_by_digits(numbers: Floats, hints: NameHints) -> tuple[Kind, ...]:
+    """What whole numbers may be, the likeliest first. Keys and codes are long, of one length, and end in any digit.
+
+    Measurements seldom are, and those that repeat tend to be round, like prices, or close together, like years.
+    """
+    width = len(f"{np.median(numbers[sample_rows(len(numbers))]):.0f}")
+    alike = np.mean((numbers >= 10.0 ** (width - 1)) & (numbers < 10.0**width))
+    if hints.measure or len(numbers) < _FEW_ROWS or width < 4 or (alike < 0.85 and not hints.keyish):
+        return ("numeric",)
+    distinct = pd.unique(numbers)
+    if len(pd.unique(distinct % 10)) < 4:
+        return ("numeric",)
+    long = width >= 9 and alike == 1
+    if len(distinct) > 0.98 * len(numbers) and hints.keyish:
+        return ("identifier",) if long else ("identifier", "numeric")
+    if len(distinct) > 0.98 * len(numbers) and long and not 1e9 < numbers.max() < 2.2e9:  # the seconds since 1970
+        return "identifier", "numeric"
+    if len(distinct) > len(numbers) / 3:
+        return ("numeric", "identifier") if width >= 6 and alike == 1 else ("numeric",)
+    return ("numeric", "categorical") if np.ptp(distinct) > 10 * len(distinct) and alike >= 0.85 else ("numeric",)
+
+
 def kind_of_words(spellings: Spellings, present: Bools, hints: NameHints) -> Kind:
     """Sentences are text, words that hardly ever repeat are identifiers, and the rest are categories."""
     distinct, rows = int(present.sum()), spellings.rows(present)

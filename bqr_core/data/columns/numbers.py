@@ -41,6 +41,9 @@ _RESPELLINGS = (
     (r"(\d) ?sq\.? ?(ft|m)\.?$", r"\1 sq\2"),
     (r"(\d|\p{Sc}) ?(?:per |/ ?)([a-z]+)$", r"\1/\2"),
 )
+_PLAIN_SIGNS = str.maketrans("−–’٫٬٪", "--'.,%", "\u061c\u200e\u200f") | {
+    code: ord("0") + int(chr(code)) for code in range(0x660, 0x1FC00) if chr(code).isdecimal()
+}
 _TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
 
 
@@ -58,10 +61,12 @@ def extract(texts: Texts, pattern: str) -> tuple[dict[str, Texts], Bools]:
 
 
 def normalised(texts: Texts) -> Texts:
-    """Full-width digits, typographic minus signs and no-break spaces as their plain forms, without quotes."""
+    """Any script's digits, typographic minus signs and no-break spaces as their plain forms, without quotes."""
     if not flags(pc.string_is_ascii(texts)).all():
         texts = pc.utf8_normalize(texts, "NFKC")
-        texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
+        odd = flags(pc.match_substring_regex(texts, r"[^\P{Nd}0-9]|[−–’٫٬٪\p{Cf}]"))
+        plain = [text.translate(_PLAIN_SIGNS) for text in texts.filter(odd).to_pylist()]
+        texts = pc.replace_with_mask(texts, odd, pa.array(plain, TEXT))
     return pc.utf8_trim(texts, "\"' =")
 
 

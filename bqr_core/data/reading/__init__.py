@@ -2,9 +2,10 @@
 
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.loading import RawTable, Table, load_cells, load_table, read_file, read_table
-from bqr_core.data.reading.options import SEPARATORS, ReadOptions
+from bqr_core.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
 
 __all__ = [
+    "ENCODINGS",
     "SEPARATORS",
     "Limits",
     "RawTable",

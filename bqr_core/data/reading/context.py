@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bqr_core.data.columns.column import Question
+from bqr_core.data.columns.typed_column import ColumnOptions
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.records import Ints
@@ -19,7 +20,7 @@ class ReadContext:
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     detected: dict[str, Any] = field(default_factory=dict)  # by the name of the option
-    declared_kinds: dict[str, str] = field(default_factory=dict)  # by the file itself
+    declared: dict[str, ColumnOptions] = field(default_factory=dict)  # what the file itself says of a column
     sheets: tuple[str, ...] = ()
 
     def ask(self, text: str, option: str, *choices: object) -> None:

@@ -19,6 +19,7 @@ _UNIT_OR_TYPE = (
     r"(?i:units?|count|text|string|int(eger)?|float|double|number|numeric|date|bool(ean)?|continuous|discrete|y(es)?/no?)"
 )
 _PLACEHOLDER = r"[A-Z]|(?i:(?:x|y|v|f|c|col|column|var|field|unnamed:)[ _]?\d+|\d+)"
+_ANNOTATION = r'\{".*\}|(Open-Ended )?Response'  # what survey tools write under a question, in place of a name
 RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
 
 
@@ -60,6 +61,9 @@ def _share(line: WeighedRow, pattern: str) -> float:
 
 
 def _detect(lines: dict[int, WeighedRow], profile: GridProfile, height: int, context: ReadContext) -> int | None:
+    top = next(iter(lines))
+    if lines[top].width > 1 and (_annotates(top + 1, lines) or _annotates(top + 2, lines)):
+        return top
     full = {row: line for row, line in lines.items() if line.full and not RULE.fullmatch("".join(line.cells)[:200])}
     candidates = [row for row, line in full.items() if line.is_header]
     if plain := [row for row in candidates if not _is_comment(lines[row])]:
@@ -68,7 +72,7 @@ def _detect(lines: dict[int, WeighedRow], profile: GridProfile, height: int, con
     for row in candidates:
         if found is None or lines[row].cells != lines[found].cells:
             found = row if _starts_table(row, found, lines, profile, height) else found
-    first = next((row for row, line in full.items() if not _is_comment(line)), next(iter(lines)))
+    first = next((row for row, line in full.items() if not _is_comment(line)), top)
     line = lines[first if found is None else found]
     if found is None and not line.for_data:  # all words, and nothing to tell them from the data by
         found = first
@@ -125,15 +129,19 @@ def _named(row: int, lines: dict[int, WeighedRow], context: ReadContext) -> Head
         rows.append(upper.cells)
         if sum(map(bool, upper.cells)) > 1 and not (upper.for_data or upper.overlong or _is_comment(upper)):
             names = _with_groups(names, upper.cells)
-    while (line := lines.get(start)) and start + 1 in lines and start <= row + 3 and _continues_header(line):
-        pairs = list(zip(names, line.cells, strict=True))
+    annotated = max((below for below in (row + 1, row + 2) if _annotates(below, lines)), default=row)
+    while (line := lines.get(start)) and start + 1 in lines and start <= row + 3:
+        if start > annotated and not _continues_header(line, own_names):
+            break
+        cells = ["" if re.fullmatch(_ANNOTATION, cell) else cell for cell in line.cells]
+        pairs = list(zip(names, cells, strict=True))
         if any(cell and not name for name, cell in pairs[1:]) and _share(line, _UNIT_OR_TYPE) < 0.5:
-            names = _with_groups(line.cells, names)
+            names = _with_groups(cells, names)
         else:
             names = [name or cell for name, cell in pairs]
         rows.append(line.cells)
         what = quoted(", ".join(filter(None, line.cells)))
-        if line.full and _share(line, _UNIT_OR_TYPE) < 0.5 and context.options.header_row is None:
+        if line.full and start > annotated and _share(line, _UNIT_OR_TYPE) < 0.5 and context.options.header_row is None:
             text = f"Row {start + 1} ({what}) is left out as a second header row."
             context.ask(f"{text} Set the header row if it holds the names.", "header_row", row + 1, start + 1)
         else:
@@ -144,12 +152,24 @@ def _named(row: int, lines: dict[int, WeighedRow], context: ReadContext) -> Head
     return Header(names, row, start, tuple(rows))
 
 
-def _continues_header(line: WeighedRow) -> bool:
+def _annotates(row: int, lines: dict[int, WeighedRow]) -> bool:
+    """Whether the row ends a survey's header: it has annotations, the next has none, and it starts as no case would."""
+    if row not in lines or row + 1 not in lines or _share(lines[row + 1], _ANNOTATION):
+        return False
+    return (share := _share(lines[row], _ANNOTATION)) == 1 or (share > 0 and not lines[row].cells[0])
+
+
+def _continues_header(line: WeighedRow, names: list[str]) -> bool:
     if line.overlong or line.is_lone_code or RULE.fullmatch("".join(line.cells)[:200]):
         return False
     if line.for_header >= 2 and _share(line, _UNIT_OR_TYPE) >= 0.5:
         return True
-    return line.for_header >= max(2, 5 * line.for_data) and not _is_one_word(line)
+    # A description may repeat its name, and the options listed under a question and beside it are its answers too.
+    excused = [
+        weight for at, weight in line.recurring.items() if names[at] == line.cells[at] or "" in names[at : at + 2]
+    ]
+    keyless = not line.cells[0] and bool(names[0])
+    return line.for_header >= max(2, 5 * (line.for_data - sum(excused))) and (keyless or not _is_one_word(line))
 
 
 def _is_one_word(line: WeighedRow) -> bool:

@@ -19,7 +19,7 @@ from bqr_core.data.reading.formats import find_cells
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.options import ReadOptions
 from bqr_core.errors import InputError
-from bqr_core.words import counted, listed
+from bqr_core.words import counted, listed, quoted
 
 _DETECT = ReadOptions()
 
@@ -70,7 +70,7 @@ def read_table(
     Parameters
     ----------
     path : str or path-like
-        A delimited text, Excel, OpenDocument, Parquet, JSON or ARFF file, perhaps compressed.
+        A delimited text, Excel, OpenDocument, Parquet, JSON, ARFF, SPSS, Stata or SAS file, perhaps compressed.
     sheet : str, optional
         A workbook's sheet, or the key of a list in JSON.
     header_row : int, optional
@@ -176,15 +176,17 @@ def _raw_table(frame: pd.DataFrame, context: ReadContext) -> RawTable:
 
 def _column_options(names: list[str], context: ReadContext) -> dict[str, ColumnOptions]:
     options = context.options
-    kinds = context.declared_kinds | {find_column(name, names): kind for name, kind in options.kinds}
+    kinds = {find_column(name, names): kind for name, kind in options.kinds}
+    context.notes += [f"The kind of {quoted(name)} is set by choice: {kind}." for name, kind in kinds.items()]
+    declared = dict.fromkeys(names, ColumnOptions()) | context.declared
     missing_in = [(find_column(name, names), value) for name, value in options.missing_in]
     return {
         name: ColumnOptions(
-            kind=cast(Kind | None, kinds.get(name)),
+            kind=cast(Kind | None, kinds.get(name, declared[name].kind)),
             decimal=options.decimal or context.detected.get("decimal"),
             date_order=options.date_order,
             missing=(*options.missing, *(value for column, value in missing_in if column == name)),
-            not_missing=options.not_missing,
+            not_missing=(*options.not_missing, *declared[name].not_missing),
             continental=context.detected.get("separator") == ";",
         )
         for name in names

@@ -9,6 +9,11 @@ from bqr_core.errors import InputError
 from bqr_core.words import quoted
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " ", "aligned": "  ", "none": ""}
+# Those that are offered, the likeliest first. Any of Python's may be named.
+ENCODINGS = (
+    *("cp1252", "cp1250", "mac-roman", "cp1254", "cp1257", "cp850", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "cp932", "big5hkscs", "cp949", "utf-8", "utf-16"),
+)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from bqr_core.words import listed
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
 ZIP = b"PK\x03\x04"
+LOCKED = "The workbook is locked with a password. Save a copy without one."
 
 
 def unpack(content: bytes, context: ReadContext) -> bytes:
@@ -50,6 +51,10 @@ def _read(stream: IO[bytes] | io.BufferedIOBase, context: ReadContext) -> bytes:
 def _unzip(content: bytes, context: ReadContext) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         context.limits.check_size(sum(member.file_size for member in archive.infolist()), unpacked=True)
+        if "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read(
+            "META-INF/manifest.xml"
+        ):
+            raise InputError(LOCKED)
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return content
         names = [name for name in archive.namelist() if name[-1:] != "/" and PurePosixPath(name).name[:1] != "."]

@@ -22,7 +22,7 @@ def read_parquet(content: bytes, context: ReadContext) -> pd.DataFrame:
         return pd.DataFrame({name: _series(cells) for name, cells in columns}, copy=False)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError, TypeError, AttributeError) as error:
         raise InputError("The Parquet file is damaged or cut short. Export it again.") from error
 
 
@@ -35,7 +35,9 @@ def _checked_table(content: pa.Buffer, limits: Limits) -> pa.Table:
     # Texts stay in their dictionaries until it is known what they would expand to.
     leaves = [about.schema.column(index) for index in range(about.num_columns)]
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    file = pq.ParquetFile(pa.BufferReader(content), metadata=about, read_dictionary=texts)
+    file = pq.ParquetFile(
+        pa.BufferReader(content), metadata=about, read_dictionary=texts, coerce_int96_timestamp_unit="us"
+    )
     batches, size = [], 0
     for batch in file.iter_batches(2**14, use_threads=False):
         batch.validate(full=True)
@@ -43,6 +45,11 @@ def _checked_table(content: pa.Buffer, limits: Limits) -> pa.Table:
         limits.check_size(size, unpacked=True)
         batches.append(batch)
     table = pa.Table.from_batches(batches, None if batches else file.schema_arrow)
+    for column in (file.schema_arrow.pandas_metadata or {}).get("columns", []):
+        if (kind := column["numpy_type"]).startswith("period["):  # kept as a count of months, days or the like
+            periods = table[name := column["field_name"]].cast(pa.int64()).fill_null(pd.NaT.value).to_numpy()
+            starts = pd.PeriodIndex.from_ordinals(periods, freq=kind[7:-1]).to_timestamp()
+            table = table.set_column(table.column_names.index(name), name, pa.array(starts))
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
     return table
@@ -72,7 +79,8 @@ def _series(cells: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_floating(kind):
         return pd.Series(cells.to_numpy())
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return pd.Series(cells.cast(pa.timestamp("us"), safe=False).to_numpy())
+        moments = pd.Series(cells.cast(pa.timestamp("us"), safe=False).to_numpy())
+        return moments.dt.tz_localize("UTC") if getattr(kind, "tz", None) else moments
     values = cells.to_pylist()
     if pa.types.is_nested(kind):
         values = [value and json.dumps(value, default=str, ensure_ascii=False) for value in values]

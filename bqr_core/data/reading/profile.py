@@ -51,6 +51,7 @@ class WeighedRow:
     width: int  # filled cells, among the columns that are usually filled
     full: bool
     overlong: bool  # the line has more cells than lines usually have
+    recurring: dict[int, float]  # the part of ``for_data`` that each column gives by a word found in other rows too
 
     @property
     def is_header(self) -> bool:
@@ -140,17 +141,17 @@ class GridProfile:
         misfits = typed & (types != self.usual)
         in_doubt = misfits.any(axis=1) | (for_data < 4)
         words = (self.usual == CellType.WORD) & (types != CellType.GAP) & in_doubt[:, None]
+        recurring: list[dict[int, float]] = [{} for _ in rows]
         for row, column in np.argwhere(words | misfits).tolist():
-            if self.has_level(column, rows[row][column]) or (
-                words[row, column] and self.recurs(column, rows[row][column])
-            ):
-                for_data[row] += 1.5 if words[row, column] else 0.5  # "pending", among numbers, says less
+            if (self.recurs if words[row, column] else self.has_level)(column, rows[row][column]):
+                recurring[row][column] = 1.5 if words[row, column] else 0.5  # "pending", among numbers, says less
+                for_data[row] += recurring[row][column]
             else:
                 for_header[row] += 2 if misfits[row, column] else self._few_levels[column]
         widths = self.grid.filled[:, positions][self.core].sum(axis=0)
         overlong = self.grid.filled[self.usual_length :, positions].any(axis=0)
         full = 2 * widths > self.core.sum()
-        return list(map(WeighedRow, rows, for_header, for_data, widths, full, np.asarray(overlong)))
+        return list(map(WeighedRow, rows, for_header, for_data, widths, full, np.asarray(overlong), recurring))
 
 
 def _of_one_length(body: Bools, lengths: Ints, wide: Bools) -> Bools:

@@ -1,69 +1,35 @@
 """Excel and OpenDocument workbooks: the right sheet, as a grid."""
 
-import contextlib
-import datetime as dt
-import json
-import subprocess
-import sys
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import IO, Any
+import re
+from contextlib import closing
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from bqr_core.data.reading.child_process import read_in_child
 from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.grid import Grid, grid_from_rows
+from bqr_core.data.reading.packing import LOCKED, ZIP
 from bqr_core.errors import InputError
 from bqr_core.words import listed, quoted
 
-_PROGRAM = Path(__file__).with_name("workbook_process.py")
-_LOCKED = 3
-_BYTES_PER_CELL = 32
+# The stream that holds an encrypted .xlsx, and the record that starts an encrypted .xls.
+_ENCRYPTED = re.compile("EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\0(?s:.{16})(\x86\0\0\0)?\x2f\0")
 
 
 def read_workbook(content: bytes, context: ReadContext) -> Grid:
-    limits = context.limits
-    memory = 2**28 + min(4 * limits.size, 500 * len(content)) + _BYTES_PER_CELL * limits.cells
-    request = json.dumps({"sheet": context.options.sheet, "memory": memory, "size": 2 * limits.size})
-    command = [sys.executable, "-P", str(_PROGRAM), request]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
-        assert reader.stdin
-        assert reader.stdout
-        try:
-            with contextlib.suppress(BrokenPipeError), reader.stdin:
-                reader.stdin.write(content)
-            grid = _receive(reader.stdout, context)
-        except BaseException:
-            reader.kill()
-            raise
-    if reader.returncode == _LOCKED:
-        raise InputError("The workbook is locked with a password. Save a copy without one.")
-    if reader.returncode not in (0, 1):  # out of memory, or killed for it
-        raise InputError(
-            f"The workbook spans more than the limit of {limits.cells:,} cells, or unpacks to too much. "
-            "Delete any stray cells far from the table, or save the table as CSV."
-        )
-    if reader.returncode or grid is None:
-        raise InputError("The file is not a workbook, or is damaged. Save it again as .xlsx or CSV.")
-    return grid
-
-
-def _receive(lines: IO[bytes], context: ReadContext) -> Grid | None:
-    if not (line := lines.readline()).endswith(b"\n"):
-        return None
-    about = json.loads(line)
-    _note_sheet(about, context)
-    context.limits.check_grid(*about["shape"])
-    return _fill_merged(grid_from_rows(_rows(lines, context), context.limits), about, context)
-
-
-def _rows(lines: Iterable[bytes], context: ReadContext) -> Iterator[list[Any]]:
-    size = 0
-    for line in lines:
-        size += len(line)
-        context.limits.check_size(size, unpacked=True)
-        if line.endswith(b"\n"):
-            yield from json.loads(line, object_hook=lambda duration: dt.timedelta(**duration))
+    limits, damaged = context.limits, "The file is not a workbook, or is damaged. Save it again as .xlsx or CSV."
+    if not content.startswith(ZIP) and _ENCRYPTED.search(content):
+        damaged = LOCKED
+    swollen = (
+        f"The workbook spans more than the limit of {limits.cells:,} cells, or unpacks to too much. "
+        "Delete any stray cells far from the table, or save the table as CSV."
+    )
+    with closing(read_in_child(["workbook", context.options.sheet], content, limits, damaged, swollen)) as messages:
+        _note_sheet(about := next(messages), context)
+        limits.check_grid(*about["shape"])
+        return _fill_merged(grid_from_rows(chain.from_iterable(messages), limits), about, context)
 
 
 def _note_sheet(about: dict[str, Any], context: ReadContext) -> None:

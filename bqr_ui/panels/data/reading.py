@@ -5,25 +5,25 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.data.columns import KINDS, Question
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.dataset import Source
-from bqr_core.data.reading import SEPARATORS, ReadOptions
+from bqr_core.data.reading import ENCODINGS, SEPARATORS, ReadOptions
 from bqr_ui.panels.data.drafts import Draft
 from bqr_ui.text import literal, sentence
 from bqr_ui.widgets import select, showing
 
 MOST_QUESTIONS = 3
+MOST_BUTTONS = 4
 WIDTH = 205
 DETECT = "(detect)"
 CHOICES: dict[str, Mapping[str, str]] = {
     "separator": {mark: name.capitalize() for name, mark in SEPARATORS.items()},
     "decimal": {".": "Point (1.5)", ",": "Comma (1,5)"},
     "date_order": {order: words.capitalize() for order, words in DATE_ORDERS.items()},
-    "encoding": {
-        name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gb18030")
-    },
+    "encoding": {name: name for name in ENCODINGS},
 }
 # These decide what the columns are called, so what was said about single columns cannot outlive them.
 _RENAMING = {"sheet", "header_row", "separator", "encoding"}
@@ -36,12 +36,24 @@ def open_questions(draft: Draft, source: Source) -> tuple[Question, ...]:
 
 def show_questions(draft: Draft, source: Source) -> None:
     for place, question in enumerate(open_questions(draft, source)):
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f":blue[:material/help:] {sentence(question.text)}", width="stretch")
-            for answer in question.choices[:4]:
-                value = getattr(draft.choice.reading.answered(question, answer), question.option)
-                key = f"data.answer.{place}.{answer}"
-                st.button(_answer_label(question, answer), key, on_click=_set, args=(draft, question.option, value))
+        text = f":blue[:material/help:] {sentence(question.text)}"
+        box = st.container(border=True)
+        row = box.container(horizontal=True, vertical_alignment="center")
+        if question.examples:  # its buttons are too wide to stand beside it
+            row.markdown(text)
+            row = box.container(horizontal=True)
+        else:
+            row.markdown(text, width="stretch")
+        _show_answers(draft, question, row, f"data.answer.{place}")
+
+
+def _show_answers(draft: Draft, question: Question, row: DeltaGenerator, key: str) -> None:
+    for count, answer in enumerate(question.choices):
+        if count == MOST_BUTTONS:
+            row = row.popover("Others").container(horizontal=True)
+        value = getattr(draft.choice.reading.answered(question, answer), question.option)
+        label = _answer_label(question, answer)
+        row.button(label, f"{key}.{answer}", on_click=_set, args=(draft, question.option, value))
 
 
 def show_overrides(draft: Draft, source: Source | None) -> None:
@@ -115,6 +127,8 @@ def _set(draft: Draft, option: str, value: Any) -> None:
 
 
 def _answer_label(question: Question, answer: str) -> str:
+    if question.examples:
+        return f"{literal(question.examples[question.choices.index(answer)])} ({answer})"
     if question.option == "missing_in":
         return f"Treat {literal(answer)} as missing"
     if question.option == "header_row":

@@ -11,7 +11,8 @@ from bqr_ui.uploads import file_box
 from bqr_ui.widgets import select
 
 FORMATS = (
-    "CSV or other delimited text, Excel, ODS, Parquet, JSON or ARFF. It is kept in the server's memory, for you alone."
+    "CSV or other delimited text, Excel, ODS, Parquet, JSON, ARFF, SPSS, Stata or SAS. "
+    "It is kept in the server's memory, for you alone."
 )
 
 

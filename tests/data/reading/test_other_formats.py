@@ -163,6 +163,93 @@ def test_arff_quotes_gaps_and_sparse_rows():
     assert "Row 9 does not fit the 3 attributes, and is left out." in table.notes
 
 
+ARFF_HEAD = "@relation r\n@attribute n numeric % how many\n@attribute late {yes no 'not, 100%'} % or {not}\n@data\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,yes % a comment, with a comma\n2,no% it's here\n3,'not, 100%' % 'x'",
+        "1 yes\n2 \t no\n3 'not, 100%'",
+        '1, yes, {2.5} % weighed\n2,,no\n3 "not, 100%" {1}',
+        "{0 1} % the first level\n{0 2 1 no}, {3}\n{0 3,1 'not, 100%'}",
+    ],
+)
+def test_arff_rows_are_split_as_weka_splits_them(rows):
+    table = load_table((ARFF_HEAD + rows).encode())
+    assert table.frame.to_dict("list") == {"n": [1, 2, 3], "late": ["yes", "no", "not, 100%"]}
+    assert not table.remarks
+
+
+def test_arff_levels_are_those_declared():
+    table = load_table(b"@relation r\n@attribute pool {NA,-,big one}\n@data\nNA\n-\n?\nbig one\nsmall\n")
+    assert table.frame["pool"].cat.add_categories("gap").fillna("gap").tolist() == [
+        "NA",
+        "-",
+        "gap",
+        "big one",
+        "small",
+    ]
+    assert any('"small"' in note and "does not declare" in note for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    ("declared", "cell", "moment"),
+    [
+        ('"dd/MM/yyyy"', "03/02/2024", "2024-02-03"),
+        ("yyyy-dd-MM % day first", "2024-03-02", "2024-02-03"),
+        ("'yyMMdd HHmm'", "'240203 1405'", "2024-02-03 14:05"),
+        ("\"d MMM yyyy 'at' h:mm a\"", "'3 Feb 2024 at 2:05 PM'", "2024-02-03 14:05"),
+        ("\"yyyy-MM-dd'T'HH:mm:ss.SSSZ\"", "2024-02-03T14:05:00.500+0200", "2024-02-03 12:05:00.5"),
+        ("", "2024-02-03T14:05:00", "2024-02-03 14:05"),
+    ],
+)
+def test_arff_dates_are_read_in_their_declared_format(declared, cell, moment):
+    table = load_table(f"@relation r\n@attribute x date {declared}\n@attribute n real\n@data\n{cell},1\n?,2".encode())
+    assert (table.frame["x"].tolist(), table.questions) == ([pd.Timestamp(moment), pd.NaT], ())
+
+
+def test_sparks_stamps_keep_their_year():
+    days = [dt.datetime(9999, 12, 31), dt.datetime(1500, 1, 2), dt.datetime(2024, 2, 3, 4, 5)]
+    pq.write_table(
+        pa.table({"x": days}), file := io.BytesIO(), use_deprecated_int96_timestamps=True, store_schema=False
+    )
+    assert load_table(file.getvalue()).frame["x"].tolist() == days
+
+
+def test_parquet_periods_are_dates_and_zoned_times_are_told_of():
+    months = pd.PeriodIndex(["2024-01", None, "1960-03"], freq="M")
+    zoned = pd.date_range("2024-01-01 09:00", periods=3, tz="Asia/Tokyo")
+    table = load_table(pd.DataFrame({"month": months, "quarter": months.asfreq("Q"), "at": zoned}).to_parquet())
+    assert table.frame.iloc[0].tolist() == [pd.Timestamp("2024-01-01")] * 3
+    assert table.frame["month"][1:].tolist() == [pd.NaT, pd.Timestamp("1960-03-01")]
+    assert "Times with a time zone in at are converted to UTC." in table.notes
+
+
+def test_a_kind_that_the_user_sets_is_noted(clean):
+    table = load_table(clean.to_parquet(), ReadOptions(kinds={"STOPS": "categorical"}))
+    assert table.notes == ('The kind of "stops" is set by choice: categorical.',)
+
+
+def locked_xls(clean):
+    """The record that says how the rest is encrypted comes second."""
+    content = old_excel(clean)
+    second = content.index(b"\x09\x08\x10\x00") + 20
+    return content[:second] + b"\x2f\x00\x06\x00\x01\x00\x01\x00\x01\x00" + content[second + 10 :]
+
+
+def locked_ods(clean):
+    return repacked(
+        spreadsheet(clean, "odf"), lambda part: part.replace(b"</manifest:m", b"<manifest:encryption-data/></m")
+    )
+
+
+@pytest.mark.parametrize("lock", [locked_xls, locked_ods])
+def test_a_locked_workbook_is_called_that(lock, clean):
+    with pytest.raises(InputError, match="workbook is locked with a password"):
+        load_table(lock(clean))
+
+
 def test_read_table_warns_of_a_guess_and_takes_the_answer(tmp_path):
     (path := tmp_path / "days.csv").write_text("day,n\n01/02/2024,1\n03/05/2024,\n")
     with pytest.warns(UserWarning, match="could be 1 February 2024"):

@@ -63,10 +63,60 @@ def test_a_dash_beside_a_currency_stands_for_zeros(cell, value):
         "%a %b %d %Y %H:%M:%S GMT+0000 (Coordinated Universal Time)",
         "%d/%m/%Y - %H:%M:%S",
         "%H:%M:%S %d/%m/%Y",
+        "%Y/%m/%d %I:%M:%S %p GMT",
+        "%Y/%m/%d %I:%M:%S %p EET",
     ],
 )
 def test_the_stamps_of_logs_and_databases(form):
     assert read_column("x", MOMENTS.strftime(form)) == ("date", MOMENTS.tolist())
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("GMT+2", 2), ("GMT-5", -5), ("UTC+10", 10), ("GMT+5:30", 5.5)])
+def test_short_offsets(zone, hours):
+    local = MOMENTS + pd.Timedelta(hours=hours)
+    assert read_column("x", local.strftime(f"%Y/%m/%d %I:%M:%S %p {zone}")) == ("date", MOMENTS.tolist())
+
+
+@pytest.mark.parametrize(("zero", "point"), [("٠", "٫"), ("۰", "٫"), ("०", "."), ("০", "."), ("๐", ","), ("０", "．")])
+def test_any_scripts_digits(zero, point):
+    script = {ord("0") + digit: ord(zero) + digit for digit in range(10)} | {ord("."): point}
+    assert read_column("x", [f"{-amount:.2f}".translate(script) for amount in AMOUNTS]) == ("numeric", list(-AMOUNTS))
+    assert read_column("x", DAYS.strftime("%Y/%m/%d").str.translate(script)) == ("date", DAYS.tolist())
+
+
+def test_statas_lettered_gaps_are_gaps_except_among_file_endings():
+    np.testing.assert_array_equal(read_column("x", [".a", ".Z", 1, 2] * 10)[1], [np.nan, np.nan, 1, 2] * 10)
+    assert pd.isna(read_column("x", [".r", "agree", ".d", "disagree"] * 10)[1]).tolist() == [True, False] * 20
+    assert read_column("x", [".r", ".c", ".py", ".h"] * 10)[1] == [".r", ".c", ".py", ".h"] * 10
+
+
+def whole(low, high, distinct=600):
+    random = np.random.default_rng(1)
+    return np.resize(random.integers(low, high, distinct), 600)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kinds"),
+    [
+        *((name, whole(7e8, 8e8), ["identifier"]) for name in ("CLIENTNUM", "LoanNr_ChkDgt", "kundennummer")),
+        ("Konto", whole(1e9, 9e9), ["identifier", "numeric"]),
+        ("custid", whole(1e3, 5e6), ["identifier", "numeric"]),
+        ("Konto", whole(1e7, 9e7), ["numeric", "identifier"]),
+        ("Konto", whole(1e8, 9e8, 300), ["numeric", "identifier"]),
+        ("x", whole(1.6e9, 1.7e9), ["numeric", "identifier"]),
+        ("CEP", whole(1e7, 9e7, 60), ["categorical"]),
+        *(("Bezirk", whole(low, 10 * low, 60), ["numeric", "categorical"]) for low in (1e3, 1e4, 1e7)),
+        ("revenue", whole(1e8, 9e8), ["numeric"]),
+        ("paid", whole(1e3, 5e6), ["numeric"]),
+        ("Umsatz", whole(1e6, 5e9), ["numeric"]),
+        ("Preis", whole(10, 99, 60) * 100 + 95, ["numeric"]),
+        ("built", whole(1900, 2020), ["numeric"]),
+    ],
+)
+def test_keys_and_codes_are_told_by_their_digits_and_doubts_are_asked(name, cells, kinds):
+    table = load_table(pd.DataFrame({name: cells, "n": np.arange(600) % 2}).to_csv(index=False).encode())
+    assert table.columns[0].kind == kinds[0]
+    assert [question.choices for question in table.questions] == [tuple(kinds)] * (len(kinds) > 1)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,11 @@
 import json
 
+import pytest
+
+from bqr_core import InputError
 from bqr_core.data.reading import load_table
+
+KEYS = ("LoanNr_ChkDgt", "sample_id")
 
 
 def entries(folder):
@@ -40,3 +45,15 @@ def test_known_pitfalls_read_as_expected(data_dir):
     mixed = load_table((data_dir / "cases" / "mixed_cells.xlsx").read_bytes())
     assert mixed.notes == ('2 unreadable cells in reading ("pending") are treated as missing.',)
     assert set(mixed.frame["bay"]) == {"7", "7B", "12"}
+
+
+def test_no_measurement_in_the_public_tables_is_taken_for_a_key_or_asked_about(data_dir):
+    for path in (path for folder in ("paper", "suite", "decisions") for path in (data_dir / folder).glob("*.csv")):
+        table = load_table(path.read_bytes())
+        keys = [column.name for column in table.columns if column.kind == "identifier"]
+        assert (keys, table.questions) == ([name for name in table.frame if name in KEYS], ()), path.name
+
+
+def test_a_workbook_with_a_password(data_dir):
+    with pytest.raises(InputError, match="password"):
+        load_table((data_dir / "reports" / "password.xlsx").read_bytes())

@@ -93,34 +93,6 @@ def test_long_files_are_read_as_short_ones_are(shape, clean, lines):
     pd.testing.assert_frame_equal(table.frame, pd.concat([clean] * 30, ignore_index=True))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
-def test_encodings_and_line_ends(encoding, line_end, clean, lines):
-    pd.testing.assert_frame_equal(load_table(line_end.join([HEADER, *lines]).encode(encoding)).frame, clean)
-
-
-@pytest.mark.parametrize(
-    ("encoding", "towns"),
-    [
-        ("cp1252", ["L’Escala", "Ærø €", "São João"]),
-        ("cp1252", ["€", "€€€€", "Größe"]),
-        ("cp1250", ["Łódź", "Wrocław", "Białystok"]),
-        ("mac_roman", ["Orléans", "Besançon", "Nîmes"]),
-        ("cp1251", ["Москва", "Казань", "Новосибирск"]),
-        ("cp932", ["東京都", "おおさか", "サッポロ"]),
-    ],
-)
-def test_code_pages(encoding, towns):
-    table = load_table("\n".join(["town,n", *(f"{town},1.5" for town in towns * 9)]).encode(encoding))
-    assert set(table.frame["town"]) == set(towns)
-    assert [question.option for question in table.questions] == ([] if encoding == "cp1252" else ["encoding"])
-
-
-def test_a_file_joined_from_two_encodings():
-    table = load_table("town,n\nMálaga,1\n".encode() + "Málaga,2\nKöln,3\n".encode("cp1252") + "Köln,4\n".encode())
-    assert table.frame["town"].tolist() == ["Málaga", "Málaga", "Köln", "Köln"]
-
-
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])
 def test_compressed_text(packer, clean):
     pd.testing.assert_frame_equal(load_table(packer.compress(clean.to_csv(index=False).encode())).frame, clean)
