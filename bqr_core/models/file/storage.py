@@ -11,8 +11,8 @@ import safetensors.numpy
 from bqr_core.data.output import PathLike, write_atomically
 from bqr_core.data.paths import as_path
 from bqr_core.errors import InputError
-from bqr_core.models.file.description import from_json, to_json
-from bqr_core.models.file.json_fields import FieldError, Fields, whole
+from bqr_core.models.file.description import FORMAT_VERSION, from_json, to_json
+from bqr_core.models.file.schema import FieldError, Version, decoded
 from bqr_core.models.model import Model
 from bqr_core.models.network import as_network
 from bqr_core.nn.network import Weights, weight_shapes
@@ -20,11 +20,11 @@ from bqr_core.nn.network import Weights, weight_shapes
 if TYPE_CHECKING:
     from bqr_core.models.classifier import BQRClassifier
 
-FORMAT_VERSION = 1
 MOST_MEGABYTES, MOST_HEADER_MEGABYTES = 200, 64
 
 _KEY = "bqr_model"
 _CHECKSUM, _CHECKSUM_BYTES = "sha256", 32
+_NO_HEADER = "it was cut short or altered, as its header cannot be read"
 _FOREIGN = "This is not a BQR model file. Use one from save_model, bqr fit --out or the app's Decide page."
 
 
@@ -58,7 +58,7 @@ def read_model(path: PathLike) -> Model:
 
 def model_bytes(model: Model) -> bytes:
     """The same model always gives the same bytes."""
-    description = json.dumps({"format_version": FORMAT_VERSION} | to_json(model), allow_nan=False)
+    description = json.dumps(to_json(model), allow_nan=False)
     content = sealed(as_network(model.scorer).weights, description)
     if _too_large(content):
         raise InputError("The model is too large to save. Use smaller layers, or leave out columns with many levels.")
@@ -77,18 +77,16 @@ def parse_model(content: bytes) -> Model:
     try:
         saved = _description(content)
         # The version comes first: a later format may seal itself in another way.
-        if (version := saved("format_version", whole)) > FORMAT_VERSION:
+        if (version := decoded(saved, Version).format_version) > FORMAT_VERSION:
             raise InputError(
                 f"The model file has format version {version}, and this BQR Explorer reads up to version "
                 f"{FORMAT_VERSION}. Upgrade to a newer one to use it."
             )
         if hashlib.sha256(content[:-_CHECKSUM_BYTES]).digest() != content[-_CHECKSUM_BYTES:]:
             raise _damaged("it was cut short or altered, as its checksum does not match")
-        if not version:
-            raise FieldError("format_version")
         return _with_sound_weights(from_json(saved, _weights(content)))
     except FieldError as error:
-        raise _damaged(f"its field {error} is not valid") from error
+        raise _damaged(f"its field {error} is not valid" if str(error) else _NO_HEADER) from error
 
 
 def _header_bytes(content: bytes) -> int:
@@ -100,7 +98,7 @@ def _too_large(content: bytes) -> bool:
     return len(content) > MOST_MEGABYTES * 2**20 or header > MOST_HEADER_MEGABYTES * 2**20
 
 
-def _description(content: bytes) -> Fields:
+def _description(content: bytes) -> str:
     if content[8:9] != b"{" or _KEY.encode() not in content[: 8 + _header_bytes(content)]:
         raise InputError(_FOREIGN)
     if _too_large(content):
@@ -109,9 +107,9 @@ def _description(content: bytes) -> Fields:
             "Check that it is the right file."
         )
     try:
-        return Fields(json.loads(json.loads(content[8 : 8 + _header_bytes(content)])["__metadata__"][_KEY]))
+        return str(json.loads(content[8 : 8 + _header_bytes(content)])["__metadata__"][_KEY])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise _damaged("it was cut short or altered, as its header cannot be read") from error
+        raise _damaged(_NO_HEADER) from error
 
 
 def _weights(content: bytes) -> Weights:

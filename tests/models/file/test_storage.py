@@ -24,7 +24,7 @@ TINY = {"hidden_layer_sizes": (4,), "n_members": 2, "max_epochs": 1, "random_sta
 
 
 def description():
-    return json.loads(json.dumps({"format_version": 1} | to_json(parcel_model())))
+    return json.loads(json.dumps(to_json(parcel_model())))
 
 
 def resealed(saved, weights=None):

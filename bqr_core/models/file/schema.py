@@ -1,0 +1,163 @@
+"""What a model file's description may hold. docs/model-file.md explains each field.
+
+These are apart from the records that the code works with, so that a change to those cannot change the format.
+msgspec itself refuses what is no JSON: NaN, infinity and half a character.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from bqr_core.data.codes import HASH_BUCKETS
+
+S = TypeVar("S", bound=Struct)
+
+_MOST_SECONDS = 9e12  # dates beyond this do not fit in microseconds
+DTYPES = r"^(bool|u?int(8|16|32|64)|float(16|32|64)|str|object|(datetime|timedelta)64\[[A-Za-z]{1,2}\])\Z"
+
+Whole = Annotated[int, Meta(ge=0)]
+Positive = Annotated[float, Meta(gt=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class FieldError(Exception):
+    """The message is the path of the field that is absent or wrong, or empty if there is no JSON object at all."""
+
+
+class Version(Struct):
+    format_version: Whole
+
+
+class _Column(Struct, tag_field="kind"):
+    name: str
+    decimal: Literal[".", ","]
+    date_order: Literal["dmy", "mdy", "ymd"]
+    unit: str
+    missing: tuple[str, ...]
+
+
+class Numeric(_Column, tag="numeric"):
+    quantiles: Annotated[tuple[float, ...], Meta(min_length=3)]
+    centre: float
+    spread: Positive
+    edges: tuple[float, ...]
+    whole: bool
+    cycles: tuple[Literal["day", "week", "year"], ...]
+    missing_share: Share
+
+    def __post_init__(self) -> None:
+        _require("quantiles", all(low <= high for low, high in pairwise(self.quantiles)))
+        _require("edges", all(low < high for low, high in pairwise(self.edges)))
+        _require("cycles", _distinct(self.cycles))
+
+
+class Date(Numeric, tag="date"):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require("quantiles", max(map(abs, self.quantiles)) < _MOST_SECONDS)
+
+
+class Categorical(_Column, tag="categorical"):
+    levels: tuple[str, ...]
+    shares: tuple[Share, ...]
+    n_common: Whole
+    missing_share: Share
+
+    def __post_init__(self) -> None:
+        _require("levels", _distinct(self.levels))
+        _require("shares", len(self.shares) == len(self.levels))
+        _require("n_common", self.n_common <= len(self.levels))
+
+
+class FreeText(_Column, tag="text"):
+    buckets: Annotated[tuple[Annotated[int, Meta(ge=0, lt=HASH_BUCKETS)], ...], Meta(max_length=2**15 - 1)]
+
+    def __post_init__(self) -> None:
+        _require("buckets", _distinct(self.buckets))
+
+
+Column = Numeric | Date | Categorical | FreeText
+
+
+class Classes(Struct):
+    dtype: Annotated[str, Meta(pattern=DTYPES)]
+    values: Annotated[tuple[str | bool | int | float, ...], Meta(min_length=2, max_length=2)]
+
+
+class Reading(Struct):
+    sheet: str | None
+    header_row: Whole | None
+    separator: str | None
+
+
+class Settings(Struct):
+    levels: tuple[float, ...]
+    hidden_layer_sizes: tuple[Whole, ...]
+    n_members: Whole
+    max_epochs: Whole
+    learning_rate: Positive | Literal["auto", "lalr"]
+    crossing_weight: float
+    alpha: Positive | Literal["auto", "inf"]
+    seed: Whole
+    split_by: str | None
+
+
+class Goal(Struct):
+    max_error: Share | None
+    max_missed: Share | None
+    max_false_alarms: Share | None
+    miss_cost: float | None
+    false_alarm_cost: float | None
+    review_cost: float | None
+    capacity: Share | None
+
+
+class Policy(Struct):
+    no_below: Share
+    yes_above: Share
+    standing: Literal["guarantee", "back-test", "estimate", "uncertified"]
+    goal: Goal
+
+
+class Description(Struct):
+    format_version: Annotated[int, Meta(ge=1)]
+    target: str
+    class_names: tuple[str, str]
+    classes: Classes
+    input_names: tuple[str, ...]
+    named: bool
+    columns: tuple[Column, ...]
+    reading: Reading
+    settings: Settings
+    tilt: Positive
+    noise_rate: Share | None
+    policy: Policy | None
+    leaks: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        used = [column.name for column in self.columns]
+        _require("columns", _distinct(used))
+        _require("input_names", _distinct(self.input_names) and set(used) <= set(self.input_names))
+        _require("leaks", _distinct(self.leaks) and set(self.leaks) <= set(used))
+
+
+def decoded(text: str, schema: type[S]) -> S:
+    """Unknown keys are ignored."""
+    try:
+        return msgspec.json.decode(text, type=schema)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        holder, field = re.search(r"at `\$\.(.*)`$", str(error)), re.search(r"required field `(\w+)`", str(error))
+        raise FieldError(".".join(found[1] for found in (holder, field) if found)) from error
+
+
+def _require(field: str, holds: bool) -> None:
+    if not holds:
+        raise ValueError(f"Invalid required field `{field}`")
+
+
+def _distinct(values: Sequence[object]) -> bool:
+    return len(set(values)) == len(values)
