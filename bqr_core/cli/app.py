@@ -31,6 +31,10 @@ def run(args: argparse.Namespace) -> int:
         if not args.samples.is_dir():
             raise InputError(f"--samples: {args.samples} is not a folder. Give the folder that holds your tables.")
         environment["BQR_SAMPLES_DIR"] = str(args.samples.resolve())
+        from bqr_core.data.samples import folder_notes
+
+        for note in folder_notes(str(args.samples)):
+            print(f"bqr: --samples: {note}", file=sys.stderr, flush=True)
     if os.name == "posix":
         os.execve(sys.executable, command, environment)  # so that a signal meant for the app reaches it
     try:

@@ -22,4 +22,5 @@ def find_column(name: str, names: Sequence[str]) -> str:
 
     nearest = [other for other in sorted(names, key=nearness, reverse=True)[:3] if nearness(other) >= 0.6]
     hint = f"Did you mean {listed(nearest, joiner='or')}?" if nearest else f"The columns are {listed(names, most=25)}."
+    hint += "" if name.isascii() else " If letters look wrong, set the file's encoding."
     raise InputError(f"There is no column called {quoted(name)}. {hint}")

@@ -4,14 +4,18 @@ import os
 import re
 import tomllib
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from bqr_core.data.business import BUSINESS_TARGET, business_table
+from bqr_core.data.columns.converting import holds_numbers
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_dataset
-from bqr_core.data.reading import read_file
+from bqr_core.data.labels import FEWEST_ROWS_OF_A_CLASS
+from bqr_core.data.reading import load_table, read_file
 from bqr_core.data.synthetic import CURVES, xd6
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
@@ -24,7 +28,9 @@ TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods"}
     | {".parquet", ".json", ".jsonl", ".ndjson", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
 )
-_SETTINGS = ("title", "about", "target", "positive", "threshold", "drop", "split_by")
+_VAGUE_SUFFIXES = (".txt", ".dat", ".data", ".json")
+_LONGEST_NOTES = 200_000  # bytes
+_SETTINGS = ("title", "about", "target", "positive", "threshold", "drop", "split_by", "encoding")
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,7 @@ class Sample:
     threshold: float | None = None
     drop: tuple[str, ...] = ()
     split_by: str | None = None
+    encoding: str | None = None
     generated: bool = False
     path: Path | None = None
     modified: float = 0.0
@@ -112,14 +119,48 @@ _DIABETES_NAMES = {
 
 def samples() -> dict[str, Sample]:
     """Every sample by its slug. The teacher's folder is listed afresh, so a table added during a class shows up."""
-    found = {sample.slug: sample for sample in _BUILT_IN}
-    folder = os.environ.get(SAMPLES_VARIABLE)
+    return _list_samples()[0]
+
+
+def folder_notes(folder: str | None = None) -> list[str]:
+    """What the teacher should know: which files are not offered, and which are under another name than their own."""
+    return _list_samples(folder)[1]
+
+
+def _list_samples(folder: str | None = None) -> tuple[dict[str, Sample], list[str]]:
+    found, notes = {sample.slug: sample for sample in _BUILT_IN}, []
+    folder = folder or os.environ.get(SAMPLES_VARIABLE)
     for path in sorted(Path(folder).glob("[!.~]*")) if folder else ():
-        if _unpacked(path).suffix.lower() in TABLE_SUFFIXES and path.is_file() and path.stem.lower() != "readme":
-            stem = re.sub(r"[^\w-]+", "_", _unpacked(path).stem.lower()).strip("_") or "table"
-            slug = stem if stem not in (*found, UPLOAD_SLUG) else f"{stem}_{path.suffix.lower()[1:]}"
-            found.setdefault(slug, _teachers_sample(slug, path))
-    return found
+        if not path.is_file() or path.suffix.lower() == ".toml" or path.stem.lower() == "readme":
+            continue
+        if not _is_table(path, path.stat().st_mtime):
+            notes.append(f"{quoted(path.name)} is not offered, as it holds no table that a model could learn from.")
+            continue
+        stem = re.sub(r"[^\w-]+", "_", _unpacked(path).stem.lower()).strip("_") or "table"
+        longer = f"{stem}_{path.suffix.lower()[1:]}"
+        names = chain([stem, longer], (f"{longer}_{number}" for number in count(2)))
+        slug = next(name for name in names if name not in (*found, UPLOAD_SLUG))
+        sample = _teachers_sample(slug, path)
+        if slug != stem:
+            notes.append(f"{quoted(path.name)} is {quoted(slug)} in links, as the name {quoted(stem)} is taken.")
+        if any(other.title == sample.title for other in found.values()):
+            sample = replace(sample, title=f"{sample.title} ({path.name})")
+        found[slug] = sample
+    return found, notes
+
+
+@lru_cache(maxsize=256)
+def _is_table(path: Path, modified: float) -> bool:
+    """Told by its name. But a small .txt, .dat or .json file may as well hold notes, so that is looked into."""
+    suffix = _unpacked(path).suffix.lower()
+    if suffix not in _VAGUE_SUFFIXES or path.stat().st_size > _LONGEST_NOTES:
+        return suffix in TABLE_SUFFIXES
+    try:
+        frame = load_table(read_file(path)).frame
+    except InputError:
+        return False
+    may_be_target = (holds_numbers(cells) or 1 < cells.nunique() <= len(cells) / 2 for _, cells in frame.items())
+    return len(frame) >= 2 * FEWEST_ROWS_OF_A_CLASS and frame.shape[1] > 1 and any(may_be_target)
 
 
 def find_sample(slug: str) -> Sample:
@@ -135,7 +176,8 @@ def sample_source(choice: Choice) -> Source:
     if sample.fault:
         raise InputError(sample.fault)
     if sample.path:
-        return Source.read(sample.title, read_file(sample.path), choice.reading)
+        reading = replace(choice.reading, encoding=choice.reading.encoding or sample.encoding)
+        return Source.read(sample.title, read_file(sample.path), reading)
     return Source.of(sample.title, _built_in_table(sample.slug, choice.rows, choice.seed))
 
 
@@ -195,6 +237,7 @@ def _teachers_sample(slug: str, path: Path) -> Sample:
             threshold=float(settings.pop("threshold")) if "threshold" in settings else None,
             drop=_texts(settings.pop("drop", [])),
             split_by=str(settings.pop("split_by", "")) or None,
+            encoding=str(settings.pop("encoding", "")) or None,
         )
         if settings:
             raise ValueError(f"{listed(settings)} is not one of {', '.join(_SETTINGS)}")

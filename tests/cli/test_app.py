@@ -8,7 +8,8 @@ from bqr_core.cli import main
 from bqr_core.data.paths import app_folder
 
 
-def test_flags_reach_streamlit(monkeypatch, tmp_path):
+def test_flags_reach_streamlit(monkeypatch, tmp_path, capsys):
+    (tmp_path / "notes.txt").write_text("Bring a laptop.")
     started = []
     monkeypatch.setattr(os, "execve", lambda _, command, env: started.append((command, env)))
     monkeypatch.setattr("subprocess.call", lambda command, env: started.append((command, env)))
@@ -17,6 +18,7 @@ def test_flags_reach_streamlit(monkeypatch, tmp_path):
     command, environment = started[0]
     assert command[-3:] == [str(app_folder() / "app.py"), "--server.port=9000", "--server.address=::1"]
     assert environment["BQR_SAMPLES_DIR"] == str(tmp_path.resolve())
+    assert "notes.txt" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

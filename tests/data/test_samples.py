@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bqr_core import InputError, make_dataset
-from bqr_core.data.samples import load_sample, samples
+from bqr_core.data.samples import folder_notes, load_sample, samples
 
 TABLE = "weight,colour,ripe,sold\n" + "".join(
     f"{100 + 7.5 * (row * 13 % 40)},{'red' if row % 3 else 'green'},{'yes' if row % 4 else 'no'},{row % 2}\n"
@@ -52,11 +52,45 @@ def test_a_teachers_table_is_a_sample_under_its_name(folder):
     assert load_sample("d1").curve
 
 
+def test_every_table_of_one_name_is_offered_and_the_teacher_is_told(folder):
+    for name in ("Fruit stall.csv", "fruit stall!.csv", "fruit_stall.csv", "fruit_stall.txt"):
+        (folder / name).write_text(TABLE)
+    own = {slug: sample for slug, sample in samples().items() if sample.path}
+    assert list(own) == ["fruit_stall", "fruit_stall_csv", "fruit_stall_csv_2", "fruit_stall_txt"]
+    assert len({sample.title for sample in own.values()}) == 4
+    assert all(slug in note for slug, note in zip(list(own)[1:], folder_notes(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("notes.txt", "Bring a laptop.\n"),
+        ("notes.txt", "".join(f"In week {week}, read chapter {week}, then do its exercises.\n" for week in range(12))),
+        (
+            "plan.txt",
+            "Week one\n\n- upload, then train\n- ask why\n\nWeek two\n\n- noise\n- bands\n- a quiz, open book\n",
+        ),
+        ("settings.json", '{"theme": "dark", "size": 3}'),
+        ("slides.pdf", "%PDF-1.7"),
+    ],
+)
+def test_what_is_no_table_is_reported_and_not_offered(folder, name, text):
+    (folder / name).write_text(text)
+    (note,) = folder_notes()
+    assert name in note and not any(sample.path for sample in samples().values())
+
+
 def test_a_teacher_can_set_the_question(folder):
     (folder / "fruit.csv").write_text(TABLE)
     (folder / "fruit.toml").write_text('title = "Fruit"\ntarget = "ripe"\npositive = "no"\ndrop = ["sold"]')
     dataset = load_sample("fruit")
     assert (dataset.name, dataset.labels.sum(), list(dataset.features)) == ("Fruit", 10, ["weight", "colour"])
+
+
+def test_a_teacher_can_set_the_encoding(folder):
+    (folder / "fruit.csv").write_text(TABLE.replace("red", "červená"), encoding="cp1250")
+    (folder / "fruit.toml").write_text('encoding = "cp1250"')
+    assert "červená" in set(load_sample("fruit").features["colour"])
 
 
 @pytest.mark.parametrize("settings", ["target = ", 'taget = "ripe"', 'threshold = "high"'])

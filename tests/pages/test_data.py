@@ -100,6 +100,17 @@ def test_a_teachers_table_opens_by_name_and_a_broken_one_says_so(open_page, tmp_
     assert "cannot be used, so another sample is shown" in text(open_page("data", data="broken"))
 
 
+def test_the_host_is_told_of_names_that_collide_and_of_a_file_that_is_no_table(open_page, tmp_path, monkeypatch):
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    for name in ("Our orders.csv", "our orders!.csv", "our_orders.csv"):
+        ORDERS.to_csv(tmp_path / name, index=False)
+    (tmp_path / "notes.txt").write_text("Bring a laptop.")
+    page = open_page("data", data="our_orders_csv_2")
+    assert page.selectbox(key="data.table").options[:4] == ["Our orders", "our orders!", "our_orders", "D1: a wave"]
+    (notice,) = (one.markdown[0].value for one in page.expander if "host" in one.label)
+    assert "notes.txt" in notice and "our_orders_csv_2" in notice
+
+
 def test_a_teachers_table_with_several_classes_opens_on_the_commonest(open_page, tmp_path, monkeypatch):
     monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
     ORDERS[["load", "depot"]].to_csv(tmp_path / "depots.csv", index=False)

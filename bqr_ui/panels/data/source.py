@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bqr_core.data.dataset import Choice
-from bqr_core.data.samples import UPLOAD_SLUG, samples
+from bqr_core.data.samples import UPLOAD_SLUG, folder_notes, samples
 from bqr_ui import controls, data
 from bqr_ui.panels.data.drafts import Draft
 from bqr_ui.text import sentence
@@ -45,3 +45,5 @@ def show_sample(draft: Draft) -> None:
             controls.number("Seed", "data_seed", *data.SEEDS, help="Another seed draws other rows in the same way.")
     if sample:
         st.caption(sentence(sample.about))
+    if sample and (notes := folder_notes()):
+        st.expander("For the host: check the samples folder").markdown("\n".join(f"- {sentence(n)}" for n in notes))
