@@ -1,36 +1,30 @@
-"""What the pages share. Internal."""
+"""What the pages share. Internal.
 
-from bqr_ui import link
+Pages and panels reach all of it through ``import bqr_ui as ui``: the common helpers by their own names, and the rest
+through their module, as in ``ui.policy.current_decision``.
+"""
+
+from bqr_ui import data, link, models, notices, player, policy, recipe, runs, snippets
+from bqr_ui.analysis import current_analysis
 from bqr_ui.components import chart
 from bqr_ui.controls import choice, number, slider, toggle
 from bqr_ui.data import current_dataset
-from bqr_ui.frame import start_page
-from bqr_ui.glossary import term
+from bqr_ui.downloads import download
+from bqr_ui.frame import start_page, verdict
+from bqr_ui.glossary import ASSETS, term
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.navigation import go_to, page_link
 from bqr_ui.recipe import current_recipe
 from bqr_ui.runs import current_run
+from bqr_ui.snippets import offer_python
 from bqr_ui.text import literal, sentence
+from bqr_ui.uploads import file_box
 from bqr_ui.waiting import await_result, cached, follow
+from bqr_ui.widgets import select, showing
 
 __all__ = [
-    "await_result",
-    "cached",
-    "chart",
-    "choice",
-    "current_dataset",
-    "current_recipe",
-    "current_run",
-    "follow",
-    "go_to",
-    "link",
-    "literal",
-    "number",
-    "page_link",
-    "sentence",
-    "slider",
-    "start_page",
-    "term",
-    "toggle",
-    "visitor",
-]
+    "ASSETS", "await_result", "cached", "chart", "choice", "current_analysis", "current_dataset", "current_recipe",
+    "current_run", "data", "download", "file_box", "follow", "go_to", "link", "literal", "models", "notices", "number",
+    "offer_python", "page_link", "player", "policy", "recipe", "runs", "select", "sentence", "showing", "slider",
+    "snippets", "start_page", "term", "toggle", "verdict", "visitor",
+]  # fmt: skip

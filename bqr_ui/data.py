@@ -9,12 +9,12 @@ import streamlit as st
 
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source
 from bqr_core.data.labels import number_text
-from bqr_core.data.samples import UPLOAD_SLUG, Sample, sample_dataset, sample_source, samples
+from bqr_core.data.reading import ReadOptions
+from bqr_core.data.samples import UPLOAD_SLUG, Sample, find_sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
-from bqr_core.work import blocking
 from bqr_ui import link
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.notices import notify
@@ -42,6 +42,10 @@ class Upload:
     @classmethod
     def of(cls, name: str, content: bytes) -> "Upload":
         return cls(name, content, hashlib.sha256(content).hexdigest())
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.name, self.digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +105,12 @@ def starting_choice(sample: Sample) -> Choice:
 def source_for(choice: Choice, upload: Upload | None = None) -> Source:
     """The table that a choice is about, read once for all who ask."""
     if upload:
-        key = ("source", upload.digest, upload.name, choice.reading)
-        return await_result(
-            key, lambda: blocking(Source.read, upload.name, upload.content, choice.reading), "Reading the file"
-        )
-    sample_key = ("source", samples().get(choice.sample or ""), choice.rows, choice.seed)
-    return await_result(sample_key, lambda: blocking(sample_source, choice), "Loading the sample")
+        return await_result("Reading the file", _read_upload, upload, choice.reading)
+    return await_result("Loading the sample", _load_sample, find_sample(choice.sample or ""), choice.rows, choice.seed)
 
 
 def dataset_for(choice: Choice, upload: Upload | None = None) -> Dataset:
-    source = source_for(choice, upload)
-    key = ("dataset", upload.digest if upload else samples().get(choice.sample or ""), choice)
-    return await_result(key, lambda: blocking(_splittable_dataset, source, choice), "Labelling the rows")
+    return await_result("Labelling the rows", _splittable_dataset, source_for(choice, upload), choice)
 
 
 def use(dataset: Dataset, upload: Upload | None = None) -> None:
@@ -125,6 +123,14 @@ def use(dataset: Dataset, upload: Upload | None = None) -> None:
         link.write(data=dataset.choice.sample, **_question_as_link(dataset.choice))
     link.write(model=None)  # whoever picks new data wants its answers, not a saved model's
     visitor().keep("data.prefers_upload", upload is not None)
+
+
+def _read_upload(upload: Upload, reading: ReadOptions) -> Source:
+    return Source.read(upload.name, upload.content, reading)
+
+
+def _load_sample(sample: Sample, rows: int, seed: int) -> Source:
+    return sample_source(sample.choice(rows, seed))
 
 
 def _splittable_dataset(source: Source, choice: Choice) -> Dataset:

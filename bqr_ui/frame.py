@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.errors import InputError
 from bqr_ui import link, notices, snippets, waiting
@@ -33,13 +34,14 @@ def run_page(menu: Menu) -> None:
     notices.start(page.url_path)
     link.drop_unknown()
     waiting.start()
+    snippets.start()
     show_menu(menu)
     reserve_sidebar()
     with st.sidebar:
         _redraw_on_reconnection()
     try:
         page.run()
-        snippets.show(page.url_path)
+        snippets.show()
         waiting.keep_following()
     except Exception as error:
         show_error(error)
@@ -62,6 +64,11 @@ def start_page(question: str, terms: Sequence[str] = ()) -> None:
             else "Whoever opens it sees the same settings and numbers."
         )
     notices.show_here()
+
+
+def verdict(text: str, area: DeltaGenerator | None = None) -> None:
+    """The page's answer, in plain text. It goes in ``area`` if a place was kept for it higher up."""
+    (area or st).markdown(f"##### {sentence(text)}", anchors=False)
 
 
 def show_error(error: Exception) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from bqr_core.jobs.calls import give_key, key_of
 from bqr_core.models.file.storage import MOST_MEGABYTES, parse_model
 from bqr_core.models.model import Model
 from bqr_core.stats.policy import Policy
@@ -22,7 +23,7 @@ FILE_NEEDED = (
 
 
 @dataclass(frozen=True, eq=False)
-class InUse:
+class ActiveModel:
     """``key`` stands for the model with its policy. A saved model has no run."""
 
     model: Model
@@ -30,8 +31,11 @@ class InUse:
     name: str
     run: Run | None = None
 
+    def __post_init__(self) -> None:
+        give_key(self.model, key_of(self.key))
 
-def current_model() -> InUse:
+
+def current_model() -> ActiveModel:
     if saved := answering_saved_model():
         name_in_sidebar(saved.name, "A saved model")
         return saved
@@ -41,15 +45,15 @@ def current_model() -> InUse:
     return trained_model(run, current_policy(run))
 
 
-def trained_model(run: Run, policy: Policy) -> InUse:
-    return InUse(run.model_under(policy), (run.key, policy), run.dataset.name, run)
+def trained_model(run: Run, policy: Policy) -> ActiveModel:
+    return ActiveModel(run.model_under(policy), (run.key, policy), run.dataset.name, run)
 
 
-def saved_model() -> InUse | None:
+def saved_model() -> ActiveModel | None:
     return visitor().get("models.saved")
 
 
-def answering_saved_model() -> InUse | None:
+def answering_saved_model() -> ActiveModel | None:
     """The saved model, if the link has it answer in place of the one trained here."""
     return saved_model() if link.slug("model", (TRAINED, UPLOAD), TRAINED) == UPLOAD else None
 
@@ -59,6 +63,6 @@ def model_box() -> None:
 
 
 def _open(upload: Upload) -> None:
-    visitor().keep("models.saved", InUse(parse_model(upload.content), upload.digest, upload.name))
+    visitor().keep("models.saved", ActiveModel(parse_model(upload.content), upload.digest, upload.name))
     link.write(model=UPLOAD)
     notices.dismiss()

@@ -11,16 +11,15 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.figures.train.playback import HEIGHT, UNITS, bands_figure, loss_figure, snapshot
 from bqr_core.records import Recipe
 from bqr_core.studies.train.playback import Pinned, kept_position, set_stage
-from bqr_core.studies.training import Moment, Run
+from bqr_core.studies.training import Moment, Run, train
 from bqr_ui.components import mount
-from bqr_ui.runs import training
 from bqr_ui.waiting import follow
 
 _RESENT = 3  # Streamlit may skip a message when the next one is hard on its heels
 
 
 @dataclass
-class _Reel:
+class _Playback:
     """A run as the browser wants it. The tab keeps it, as making it anew is half the cost of drawing the page."""
 
     first: Moment
@@ -36,28 +35,27 @@ def watch_training(
     dataset: Dataset, recipe: Recipe, status: DeltaGenerator, pinned: Pinned | None = None
 ) -> Run | None:
     """Train, with progress in ``status``, and play it here. Returns the run once there is one."""
-    key, make_work, label = training(dataset, recipe)
-    name = str(hash(key))
     player, feed = st.container(), st.empty()
 
     def send_news(frames: Sequence[Moment]) -> None:
-        if reel is None or frames[0] is not reel.first:
+        if playback is None or frames[0] is not playback.first:
             st.rerun()  # the figures are built from the first frame
-        sent = len(reel.snapshots)
+        sent = len(playback.snapshots)
         if len(frames) > sent:
-            reel.add(frames)
+            playback.add(frames)
             with feed:
-                mount("player", {"run": name, "frames": reel.snapshots[max(0, sent - _RESENT) :]}, key=None)
+                mount("player", {"run": name, "frames": playback.snapshots[max(0, sent - _RESENT) :]}, key=None)
 
     with status:
-        job = follow(key, make_work, label, send_news)
+        job = follow("Training", train, dataset, recipe, on_news=send_news)
+    name = str(hash(job.key))
     ended, run = job.ended, job.result  # in this order, since the job may end in between
     frames: Sequence[Moment] = run.moments if run else job.partial or ()
-    reel = _reel(dataset, frames, pinned) if frames else None
+    playback = _playback(dataset, frames, pinned) if frames else None
     data = {"run": name, "complete": ended or bool(run), "height": HEIGHT, "units": UNITS, "figures": [], "frames": []}
-    if reel:
+    if playback:
         loss = loss_figure(run.kept_step if run else None, pinned).to_json(validate=False)
-        data |= {"figures": [reel.bands, loss], "frames": reel.snapshots[: len(frames)]}
+        data |= {"figures": [playback.bands, loss], "frames": playback.snapshots[: len(frames)]}
     if run:
         data["kept"] = kept_position(frames, run.kept_step)
     with player:
@@ -65,10 +63,10 @@ def watch_training(
     return run
 
 
-def _reel(dataset: Dataset, frames: Sequence[Moment], pinned: Pinned | None) -> _Reel:
-    reel: _Reel | None = st.session_state.get("player.reel")
-    if reel is None or reel.first is not frames[0] or reel.pinned is not pinned:
+def _playback(dataset: Dataset, frames: Sequence[Moment], pinned: Pinned | None) -> _Playback:
+    playback: _Playback | None = st.session_state.get("player.playback")
+    if playback is None or playback.first is not frames[0] or playback.pinned is not pinned:
         bands = bands_figure(set_stage(dataset, frames[0]), pinned).to_json(validate=False)
-        reel = st.session_state["player.reel"] = _Reel(frames[0], pinned, bands)
-    reel.add(frames)
-    return reel
+        playback = st.session_state["player.playback"] = _Playback(frames[0], pinned, bands)
+    playback.add(frames)
+    return playback

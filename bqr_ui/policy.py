@@ -9,9 +9,8 @@ from bqr_core.stats.policy import Goal, Policy
 from bqr_core.studies.decide.decision import DEFAULT_CAP, Decision, decide, default_goal
 from bqr_core.studies.decide.evidence import gather_evidence
 from bqr_core.studies.training import Run
-from bqr_core.work import blocking
 from bqr_ui import controls, link
-from bqr_ui.waiting import await_result
+from bqr_ui.waiting import await_result, cached
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,8 @@ def current_decision(run: Run) -> Decision:
 
 
 def decision_for(run: Run, goal: Goal) -> Decision:
-    evidence = await_result(("evidence", run.key), lambda: blocking(gather_evidence, run), "Checking the held-out rows")
-    return decide(run, goal, evidence)
+    evidence = await_result("Checking the held-out rows", gather_evidence, run)
+    return cached(decide, run, goal, evidence)
 
 
 def current_policy(run: Run) -> Policy:

@@ -13,7 +13,7 @@ DEFAULT = Recipe()
 
 
 @dataclass(frozen=True)
-class Options:
+class ChoiceSetting:
     """A setting that is one of a few values, each with its slug and its label."""
 
     label: str
@@ -36,7 +36,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Span:
+class NumberSetting:
     """A setting that is any number between two."""
 
     label: str
@@ -73,16 +73,16 @@ _RATES = _AUTOMATIC | _numbers(0.0003, 0.001, 0.003, 0.01, 0.03, 0.1) | {"lalr":
 _ALPHAS = _AUTOMATIC | _numbers(0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0)
 _DEVICES = _AUTOMATIC | {"cpu": ("cpu", "CPU"), "cuda": ("cuda", "NVIDIA GPU"), "mps": ("mps", "Apple GPU")}
 
-SETTINGS: dict[str, Options | Span] = {
-    "levels": Options("Levels", "levels", "level", _LEVELS),
-    "hidden_layer_sizes": Options("Layers", "layers", "layers", _LAYERS),
-    "n_members": Span("Members", "members", "member", 1, 10, 1),
-    "max_epochs": Span("Most epochs", "epochs", "epoch", 1, 500, 10),
-    "learning_rate": Options("Learning rate", "rate", "learning_rate", _RATES),
-    "crossing_weight": Span("Crossing weight", "crossing", "crossing", 0.0, 10.0, 0.5),
-    "alpha": Options("Label tolerance (α)", "alpha", "alpha", _ALPHAS),
-    "seed": Span("Seed", "seed", "seed", 0, 999_999, 1),
-    "device": Options("Device", "device", "device", _DEVICES),
+SETTINGS: dict[str, ChoiceSetting | NumberSetting] = {
+    "levels": ChoiceSetting("Levels", "levels", "level", _LEVELS),
+    "hidden_layer_sizes": ChoiceSetting("Layers", "layers", "layers", _LAYERS),
+    "n_members": NumberSetting("Members", "members", "member", 1, 10, 1),
+    "max_epochs": NumberSetting("Most epochs", "epochs", "epoch", 1, 500, 10),
+    "learning_rate": ChoiceSetting("Learning rate", "rate", "learning_rate", _RATES),
+    "crossing_weight": NumberSetting("Crossing weight", "crossing", "crossing", 0.0, 10.0, 0.5),
+    "alpha": ChoiceSetting("Label tolerance (α)", "alpha", "alpha", _ALPHAS),
+    "seed": NumberSetting("Seed", "seed", "seed", 0, 999_999, 1),
+    "device": ChoiceSetting("Device", "device", "device", _DEVICES),
 }
 
 

@@ -1,16 +1,14 @@
 """The trained model that the link describes. Every page asks for it here, so that all share one job."""
 
-from collections.abc import Callable, Hashable
-
 import streamlit as st
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.samples import load_sample
+from bqr_core.jobs.calls import KeyedCall
 from bqr_core.records import Recipe
 from bqr_core.studies.train.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run, train
 from bqr_core.words import counted
-from bqr_core.work import Work, blocking
 from bqr_ui.data import current_dataset
 from bqr_ui.hosting.room import ROOM
 from bqr_ui.recipe import DEFAULT, current_recipe, differences
@@ -18,20 +16,15 @@ from bqr_ui.text import literal
 from bqr_ui.waiting import await_result, cached
 
 
-def training(dataset: Dataset, recipe: Recipe) -> tuple[Hashable, Callable[[], Work[Run]], str]:
-    """The arguments of ``await_result`` or ``follow`` that train this model."""
-    return ("run", dataset.fingerprint, recipe), lambda: train(dataset, recipe), "Training"
-
-
 def current_run() -> Run:
     dataset = current_dataset()
     recipe = current_recipe()
     show_in_sidebar(dataset, recipe)
-    return await_result(*training(dataset, recipe))
+    return await_result("Training", train, dataset, recipe)
 
 
 def evaluation_of(run: Run) -> Evaluation:
-    return await_result(("evaluation", run.key), lambda: blocking(evaluate, run), "Scoring the held-out rows")
+    return await_result("Scoring the held-out rows", evaluate, run)
 
 
 def show_in_sidebar(dataset: Dataset, recipe: Recipe) -> None:
@@ -50,10 +43,10 @@ def reserve_sidebar() -> None:
 
 
 def home_dataset() -> Dataset:
-    return cached("home dataset", lambda: load_sample("d1"))
+    return cached(load_sample, "d1")
 
 
 def prepare_home() -> None:
     """Start on the home page's model while the first browser is still loading."""
-    key, make_work, _ = training(home_dataset(), DEFAULT)
-    ROOM.scheduler.submit(key, make_work, owner="server")
+    call = KeyedCall(train, home_dataset(), DEFAULT)
+    ROOM.scheduler.submit(call.key, call.work, owner="server")

@@ -6,13 +6,14 @@ The page's thread only watches. A click or a refresh interrupts the watching, ne
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar, overload
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.errors import InputError
+from bqr_core.jobs.calls import KeyedCall
 from bqr_core.jobs.job import Job
 from bqr_core.jobs.scheduler import QueueFullError
 from bqr_core.work import Work
@@ -20,6 +21,7 @@ from bqr_ui.hosting.room import ROOM
 from bqr_ui.hosting.visitors import tab_id, visitor
 from bqr_ui.text import sentence
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 TICK_SECONDS = 0.4
@@ -35,7 +37,7 @@ class JobFailedError(Exception):
 
 
 @dataclass
-class _Watch:
+class _ProgressBar:
     """A job's progress bar on this run of the page."""
 
     job: Job[Any]
@@ -55,13 +57,18 @@ class _Watch:
             self.bar.progress(*now)
 
 
-def await_result(key: Hashable, make_work: Callable[[], Work[T]], label: str) -> T:
-    """What the work returns. Everyone who asks for this key shares one computation, and later its cached result.
+@overload
+def await_result(label: str, study: Callable[P, Work[T]], /, *args: P.args, **kwargs: P.kwargs) -> T: ...
+@overload
+def await_result(label: str, study: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T: ...
+def await_result(label: str, study: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """What ``study(*args, **kwargs)`` gives. Everyone who asks the same shares one job, and later its cached result.
 
-    ``label`` names the job on its page: a new key under the same label lets the old job go.
+    ``label`` names the job on its page: other arguments under the same label let the old job go.
+    ``jobs/calls.py`` says what an argument may be.
     """
     area = st.empty()
-    job = _submit(key, make_work, label, area)
+    job = _submit(KeyedCall(study, *args, **kwargs), label, area)
     if not job.wait(_GLANCE_SECONDS):
         watch = _watch(job, label, area)
         while not job.wait(TICK_SECONDS):
@@ -73,14 +80,19 @@ def await_result(key: Hashable, make_work: Callable[[], Work[T]], label: str) ->
 
 
 def follow(
-    key: Hashable, make_work: Callable[[], Work[T]], label: str, on_news: Callable[[Any], object] | None = None
+    label: str,
+    study: Callable[..., Work[T]],
+    /,
+    *args: Any,
+    on_news: Callable[[Any], object] | None = None,
+    **kwargs: Any,
 ) -> Job[T]:
     """The job as it stands now, without waiting. The page is run again when it ends.
 
     It is also run again for each new partial answer, unless ``on_news`` takes those.
     """
     area = st.empty()
-    job = _submit(key, make_work, label, area)
+    job = _submit(KeyedCall(study, *args, **kwargs), label, area)
     if job.wait(_GLANCE_SECONDS):
         return _settle(job, label, area)
     watch = _watch(job, label, area)
@@ -89,12 +101,13 @@ def follow(
     return job
 
 
-def cached(key: Hashable, compute: Callable[[], T]) -> T:
+def cached(study: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """For what is too quick to be a job, but too slow to repeat at every click."""
-    value = ROOM.cache.get(key, _MISSING)
+    call = KeyedCall(study, *args, **kwargs)
+    value = ROOM.cache.get(call.key, _MISSING)
     if value is _MISSING:
-        value = compute()
-        ROOM.cache.put(key, value)
+        value = call.compute()
+        ROOM.cache.put(call.key, value)
     return value
 
 
@@ -109,7 +122,7 @@ def working_on(dataset: Dataset) -> None:
 
 def keep_following() -> None:
     """Once the page is drawn, move its bars until it has to be drawn again."""
-    watches: list[_Watch] = st.session_state["waiting.followed"]
+    watches: list[_ProgressBar] = st.session_state["waiting.followed"]
     # React shows a newly loaded kind of widget only when idle, which a slow browser never is while bars move.
     # Drawing the page again shows it at once, so that is done now and then, ever more rarely.
     patience = st.session_state.pop("waiting.patience", _FIRST_REDRAW_SECONDS)
@@ -131,13 +144,13 @@ def keep_following() -> None:
             watch.draw()
 
 
-def _submit(key: Hashable, make_work: Callable[[], Work[T]], label: str, area: DeltaGenerator) -> Job[T]:
-    if key in _halted():
-        return _halted()[key]
+def _submit(call: KeyedCall, label: str, area: DeltaGenerator) -> Job[Any]:
+    if call.key in _halted():
+        return _halted()[call.key]
     large = st.session_state.get("waiting.large", False)
     while True:
         try:
-            return ROOM.scheduler.submit(key, make_work, owner=visitor(), slot=(tab_id(), label), large=large)
+            return ROOM.scheduler.submit(call.key, call.work, owner=visitor(), slot=(tab_id(), label), large=large)
         except QueueFullError:
             area.warning(
                 f"The server is full: {ROOM.scheduler.max_waiting} jobs are waiting in line. "
@@ -147,9 +160,9 @@ def _submit(key: Hashable, make_work: Callable[[], Work[T]], label: str, area: D
             time.sleep(5 * TICK_SECONDS)
 
 
-def _watch(job: Job[Any], label: str, area: DeltaGenerator) -> _Watch:
+def _watch(job: Job[Any], label: str, area: DeltaGenerator) -> _ProgressBar:
     row = area.container(horizontal=True, vertical_alignment="bottom")
-    watch = _Watch(job, label, row.empty(), job.news)
+    watch = _ProgressBar(job, label, row.empty(), job.news)
     watch.draw()
     row.button("Stop", key=f"stop {id(job)} {label}", icon=":material/stop:", on_click=_stop, args=(job,))
     return watch

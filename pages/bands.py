@@ -4,6 +4,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.bands.latent import bands_chart, coverage_chart
+from bqr_core.report.snippets import endings
 from bqr_core.studies.bands.latent import latent_bands, leading_column
 from bqr_ui.panels.bands import cut_points
 from bqr_ui.panels.bands.caption import caption
@@ -17,7 +18,7 @@ run = ui.current_run()
 answer, ranked = st.empty(), all_rows(run.dataset)
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    first = ui.cached(("leading column", run.key), lambda: leading_column(run))
+    first = ui.cached(leading_column, run)
     picked = pick_column("Along", run.dataset, [*run.dataset.features.columns, ranked], first or ranked)
     readings = {"pooled": "Pooled", "heads": "Raw heads", "cuts": "More cut-points"}
     reading = ui.choice("Bands", "bands", readings, help="\n\n".join(map(ui.term, ("pooled", "head", "cut_point"))))
@@ -28,7 +29,8 @@ if reading == "cuts":
     bands = cut_points.show(run, column, more_controls)
 else:
     bands = latent_bands(run, column=column, pooled=reading == "pooled")
-answer.markdown(f"##### {ui.sentence(bands.verdict)}", anchors=False)
+    ui.offer_python(ui.snippets.trained, lambda: endings.bands(run, column=column, pooled=reading == "pooled"))
+ui.verdict(bands.verdict, answer)
 
 main, side = st.columns([5, 2]) if bands.coverage else (st.container(), st.container())
 with main:

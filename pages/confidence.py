@@ -4,6 +4,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.confidence.retention import error_curve, retention_curve
+from bqr_core.report.snippets import endings
 from bqr_core.studies.confidence.retention import confidence
 from bqr_core.words import out_of
 from bqr_ui.panels.confidence import evidence
@@ -19,7 +20,7 @@ min_confidence = ui.slider(
     "Answer only when confidence δ is at least", "delta", 0.0, 0.5, 0.2, 0.01, help=ui.term("confidence")
 )
 result = confidence(run.held_out, min_confidence=min_confidence)
-answer.markdown(f"##### {ui.sentence(result.verdict)}", anchors=False)
+ui.verdict(result.verdict, answer)
 
 left, right = st.columns(2)
 with left:
@@ -50,3 +51,5 @@ evidence.show_roc(run, min_confidence)
 st.subheader("Is δ the best guide?", anchor=False)
 if ui.toggle("Compare it with the Trust Score and a cross-entropy network", "trust", help=ui.term("trust_score")):
     evidence.show_rivals(run)
+
+ui.offer_python(ui.snippets.trained, lambda: endings.retention(min_confidence))

@@ -3,14 +3,14 @@
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.report.snippets import endings
 from bqr_ui.panels.data import checks, drafts, question, reading, table
 from bqr_ui.panels.data import source as data_source
-from bqr_ui.runs import show_in_sidebar
 
 ui.start_page("What do you want to predict?", terms=("target", "held_out", "leak"))
 dataset = ui.current_dataset()
 recipe, draft = ui.current_recipe(), drafts.current_draft(dataset)
-show_in_sidebar(dataset, recipe)
+ui.runs.show_in_sidebar(dataset, recipe)
 
 answer = st.container()
 controls, evidence = st.columns([1, 2], gap="medium")
@@ -22,7 +22,7 @@ with answer:
     if problem:
         question.show_problem(draft, source, problem, in_use=dataset)
     else:
-        st.markdown(f"##### {ui.sentence(dataset.summary)}", anchors=False)
+        ui.verdict(dataset.summary)
 
 with controls:
     data_source.show_sample(draft)
@@ -53,3 +53,5 @@ if source and not problem:
         table.show_rows(source)
     with columns:
         table.show_columns(source, dataset)
+
+ui.offer_python(ui.snippets.labelled, endings.class_counts)

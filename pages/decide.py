@@ -4,26 +4,24 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
+from bqr_core.report.snippets import endings
 from bqr_core.scoring.sentences import leak_warning
 from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
-from bqr_ui.models import answering_saved_model
 from bqr_ui.panels.decide import breakdown, take_away
-from bqr_ui.policy import current_decision, show_goal
-from bqr_ui.runs import evaluation_of
 
 ui.start_page("Which cases need a person?", terms=("policy", "certified", "missed", "false_alarm", "held_out"))
 run = ui.current_run()
 
-if saved := answering_saved_model():
+if saved := ui.models.answering_saved_model():
     about = f"This page is about the model trained on {run.dataset.name}. The saved {saved.name} keeps its own policy."
     st.info(ui.sentence(about), icon=":material/info:")
-show_goal(run)
-decision, leaks = current_decision(run), evaluation_of(run).leaks
+ui.policy.show_goal(run)
+decision, leaks = ui.policy.current_decision(run), ui.runs.evaluation_of(run).leaks
 words = describe(run, decision)
 
 with st.container():  # one element, so that the charts below keep their place as warnings come and go
-    st.markdown(f"##### {ui.sentence(words.verdict)}", anchors=False)
+    ui.verdict(words.verdict)
     st.markdown(ui.sentence(words.promise))
     if decision.looser_caps:
         st.button("Use the lowest cap that can be certified", on_click=ui.link.write, kwargs=decision.looser_caps)
@@ -44,3 +42,4 @@ st.markdown("\n".join(f"- {ui.sentence(line)}" for line in words.assumptions))
 if decision.outcomes.decided.count:
     breakdown.show(run, decision)
 take_away.show(run, decision.policy, leaks)
+ui.offer_python(ui.snippets.trained, lambda: endings.policy_outcomes(decision))

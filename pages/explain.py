@@ -4,21 +4,23 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars, waterfall_chart
+from bqr_core.report.snippets import endings
 from bqr_core.studies.explain import MOST_ROWS, explain_run, later_period_note, waterfall
 from bqr_core.words import chance, quoted
-from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.panels.column_picker import pick_column
 
 ui.start_page("Which columns drive the answer?", terms=("shap", "latent", "smoothed_mean", "held_out"))
 run = ui.current_run()
-result = ui.await_result(("explanation", run.key), lambda: explain_run(run), "Working out SHAP values")
+result = ui.await_result("Working out SHAP values", explain_run, run)
 columns, rows = result.columns, len(result.row_names)
 
-st.markdown(f"##### {ui.sentence(result.verdict)}", anchors=False)
+ui.verdict(result.verdict)
 if note := later_period_note(run):
     st.caption(ui.sentence(note))
 if len(columns) == 1:
-    ui.page_link("explain", "Try a sample with more columns", data="business", **dict.fromkeys(QUESTION_PARAMETERS))
+    ui.page_link(
+        "explain", "Try a sample with more columns", data="business", **dict.fromkeys(ui.data.QUESTION_PARAMETERS)
+    )
 
 overview = st.container()
 shown = MOST_COLUMNS
@@ -55,3 +57,5 @@ with right:
     steps = waterfall(result, int(ui.choice("Row, likeliest first", "explained", names, widget="select")) - 1)
     ui.chart(waterfall_chart(steps), "waterfall")
     st.markdown(ui.sentence(steps.verdict))
+
+ui.offer_python(ui.snippets.trained, lambda: endings.importance(run))

@@ -3,10 +3,6 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_ui.data import kept_upload
-from bqr_ui.player import watch_training
-from bqr_ui.recipe import DEFAULT
-from bqr_ui.runs import home_dataset
 
 ui.start_page("Yes, no, or ask a person?", terms=("latent", "quantile", "pooled", "loss", "epoch"))
 st.markdown(
@@ -18,12 +14,14 @@ with st.container(horizontal=True, gap="small"):
     ui.page_link("data", "**Use your own table**")
     ui.page_link("train", "**Train one yourself**")
     # D1 is easy: under the usual cap, no case would be handed over.
-    strict = {} if kept_upload() or ui.link.get("data") not in (None, "d1") else {"max_error": 0.03}
+    strict = {} if ui.data.kept_upload() or ui.link.get("data") not in (None, "d1") else {"max_error": 0.03}
     ui.page_link("decide", "**See what to hand over**", **strict)
     ui.page_link("lessons", "**Take a five-minute lesson**")
 
 with st.container():
     player, status = st.container(), st.container()
     with player:
-        watch_training(home_dataset(), DEFAULT, status)
-st.caption(f"Learning from generated rows ({ui.literal(home_dataset().name)}), so the true turning points are known.")
+        ui.player.watch_training(ui.runs.home_dataset(), ui.recipe.DEFAULT, status)
+st.caption(
+    f"Learning from generated rows ({ui.literal(ui.runs.home_dataset().name)}), so the true turning points are known."
+)

@@ -24,11 +24,11 @@ with right:
     lengths = {epochs: epochs for epochs in ("10", "100", "1000")}
     epochs = int(ui.choice("Epochs to run", "race_epochs", lengths, "100", help=ui.term("epoch")))
 
-job = ui.follow(("race", run.key, epochs), lambda: race(run, max_epochs=epochs), "Racing")
+job = ui.follow("Racing", race, run, max_epochs=epochs)
 so_far = job.result if job.finished else job.partial
 if so_far is not None:
     result = standings(so_far, target=target, held_out=rows == "held_out")
-    answer.markdown(f"##### {result.verdict}", anchors=False)
+    ui.verdict(result.verdict, answer)
     for warning in result.warnings:
         answer.warning(warning, icon=":material/warning:")
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.panels.lessons.experiments import EXPERIMENTS
 from bqr_ui.panels.lessons.text import read_lessons
 
@@ -73,7 +72,7 @@ else:
                 following = {"lesson": slugs[slugs.index(slug) + 1]}
                 st.button("Next lesson", type="primary", on_click=ui.link.write, kwargs=following)
             else:
-                fresh = dict.fromkeys((*QUESTION_PARAMETERS, "rows", "data_seed", "max_error"))
+                fresh = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "rows", "data_seed", "max_error"))
                 ui.page_link("decide", "**Set a policy of your own**", data="business", **fresh)
             st.button("Predict again", on_click=start_again)
 

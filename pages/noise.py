@@ -1,8 +1,9 @@
 """What do wrong labels do to a model, and can it be undone?"""
 
+from dataclasses import replace
+
 import bqr_ui as ui
 from bqr_ui.panels.noise import labels, races, scores, theory, untwist
-from bqr_ui.runs import show_in_sidebar
 
 VIEWS = {
     "untwist": ("Untwist", untwist.show),
@@ -19,8 +20,8 @@ ui.start_page(
 )
 dataset = ui.current_dataset()
 recipe = ui.current_recipe()
-show_in_sidebar(dataset, recipe)
+ui.runs.show_in_sidebar(dataset, recipe)
 
 view = ui.choice("View", "lab", {slug: label for slug, (label, _) in VIEWS.items()}, label_visibility="collapsed")
 _, show = VIEWS[view]
-show(dataset, recipe)
+show(dataset, replace(recipe, alpha=1.0))  # each view sets α for itself, so all recipes share their fits

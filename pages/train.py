@@ -4,36 +4,34 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.nn.devices import choose_device
+from bqr_core.report.snippets import endings
 from bqr_core.studies.train.playback import pin
-from bqr_ui import recipe as settings
 from bqr_ui.panels.train import result as train_result
-from bqr_ui.player import watch_training
-from bqr_ui.runs import evaluation_of, show_in_sidebar
 
 ui.start_page(
     "How well does the model learn?", terms=("latent", "quantile", "pooled", "loss", "member", "epoch", "held_out")
 )
 dataset = ui.current_dataset()
 recipe = ui.current_recipe()
-show_in_sidebar(dataset, recipe)
+ui.runs.show_in_sidebar(dataset, recipe)
 
 status, stage, result = st.container(key="status"), st.container(), st.container()
 
 # Drawn before anything slow, so that a run that fails or drags can be changed.
 with st.expander("Settings", icon=":material/tune:"):
-    settings.show_settings()
+    ui.recipe.show_settings()
 device_line, comparison = st.empty(), st.container()
 device_line.caption(choose_device(recipe.device).description)
 
 pinned = train_result.pinned_run()
 with stage:
-    run = watch_training(dataset, recipe, status, pinned)
+    run = ui.player.watch_training(dataset, recipe, status, pinned)
 if run:
     device_line.caption(run.device.description)
     with status:
-        evaluation = evaluation_of(run)
+        evaluation = ui.runs.evaluation_of(run)
         below = " The pinned run is compared at the foot of the page." if pinned else ""
-        st.markdown(f"**{ui.sentence(evaluation.verdict)}**{below}")
+        ui.verdict(evaluation.verdict + below)
     with result:
         train_result.show_figures(run, evaluation)
         for note in run.notes:
@@ -41,3 +39,5 @@ if run:
     if pinned:
         with comparison:
             train_result.show_comparison(pinned, pin(run, evaluation))
+
+ui.offer_python(ui.snippets.trained, endings.scores)

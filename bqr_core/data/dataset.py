@@ -96,6 +96,10 @@ class Dataset:
         return len(self.labels)
 
     @property
+    def key(self) -> str:
+        return self.fingerprint
+
+    @property
     def positives(self) -> Rate:
         return Rate.of(self.labels)
 

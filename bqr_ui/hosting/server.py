@@ -30,7 +30,7 @@ _SCRIPTS = {file.name: file for file in (files("bqr_ui") / "web").iterdir() if f
 _SWEEP_SECONDS = 10
 
 
-class Doorway:
+class VisitorMiddleware:
     """Hands each browser its cookie with the first page, and counts its open connections."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -104,7 +104,7 @@ def routes() -> list[BaseRoute]:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(Doorway)]
+    return [Middleware(VisitorMiddleware)]
 
 
 @asynccontextmanager

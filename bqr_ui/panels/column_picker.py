@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Dataset
-from bqr_ui import link
-from bqr_ui.hosting.visitors import visitor
 
 
 def all_rows(dataset: Dataset) -> str:
@@ -20,16 +19,16 @@ def all_rows(dataset: Dataset) -> str:
 def pick_column(label: str, dataset: Dataset, options: Sequence[str], default: str) -> str:
     """A sample's column goes into the link. An upload's stays with its visitor, as a link would give its name away."""
     linked = dataset.choice.sample is not None
-    remembered = link.get("column") if linked else visitor().get("column.of_upload")
+    remembered = ui.link.get("column") if linked else ui.visitor().get("column.of_upload")
     # A name from another table is no nonsense: it stays in the link when the data changes.
     column = str(remembered) if remembered in options else default
     st.session_state["column.picker"] = column
 
     def changed() -> None:
         if linked:
-            link.write(column=st.session_state["column.picker"])
+            ui.link.write(column=st.session_state["column.picker"])
         else:
-            visitor().keep("column.of_upload", st.session_state["column.picker"])
+            ui.visitor().keep("column.of_upload", st.session_state["column.picker"])
 
     st.selectbox(
         label,

@@ -10,15 +10,12 @@ import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.errors import InputError
+from bqr_core.models.model import Model
 from bqr_core.scoring.answers import OUTPUT_COLUMNS
 from bqr_core.scoring.scored_file import ScoredFile, score_in_memory
 from bqr_core.studies.what_if.cases import held_out_file
 from bqr_core.words import counted
-from bqr_ui.data import Upload
-from bqr_ui.downloads import download
-from bqr_ui.models import InUse
-from bqr_ui.uploads import file_box
-from bqr_ui.widgets import select
+from bqr_core.work import Work
 
 _REQUEST, _RESULT = "score.request", "score.result"
 _FILE_HELP = (
@@ -27,53 +24,57 @@ _FILE_HELP = (
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
-    upload: Upload
+class ScoredUpload:
+    upload: ui.data.Upload
     options: ReadOptions
     model_key: Hashable
     file: ScoredFile
     csv: bytes
 
+    @property
+    def key(self) -> Hashable:
+        return self.model_key, self.upload, self.options
 
-def scored_by(in_use: InUse) -> Scored | None:
+
+def scored_by(active: ui.models.ActiveModel) -> ScoredUpload | None:
     """This visitor's last scored file, if it was scored by this model under this policy."""
     kept = ui.visitor().get(_RESULT)
-    return kept if kept and kept.model_key == in_use.key else None
+    return kept if kept and kept.model_key == active.key else None
 
 
-def show(in_use: InUse) -> None:
+def show(active: ui.models.ActiveModel) -> None:
     megabytes = Limits.from_environment().megabytes
-    file_box("Rows to score", "score.file", _ask, help=_FILE_HELP, max_upload_size=megabytes)
+    ui.file_box("Rows to score", "score.file", _ask, help=_FILE_HELP, max_upload_size=megabytes)
     progress = st.container()
-    if scored := scored_by(in_use):
+    if scored := scored_by(active):
         _show_result(scored)
     elif not ui.visitor().get(_REQUEST):
-        _offer_files(in_use)
+        _offer_files(active)
     if request := ui.visitor().get(_REQUEST):  # last, so that the old result stays if this one fails or is stopped
         with progress:
-            _score(in_use, *request)
+            _score(active, *request)
 
 
-def _offer_files(in_use: InUse) -> None:
+def _offer_files(active: ui.models.ActiveModel) -> None:
     with st.container(horizontal=True):
         if stale := ui.visitor().get(_RESULT):
             label = f"Score {ui.literal(stale.upload.name)} again, with this model and policy"
             st.button(label, on_click=_ask, args=(stale.upload, stale.options), wrap=True)
-        if run := in_use.run:
+        if run := active.run:
             st.button(
-                "Try it on the held-out rows", on_click=lambda: _ask(Upload.of("held-out.csv", held_out_file(run)))
+                "Try it on the held-out rows",
+                on_click=lambda: _ask(ui.data.Upload.of("held-out.csv", held_out_file(run))),
             )
 
 
-def _ask(upload: Upload, options: ReadOptions | None = None) -> None:
+def _ask(upload: ui.data.Upload, options: ReadOptions | None = None) -> None:
     ui.visitor().keep(_REQUEST, (upload, options or ReadOptions()))
 
 
-def _score(in_use: InUse, upload: Upload, options: ReadOptions) -> None:
-    key = ("scored", in_use.key, upload.digest, options)
+def _score(active: ui.models.ActiveModel, upload: ui.data.Upload, options: ReadOptions) -> None:
     try:
-        file, csv = ui.await_result(key, lambda: score_in_memory(in_use.model, upload.content, options), "Scoring")
-        ui.visitor().keep(_RESULT, Scored(upload, options, in_use.key, file, csv))
+        file, csv = ui.await_result("Scoring", _score_upload, active.model, upload, options)
+        ui.visitor().keep(_RESULT, ScoredUpload(upload, options, active.key, file, csv))
     except InputError as error:
         st.error(ui.sentence(f"{upload.name}: {error}"), icon=":material/error:")
         ui.visitor().drop(_REQUEST)
@@ -82,10 +83,14 @@ def _score(in_use: InUse, upload: Upload, options: ReadOptions) -> None:
         st.rerun()
 
 
-def _show_result(scored: Scored) -> None:
+def _score_upload(model: Model, upload: ui.data.Upload, options: ReadOptions) -> Work[tuple[ScoredFile, bytes]]:
+    return (yield from score_in_memory(model, upload.content, options))
+
+
+def _show_result(scored: ScoredUpload) -> None:
     file = scored.file
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("Download the scored file", lambda: scored.csv, scored.upload.name, "scored.csv", type="primary")
+        ui.download("Download the scored file", lambda: scored.csv, scored.upload.name, "scored.csv", type="primary")
         st.markdown(f"{ui.literal(scored.upload.name)} · {ui.sentence(file.verdict)}")
         with st.popover("How it is read"):
             _reading_controls(scored)
@@ -102,7 +107,7 @@ def _show_result(scored: Scored) -> None:
     )
 
 
-def _reading_controls(scored: Scored) -> None:
+def _reading_controls(scored: ScoredUpload) -> None:
     rows = scored.file.rows
     settings: dict[str, tuple[str, str, dict[str, str]]] = {
         "sheet": ("Sheet", rows.sheet or "", {name: name for name in rows.sheets}),
@@ -116,4 +121,4 @@ def _reading_controls(scored: Scored) -> None:
             _ask(scored.upload, replace(scored.options, **change))
 
         if len(labels) > 1:
-            select(label, f"score.{name}", labels, value, read_again)
+            ui.select(label, f"score.{name}", labels, value, read_again)

@@ -1,6 +1,7 @@
 """A scorer that is no network, and has no quantiles, goes through the pages and studies that need none."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from io import BytesIO
 
 import numpy as np
@@ -42,12 +43,17 @@ class ByLoad:
         return np.outer((load - 50) / 10, np.array(self.encoder.names) == "load")
 
 
-@pytest.fixture(scope="module")
-def run():
+@cache
+def run_by_load():
     base = parcel_run()
     scorer = ByLoad(base.scorer.encoder)
     sides = (rows.scored(scorer.predict(rows.features)) for rows in (base.training, base.held_out))
     return Run(base.dataset, base.recipe, base.split, scorer, *sides)
+
+
+@pytest.fixture
+def run():
+    return run_by_load()
 
 
 def outcomes(rows):
@@ -89,14 +95,14 @@ def test_what_needs_quantiles_says_so(run):
         latent_bands(run, column="load")
 
 
-@pytest.fixture
-def in_the_app(run, monkeypatch):
-    def train(dataset, recipe):
-        yield from ()
-        return replace(run, recipe=recipe)
+def train_by_load(dataset, recipe):
+    return replace(run_by_load(), recipe=recipe)
 
-    monkeypatch.setattr("bqr_ui.runs.train", train)
-    return {"data": "d2", "rows": 211, "seed": 8128}  # a link of its own, so that no other test gets this run
+
+@pytest.fixture
+def in_the_app(monkeypatch):
+    monkeypatch.setattr("bqr_ui.runs.train", train_by_load)
+    return {"data": "d2", "rows": 211}
 
 
 VIEWS = ["answer", "changes", "sweep", "map", "all_rows", "score"]

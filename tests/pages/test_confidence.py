@@ -1,5 +1,7 @@
 import pytest
 
+from bqr_core.studies.confidence import trust
+
 LINK = {"data": "d2", "rows": 400, "epochs": 20}
 ALWAYS = {"retention", "error", "calibration", "roc", "precision"}
 
@@ -19,10 +21,8 @@ def test_roc_comes_both_ways(open_page, roc, first):
 
 
 def test_the_rivals_are_computed_only_when_opened(open_page, charts, monkeypatch):
-    from bqr_ui.panels.confidence import evidence as confidence_evidence
-
-    calls, compare = [], confidence_evidence.compare_rivals
-    monkeypatch.setattr(confidence_evidence, "compare_rivals", lambda run: calls.append(run) or compare(run))
+    calls, train_rival = [], trust.on_device
+    monkeypatch.setattr(trust, "on_device", lambda *arguments: calls.append(arguments) or train_rival(*arguments))
     page = open_page("confidence", seed=41, **LINK)
     assert not calls
     page.toggle("trust").set_value(True).run()

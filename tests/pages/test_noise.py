@@ -1,6 +1,6 @@
 import pytest
 
-from bqr_ui.panels.noise import untwist
+from bqr_core.studies.noise import untwisting
 
 SMALL = {"rows": 400, "epochs": 5}
 
@@ -31,9 +31,10 @@ def test_a_view_draws_its_own_charts_and_no_others(open_page, charts, link, draw
 
 def test_the_alpha_slider_trains_nothing(open_page, monkeypatch):
     page = open_page("noise", **SMALL)
-    monkeypatch.delattr(untwist, "fit_noisy")
+    monkeypatch.delattr(untwisting, "fit_stack")
     assert "α = 5 " in text(page.slider(key="tilt").set_value(5.0).run())
     assert not page.error
+    assert not open_page("noise", **SMALL, alpha=4, lab="scores").error  # nor does the recipe's own α
 
 
 def test_a_link_cannot_ask_for_more_than_the_sliders_allow(open_page):

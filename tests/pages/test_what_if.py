@@ -1,5 +1,6 @@
 import datetime as dt
 import json
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -8,7 +9,6 @@ import pytest
 from bqr_core.models.file.storage import model_bytes
 from bqr_ui.frame import FAULT
 from bqr_ui.navigation import page_file
-from bqr_ui.snippets import CASE
 from tests.parcels import parcel_model, parcels
 
 SMALL = {"data": "business", "rows": 600, "epochs": 10, "goal": "capacity"}
@@ -55,7 +55,9 @@ def test_an_edit_goes_into_the_link_and_gives_another_visitor_the_same_answer(op
 
 def test_a_generated_number_is_shown_rounded_and_keeps_its_value(open_page):
     page = open_page("what_if", data="d1", rows=300, epochs=3)
-    shown, real = labelled(page.number_input, "x").value, page.session_state[CASE]["x"][0]
+    page.session_state["python"] = True
+    real = float(re.search(r'"x": ([-.\de]+)', page.run().code[0].value)[1])
+    shown = labelled(page.number_input, "x").value
     assert shown == float(f"{real:.7g}") != real
     assert "This case" in verdict(page.run())
 

@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bqr_core import BQRClassifier, save_model
+from bqr_core.analysis import Analysis
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import sample_dataset, sample_source
 from bqr_core.data.split import split_rows
 from bqr_core.records import Recipe
-from bqr_core.report.snippets import pages, rows
+from bqr_core.report.snippets import endings, rows
 from bqr_core.report.snippets.source import comment, literal, script
 
 FILE = 'it\'s "mine".csv'
@@ -54,7 +55,7 @@ def test_reading_options_carry_over(tmp_path):
         }
     )
     dataset = uploaded(tmp_path, table, ReadOptions(missing=("-9",), kinds=(("doors", "categorical"),)))
-    code = rows.divided_rows(dataset, Recipe(seed=4))
+    code = rows.divided_rows(Analysis(dataset.choice, Recipe(seed=4)), dataset)
     names = ran(code)
     pd.testing.assert_frame_equal(names["X"].reset_index(drop=True), dataset.features)
     assert np.array_equal(names["y"], dataset.labels)
@@ -65,12 +66,13 @@ def test_reading_options_carry_over(tmp_path):
 def test_several_gaps_in_one_column_carry_over(tmp_path):
     table = pd.DataFrame({"weight": [-9, 999, 2.5, 7] * 20, "doors": [-9, 2, 3, 4] * 20, "late": [0, 0, 1, 1] * 20})
     dataset = uploaded(tmp_path, table, ReadOptions(missing_in=(("weight", "-9"), ("weight", "999"))))
-    assert ran(rows.labelled_rows(dataset))["X"].isna().sum().tolist() == [40, 0]
+    assert ran(rows.labelled_rows(Analysis(dataset.choice), dataset))["X"].isna().sum().tolist() == [40, 0]
 
 
 def test_a_kind_that_the_estimator_would_not_choose_is_admitted(tmp_path):
     table = pd.DataFrame({"colour": ["red", "dark blue"] * 40, "size": np.arange(80) % 7, "late": [0, 0, 1, 1] * 20})
-    code = rows.divided_rows(uploaded(tmp_path, table, ReadOptions(kinds=(("colour", "text"),))), Recipe())
+    dataset = uploaded(tmp_path, table, ReadOptions(kinds=(("colour", "text"),)))
+    code = rows.divided_rows(Analysis(dataset.choice), dataset)
     assert "will differ" in code and '"colour" as text, not categorical' in code.replace("\n# ", " ")
 
 
@@ -78,7 +80,7 @@ def test_a_saved_model_answers_its_case(capsys):
     X = pd.DataFrame({"sent": pd.date_range("2024-01-01", periods=60), "size": np.arange(60.0) % 7})
     model = BQRClassifier(n_members=1, max_epochs=3, random_state=0).fit(X, X["size"] > 3)
     save_model(model, "my 'model'.bqr")
-    ran(pages.saved_model("my 'model'.bqr"), pages.one_case(X.iloc[[5]]))
+    ran(endings.saved_model("my 'model'.bqr"), endings.one_case(X.iloc[[5]]))
     assert f"Chance {model.predict_proba(X)[5, 1]:.1%}" in capsys.readouterr().out
 
 
@@ -88,7 +90,7 @@ def test_a_saved_model_answers_its_case(capsys):
 def test_a_samples_unlabelled_rows_are_left_out_as_in_the_app(question):
     choice = Choice(sample="business", rows=400, **question)
     dataset = sample_dataset(sample_source(choice), choice)
-    names = ran(rows.divided_rows(dataset, Recipe()))
+    names = ran(rows.divided_rows(Analysis(dataset.choice), dataset))
     assert len(dataset) < 400
     assert np.array_equal(names["y"], dataset.labels)
     assert np.array_equal(np.flatnonzero(names["held"]), split_rows(dataset, seed=0).held_out)

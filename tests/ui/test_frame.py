@@ -1,6 +1,8 @@
 """The frame around small stand-in pages: errors, waiting and the link."""
 
+import ast
 import threading
+from dataclasses import dataclass, field
 
 import pytest
 import streamlit as st
@@ -13,6 +15,7 @@ from bqr_core.errors import InputError
 from bqr_core.work import Progress, blocking
 from bqr_ui import frame, navigation
 from bqr_ui.hosting.room import ROOM
+from bqr_ui.hosting.visitors import new_id
 
 
 @pytest.fixture
@@ -31,9 +34,27 @@ def run_framed(monkeypatch):
     return run_framed
 
 
+@dataclass(frozen=True, eq=False)
+class Once:
+    """Carries anything into a job, and shares that job with nobody."""
+
+    value: object = None
+    key: str = field(default_factory=new_id)
+
+
 def raises(error):
     yield Progress(0.0)
-    raise error
+    raise error.value
+
+
+def gives(answer):
+    return answer.value
+
+
+def refines(shown):
+    yield Progress(0.5, partial="rough")
+    yield from blocking(shown.value.wait, 60)
+    return "exact"
 
 
 @pytest.mark.parametrize("wait", [ui.await_result, ui.follow])
@@ -46,7 +67,8 @@ def raises(error):
     ],
 )
 def test_a_failed_job_is_one_sentence(run_framed, wait, error, shown):
-    page = run_framed(lambda: wait(object(), lambda: raises(error), "Working"))
+    once = Once(error)
+    page = run_framed(lambda: wait("Working", raises, once))
     assert not page.exception
     assert [error.value for error in page.error] == [shown]
 
@@ -59,18 +81,13 @@ def test_a_fault_in_a_page_is_logged_and_not_shown(run_framed, caplog):
 
 
 def test_a_followed_job_shows_its_partial_answer_before_its_result(run_framed):
-    seen, shown, key = [], threading.Event(), object()
-
-    def work():
-        yield Progress(0.5, partial="rough")
-        yield from blocking(shown.wait, 60)
-        return "exact"
+    seen, shown = [], Once(threading.Event())
 
     def body():
-        job = ui.follow(key, work, "Working")
+        job = ui.follow("Working", refines, shown)
         seen.append(job.result or job.partial)
         if seen[-1] == "rough":
-            shown.set()
+            shown.value.set()
 
     run_framed(body)
     assert seen[-2:] == ["rough", "exact"]
@@ -87,7 +104,7 @@ def test_a_waiting_visitor_is_told_their_place_in_line(run_framed, monkeypatch):
         gate.set()
 
     monkeypatch.setattr("streamlit.delta_generator.DeltaGenerator.progress", progress)
-    page = run_framed(lambda: st.text(ui.await_result(object(), lambda: blocking(str, "done"), "Working")))
+    page = run_framed(lambda: st.text(ui.await_result("Working", gives, Once("done"))))
     assert told[0] == "Working: the server is busy, and you are number 2 in line"
     assert page.text[0].value == "done"
 
@@ -102,7 +119,7 @@ def test_jobs_on_a_large_table_are_marked_for_the_scheduler(run_framed, monkeypa
 
     def body():
         ui.current_dataset()
-        ui.await_result(object(), lambda: blocking(str), "Working")
+        ui.await_result("Working", gives, Once())
 
     monkeypatch.setattr(ROOM.scheduler, "submit", marking)
     run_framed(body, rows=str(rows))
@@ -121,7 +138,7 @@ def test_a_full_line_is_said_and_the_page_takes_the_next_free_place(run_framed, 
         gate.set()
 
     monkeypatch.setattr("streamlit.delta_generator.DeltaGenerator.warning", warning)
-    page = run_framed(lambda: st.text(ui.await_result(object(), lambda: blocking(str, "done"), "Working")))
+    page = run_framed(lambda: st.text(ui.await_result("Working", gives, Once("done"))))
     assert told[0].startswith("The server is full: 2 jobs are waiting in line.")
     assert page.text[0].value == "done"
 
@@ -155,3 +172,11 @@ def test_a_click_that_still_carries_the_old_address_does_not_undo_a_change(run_f
 def test_the_menu_lists_exactly_the_pages():
     listed = {navigation.page_file(path) for section in MENU.values() for path, _, _ in section}
     assert listed == set((app_folder() / "pages").glob("*.py"))
+
+
+def test_pages_and_panels_reach_the_helpers_in_one_way():
+    for path in [*app_folder().glob("pages/*.py"), *app_folder().glob("bqr_ui/panels/**/*.py")]:
+        source = path.read_text(encoding="utf-8")
+        modules = [node.module for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+        assert all(name.startswith("bqr_ui.panels") for name in modules if name.startswith("bqr_ui")), path
+        assert "#####" not in source, f"{path} should call ui.verdict"

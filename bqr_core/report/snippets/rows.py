@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from bqr_core.analysis import Analysis
 from bqr_core.data.columns import judge
-from bqr_core.data.dataset import Dataset
+from bqr_core.data.dataset import Choice, Dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import find_sample
 from bqr_core.data.split import HELD_OUT_SHARE, STREAM, Split, split_rows
@@ -16,35 +17,37 @@ from bqr_core.report.snippets.source import block, comment, enclosed, literal
 MOST_LISTED = 60  # groups or rows that a snippet spells out
 
 
-def labelled_rows(dataset: Dataset) -> str:
-    """Defines ``table``, ``X`` and ``y``."""
-    target, used = f"table[{literal(dataset.target)}]", list(dataset.features)
+def labelled_rows(analysis: Analysis, dataset: Dataset) -> str:
+    """Defines ``table``, ``X`` and ``y``. ``dataset`` is what the analysis gives, and tells how its cells are typed."""
+    choice = analysis.choice
+    target, used = f"table[{literal(choice.target)}]", list(dataset.features)
     unused = [name for name in dataset.table if name not in used]
-    if dataset.choice.threshold is None:
-        labels = f"y = {target}.isin({literal(_as_cells(dataset, dataset.target, dataset.choice.positives))})"
+    if choice.threshold is None:
+        labels = f"y = {target}.isin({literal(_as_cells(dataset, choice.target, choice.positives))})"
     else:
-        labels = f"y = ({target}.astype(float) > {literal(dataset.choice.threshold)})"
+        labels = f"y = ({target}.astype(float) > {literal(choice.threshold)})"
     if len(used) <= len(unused):
         columns = enclosed("X = table[[", map(literal, used), "]]")
     else:
         columns = enclosed("X = table.drop(columns=[", map(literal, unused), "])")
-    labelled = f"table = table.dropna(subset=[{literal(dataset.target)}])" if dataset.unlabelled else ""
-    return block(_table(dataset), labelled, columns, f"{labels}.to_numpy()")
+    labelled = f"table = table.dropna(subset=[{literal(choice.target)}])" if dataset.unlabelled else ""
+    return block(_table(choice, dataset), labelled, columns, f"{labels}.to_numpy()")
 
 
-def divided_rows(dataset: Dataset, recipe: Recipe) -> str:
+def divided_rows(analysis: Analysis, dataset: Dataset) -> str:
     """Also defines ``X_train``, ``y_train``, ``X_test`` and ``y_test``."""
-    split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
+    split = split_rows(dataset, seed=analysis.recipe.seed, by=analysis.choice.split_by)
     division = block(
-        _held_out(dataset, split, recipe.seed),
+        _held_out(dataset, split, analysis.recipe.seed),
         "X_train, y_train, X_test, y_test = X[~held], y[~held], X[held], y[held]",
         _misjudged(dataset, split),
     )
-    return f"{labelled_rows(dataset)}\n\n{division}"
+    return f"{labelled_rows(analysis, dataset)}\n\n{division}"
 
 
-def fitted_model(recipe: Recipe, labels: str = "y_train") -> str:
+def fitted_model(analysis: Analysis, labels: str = "y_train") -> str:
     """Defines ``model``, naming only the settings that are not the defaults."""
+    recipe = analysis.recipe
     settings = changed(recipe, Recipe(seed=recipe.seed)) | {"random_state": recipe.seed}
     return enclosed("model = BQRClassifier(", _keywords(settings), f").fit(X_train, {labels})")
 
@@ -71,8 +74,8 @@ def _file_name(dataset: Dataset) -> str | None:
     return path.name if path else None
 
 
-def _table(dataset: Dataset) -> str:
-    choice, names = dataset.choice, list(dataset.table)
+def _table(choice: Choice, dataset: Dataset) -> str:
+    names = list(dataset.table)
     if file := _file_name(dataset):
         return enclosed("table = read_table(", [literal(file), *_reading_keywords(choice.reading)], ")")
     if choice.sample == "breast_cancer":

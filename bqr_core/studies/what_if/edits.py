@@ -38,10 +38,6 @@ class WhatIf:
         return self.rows.iloc[1:].reset_index(drop=True)
 
     @property
-    def values(self) -> tuple[Plain, ...]:
-        return tuple(map(plain, self.rows.iloc[1]))
-
-    @property
     def by_importance(self) -> list[str]:
         """Columns by their effect on the unedited case, so that an edit does not reshuffle them."""
         return list(self.rows.columns[np.argsort(-np.abs(self.answers.effects[0]), kind="stable")])

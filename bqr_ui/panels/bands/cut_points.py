@@ -15,17 +15,15 @@ from bqr_core.studies.bands.cut_points import (
 )
 from bqr_core.studies.bands.latent import Bands
 from bqr_core.studies.training import Run
-from bqr_ui.data import QUESTION_PARAMETERS
 
 
 def show(run: Run, column: str | None, controls: DeltaGenerator) -> Bands:
     """The slider, and the bands for it. Where the target is a plain yes or no, the page ends here."""
-    target = ui.cached(("numeric target", run.dataset.fingerprint), lambda: numeric_target(run.dataset))
+    target = ui.cached(numeric_target, run.dataset)
     target = target or _put_in_order(run)
     with controls:
         count = ui.slider("Cut-points", "cuts", 1, MOST_CUTS, 7, 1, help=ui.term("cut_point"))
-    key = ("cut-points", run.key, target.names, count)
-    fit = ui.await_result(key, lambda: fit_cut_points(run, target, count), "Learning from the cut-points")
+    fit = ui.await_result("Learning from the cut-points", fit_cut_points, run, target, count)
     return cut_point_bands(run, fit, column=column)
 
 
@@ -38,7 +36,7 @@ def _put_in_order(run: Run) -> Target:
             "try a sample.",
             icon=":material/info:",
         )
-        ui.page_link("bands", "Try it on D1", data="d1", **dict.fromkeys(QUESTION_PARAMETERS))
+        ui.page_link("bands", "Try it on D1", data="d1", **dict.fromkeys(ui.data.QUESTION_PARAMETERS))
         st.stop()
     order = st.multiselect(
         f"If the values of {name} have an order, pick them from lowest to highest",
@@ -48,4 +46,4 @@ def _put_in_order(run: Run) -> Target:
     )
     if len(order) < len(grades):
         st.stop()
-    return ordinal_target(run.dataset, order)
+    return ui.cached(ordinal_target, run.dataset, order)

@@ -64,7 +64,7 @@ def show_roc(run: Run, min_confidence: float) -> None:
 
 
 def show_rivals(run: Run) -> None:
-    result = ui.await_result(("rivals", run.key), lambda: compare_rivals(run), "Comparing")
+    result = ui.await_result("Comparing", compare_rivals, run)
     st.markdown(result.verdict)
     left, right = st.columns(2)
     with left:

@@ -2,26 +2,24 @@
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.split import split_rows
 from bqr_core.records import Recipe
 from bqr_core.studies.data.audit import Audit, audit
 from bqr_core.words import listed
-from bqr_core.work import blocking
 from bqr_ui.panels.data.drafts import Draft
-from bqr_ui.text import sentence
-from bqr_ui.waiting import await_result
 
 MOST_LEAKS = 8
 
 
 def current_audit(dataset: Dataset, recipe: Recipe) -> Audit:
     """Of the very split that training will make."""
+    return ui.await_result("Looking for leaks", _audit, dataset, recipe.seed)
 
-    def check() -> Audit:
-        return audit(dataset, split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by))
 
-    return await_result(("audit", dataset.fingerprint, recipe.seed), lambda: blocking(check), "Looking for leaks")
+def _audit(dataset: Dataset, seed: int) -> Audit:
+    return audit(dataset, split_rows(dataset, seed=seed, by=dataset.choice.split_by))
 
 
 def show_remedies(draft: Draft, checks: Audit) -> None:
@@ -30,8 +28,9 @@ def show_remedies(draft: Draft, checks: Audit) -> None:
         several = len(names) > 1
         with st.container(border=True, gap="xsmall"):
             heading = (
-                f":orange[:material/warning: **Possible leak{'s' * several}**] in {sentence(listed(names))}. A column "
-                "that is only known after the outcome makes a model look better than it is. A strong one can be fair."
+                f":orange[:material/warning: **Possible leak{'s' * several}**] in {ui.sentence(listed(names))}. "
+                "A column that is only known after the outcome makes a model look better than it is. "
+                "A strong one can be fair."
             )
             st.markdown(heading)
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -40,14 +39,14 @@ def show_remedies(draft: Draft, checks: Audit) -> None:
                     type="primary",
                     on_click=lambda: draft.change(drop=(*draft.choice.drop, *names)),
                 )
-                evidence = [f"- {sentence(leak.evidence)}" for leak in checks.leaks[:MOST_LEAKS]]
+                evidence = [f"- {ui.sentence(leak.evidence)}" for leak in checks.leaks[:MOST_LEAKS]]
                 st.popover("Why", type="tertiary").markdown("\n".join(evidence))
     if suggestion := checks.suggestion:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f":orange[:material/call_split:] {sentence(suggestion.reason)}", width="stretch")
+            st.markdown(f":orange[:material/call_split:] {ui.sentence(suggestion.reason)}", width="stretch")
             st.button("Split this way", on_click=lambda: draft.change(split_by=suggestion.column))
 
 
 def show_warnings(checks: Audit) -> None:
     for warning in checks.split_warnings:
-        st.warning(sentence(warning), icon=":material/warning:")
+        st.warning(ui.sentence(warning), icon=":material/warning:")

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Dataset, Source
 from bqr_core.data.labels import value_counts
 from bqr_core.data.targets import middle_threshold, needs_positives, with_defaults
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
 from bqr_ui.panels.data.drafts import Draft, discard
-from bqr_ui.text import sentence
-from bqr_ui.widgets import select, showing
 
 MOST_VALUES = 200
 SPLIT_HELP = (
@@ -21,11 +20,11 @@ SPLIT_HELP = (
 def show_problem(draft: Draft, source: Source | None, problem: InputError, in_use: Dataset) -> None:
     if source and needs_positives(source, draft.choice):
         question = f"{quoted(draft.choice.target)} has more than two values. Which of them count as positive?"
-        st.info(sentence(f"{question} Choose below, or pick another column to predict."), icon=":material/help:")
+        st.info(ui.sentence(f"{question} Choose below, or pick another column to predict."), icon=":material/help:")
     else:
-        st.error(sentence(f"{quoted(draft.name)} cannot be used as it stands. {problem}"), icon=":material/error:")
+        st.error(ui.sentence(f"{quoted(draft.name)} cannot be used as it stands. {problem}"), icon=":material/error:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(sentence(f"Still in use: {in_use.name}, where {in_use.summary}"), width="stretch")
+        st.markdown(ui.sentence(f"Still in use: {in_use.name}, where {in_use.summary}"), width="stretch")
         st.button("Undo the change", on_click=discard)
 
 
@@ -35,7 +34,9 @@ def show_target(draft: Draft, source: Source) -> None:
     st.selectbox(
         "Column to predict",
         list(source.frame),
-        **showing("data.target", choice.target, lambda name: draft.change(target=name, positives=(), threshold=None)),
+        **ui.showing(
+            "data.target", choice.target, lambda name: draft.change(target=name, positives=(), threshold=None)
+        ),
     )
     counts = value_counts(values, most=MOST_VALUES)
 
@@ -46,21 +47,23 @@ def show_target(draft: Draft, source: Source) -> None:
             draft.change(positives=tuple(counts)[-1:], threshold=None)
 
     if choice.threshold is not None:
-        shown = showing("data.threshold", choice.threshold, lambda threshold: draft.change(threshold=threshold))
+        shown = ui.showing("data.threshold", choice.threshold, lambda threshold: draft.change(threshold=threshold))
         st.number_input("Positive when above", format="%g", step=1.0, **shown)
     else:
         _show_positives(draft, counts, [value for value in choice.positives if value in counts])
     if values.dtype.kind == "f" and 2 < len(counts) < MOST_VALUES:
-        st.toggle("Cut at a threshold", **showing("data.cut", choice.threshold is not None, cut))
+        st.toggle("Cut at a threshold", **ui.showing("data.cut", choice.threshold is not None, cut))
 
 
 def _show_positives(draft: Draft, counts: dict[str, int], chosen: list[str]) -> None:
     hint = "The outcome that you are looking for. Probabilities are of this class."
     if len(counts) == 2:
-        shown = showing("data.positive", chosen[0] if chosen else None, lambda value: draft.change(positives=(value,)))
+        shown = ui.showing(
+            "data.positive", chosen[0] if chosen else None, lambda value: draft.change(positives=(value,))
+        )
         st.selectbox("Positive class", list(counts), help=hint, **shown)
     elif len(counts) > 2:
-        shown = showing("data.positives", chosen, lambda values: draft.change(positives=tuple(values)))
+        shown = ui.showing("data.positives", chosen, lambda values: draft.change(positives=tuple(values)))
         st.multiselect("Values that count as positive", list(counts), help=hint, placeholder="Choose", **shown)
 
 
@@ -72,13 +75,13 @@ def show_use(draft: Draft, source: Source) -> None:
         [name for name, kind in kinds.items() if kind not in ("identifier", "constant") or name in choice.drop],
         placeholder="None",
         help="Leave out what you will not know when a new case arrives, and what must not sway the decision.",
-        **showing("data.drop", list(choice.drop), lambda names: draft.change(drop=tuple(names))),
+        **ui.showing("data.drop", list(choice.drop), lambda names: draft.change(drop=tuple(names))),
     )
     ways = {"": "A random quarter"} | {
         name: f"The latest by {name}" if kind == "date" else f"Whole groups of {name}"
         for name, kind in sorted(kinds.items(), key=lambda item: item[1] != "date")
     }
     way = choice.split_by or ""
-    select(
+    ui.select(
         "Rows to test on", "data.split_by", ways, way, lambda name: draft.change(split_by=name or None), help=SPLIT_HELP
     )

@@ -7,13 +7,12 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+import bqr_ui as ui
 from bqr_core.data.columns import KINDS, Question
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.dataset import Source
 from bqr_core.data.reading import ENCODINGS, SEPARATORS, ReadOptions
 from bqr_ui.panels.data.drafts import Draft
-from bqr_ui.text import literal, sentence
-from bqr_ui.widgets import select, showing
 
 MOST_QUESTIONS = 3
 MOST_BUTTONS = 4
@@ -36,7 +35,7 @@ def open_questions(draft: Draft, source: Source) -> tuple[Question, ...]:
 
 def show_questions(draft: Draft, source: Source) -> None:
     for place, question in enumerate(open_questions(draft, source)):
-        text = f":blue[:material/help:] {sentence(question.text)}"
+        text = f":blue[:material/help:] {ui.sentence(question.text)}"
         box = st.container(border=True)
         row = box.container(horizontal=True, vertical_alignment="center")
         if question.examples:  # its buttons are too wide to stand beside it
@@ -71,7 +70,7 @@ def show_overrides(draft: Draft, source: Source | None) -> None:
             placeholder="Detect" if found.header_row is None else f"Detected: {found.header_row or 'none'}",
             width=WIDTH,
             help="The row with the columns' names, counting from 1. Enter 0 if there is none.",
-            **showing("data.header_row", asked.header_row, lambda row: _set(draft, "header_row", row)),
+            **ui.showing("data.header_row", asked.header_row, lambda row: _set(draft, "header_row", row)),
         )
         for label, option in (("Separator", "separator"), ("Encoding", "encoding")) if not sheets else ():
             _override(draft, found, label, option, CHOICES[option])
@@ -99,8 +98,8 @@ def _show_one_column(draft: Draft, source: Source) -> None:
         _set(draft, "missing_in", [*others, *((name, value) for value in values)])
 
     missing = [value for column, value in asked.missing_in if column == name]
-    row.selectbox("Its kind", KINDS, **showing("data.kind", kinds[name], set_kind))
-    shown = showing("data.missing_in", missing, set_missing)
+    row.selectbox("Its kind", KINDS, **ui.showing("data.kind", kinds[name], set_kind))
+    shown = ui.showing("data.missing_in", missing, set_missing)
     row.multiselect("Its missing values", missing, accept_new_options=True, placeholder="Type one", **shown)
 
 
@@ -109,12 +108,12 @@ def _override(draft: Draft, found: ReadOptions, label: str, option: str, choices
     guess = "Detect" if asked is not None or detected is None else f"Detected: {choices.get(detected, detected)}"
     labels = {DETECT: guess, **choices} | ({} if asked is None else {asked: choices.get(asked, asked)})
     value = DETECT if asked is None else asked
-    select(label, f"data.{option}", labels, value, lambda picked: _set(draft, option, picked), width=WIDTH)
+    ui.select(label, f"data.{option}", labels, value, lambda picked: _set(draft, option, picked), width=WIDTH)
 
 
 def _words(draft: Draft, label: str, option: str, placeholder: str) -> None:
     words = list(getattr(draft.choice.reading, option))
-    shown = showing(f"data.{option}", words, lambda values: _set(draft, option, values))
+    shown = ui.showing(f"data.{option}", words, lambda values: _set(draft, option, values))
     st.multiselect(label, words, accept_new_options=True, placeholder=placeholder, **shown)
 
 
@@ -128,9 +127,9 @@ def _set(draft: Draft, option: str, value: Any) -> None:
 
 def _answer_label(question: Question, answer: str) -> str:
     if question.examples:
-        return f"{literal(question.examples[question.choices.index(answer)])} ({answer})"
+        return f"{ui.literal(question.examples[question.choices.index(answer)])} ({answer})"
     if question.option == "missing_in":
-        return f"Treat {literal(answer)} as missing"
+        return f"Treat {ui.literal(answer)} as missing"
     if question.option == "header_row":
         return "No header" if answer == "0" else f"Names in row {answer}"
-    return literal(CHOICES.get(question.option, {}).get(answer, answer))
+    return ui.literal(CHOICES.get(question.option, {}).get(answer, answer))

@@ -2,13 +2,10 @@
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Choice
 from bqr_core.data.samples import UPLOAD_SLUG, folder_notes, samples
-from bqr_ui import controls, data
 from bqr_ui.panels.data.drafts import Draft
-from bqr_ui.text import sentence
-from bqr_ui.uploads import file_box
-from bqr_ui.widgets import select
 
 FORMATS = (
     "CSV or other delimited text, Excel, ODS, Parquet, JSON, ARFF, SPSS, Stata or SAS. "
@@ -17,7 +14,7 @@ FORMATS = (
 
 
 def show(draft: Draft) -> None:
-    known, kept = samples(), data.kept_upload()
+    known, kept = samples(), ui.data.kept_upload()
     upload = draft.upload or (kept.upload if kept else None)
     titles = ({UPLOAD_SLUG: f"Your file: {upload.name}"} if upload else {}) | {
         slug: sample.title for slug, sample in sorted(known.items(), key=lambda item: item[1].path is None)
@@ -25,13 +22,13 @@ def show(draft: Draft) -> None:
 
     def pick(slug: str) -> None:
         if slug in known:
-            draft.propose(data.starting_choice(known[slug]))
+            draft.propose(ui.data.starting_choice(known[slug]))
         elif kept:
             draft.propose(kept.dataset.choice, kept.upload)
 
     sample = known.get(draft.choice.sample or "")
-    select("Table", "data.table", titles, sample.slug if sample else UPLOAD_SLUG, pick)
-    file_box(
+    ui.select("Table", "data.table", titles, sample.slug if sample else UPLOAD_SLUG, pick)
+    ui.file_box(
         "Or upload your own", "data.file", lambda file: draft.propose(Choice(file_name=file.name), file), help=FORMATS
     )
 
@@ -41,9 +38,9 @@ def show_sample(draft: Draft) -> None:
     sample = samples().get(draft.choice.sample or "")
     if sample and sample.generated:
         with st.container(horizontal=True):
-            controls.number("Rows", "rows", *data.ROWS, step=1000)
-            controls.number("Seed", "data_seed", *data.SEEDS, help="Another seed draws other rows in the same way.")
+            ui.number("Rows", "rows", *ui.data.ROWS, step=1000)
+            ui.number("Seed", "data_seed", *ui.data.SEEDS, help="Another seed draws other rows in the same way.")
     if sample:
-        st.caption(sentence(sample.about))
+        st.caption(ui.sentence(sample.about))
     if sample and (notes := folder_notes()):
-        st.expander("For the host: check the samples folder").markdown("\n".join(f"- {sentence(n)}" for n in notes))
+        st.expander("For the host: check the samples folder").markdown("\n".join(f"- {ui.sentence(n)}" for n in notes))

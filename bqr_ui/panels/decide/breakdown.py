@@ -13,7 +13,7 @@ from bqr_ui.panels.column_picker import pick_column
 def show(run: Run, decision: Decision) -> None:
     st.subheader("Does it treat every group alike?", anchor=False)
     column = pick_column("Break down by", run.dataset, list(run.dataset.table), telling_column(run.dataset))
-    result = ui.cached(("breakdown", run.key, decision.policy, column), lambda: breakdown(run, decision, column))
+    result = ui.cached(breakdown, run, decision, column)
     st.markdown(ui.sentence(result.verdict))
     ui.chart(breakdown_bars(result), "breakdown")
     with st.expander("Counts and 95% intervals"):

@@ -7,13 +7,11 @@ from bqr_core.models.file.storage import model_bytes
 from bqr_core.stats.policy import Policy
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.training import Run
-from bqr_ui.downloads import download
-from bqr_ui.models import trained_model
 from bqr_ui.panels import score_file
 
 
 def show(run: Run, policy: Policy, leaks: tuple[str, ...]) -> None:
-    in_use = trained_model(run, policy)
+    active = ui.models.trained_model(run, policy)
 
     def model() -> bytes:
         return model_bytes(run.model_under(policy, leaks))
@@ -30,11 +28,11 @@ def show(run: Run, policy: Policy, leaks: tuple[str, ...]) -> None:
             "**The model**, with this policy and no training row. It opens here, in `bqr predict` and in Python."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            download("Download the model", model, in_use.name, "model.bqr")
+            ui.download("Download the model", model, active.name, "model.bqr")
             ui.page_link("what_if", "Open a saved model", what_if="saved")
     with right:
         st.markdown("**The report**: one page that opens offline, with the data's notes, the policy and the charts.")
-        download("Download the report", report, in_use.name, "report.html")
+        ui.download("Download the report", report, active.name, "report.html")
     with st.container(border=True):
         st.markdown("**A scored file**: your new rows as they are, each with its answer and three reasons.")
-        score_file.show(in_use)
+        score_file.show(active)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -29,14 +30,10 @@ from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
 from bqr_core.studies.explain import MOST_ROWS, explain_run, waterfall
 from bqr_core.studies.lessons import Finding
-from bqr_core.studies.noise.untwisting import untwist
-from bqr_core.studies.training import Run
-from bqr_ui.data import dataset_for
+from bqr_core.studies.noise.untwisting import fit_noisy, untwist
+from bqr_core.studies.training import Run, train
 from bqr_ui.panels.noise import controls as noise_controls
 from bqr_ui.panels.noise import untwist as noise_untwist
-from bqr_ui.policy import GOALS, decision_for
-from bqr_ui.recipe import DEFAULT
-from bqr_ui.runs import training
 
 GRADES = {"2": "Yes or no", "4": "4 grades", "8": "8", "16": "16"}
 PENALTIES = {"0": "None", "0.01": "Slight", "1": "Usual"}
@@ -56,25 +53,23 @@ class Experiment:
 
     @property
     def dataset(self) -> Dataset:
-        return dataset_for(find_sample(self.sample).choice())
+        return ui.data.dataset_for(find_sample(self.sample).choice())
 
     def show_labels(self) -> None:
         """Something to predict from, which does not give the answer away."""
         dataset = self.dataset
-        counts = ui.cached(("overview", dataset.fingerprint, self.column), lambda: overview(dataset, self.column))
+        counts = ui.cached(overview, dataset, self.column)
         ui.chart(classes_along(counts), "classes")
 
 
-def _trained(dataset: Dataset, label: str = "Training", **settings: float) -> Run:
-    key, make_work, _ = training(dataset, replace(DEFAULT, **settings))  # type: ignore[arg-type]
-    return ui.await_result(key, make_work, label)
+def _trained(dataset: Dataset, label: str = "Training", **settings: Any) -> Run:
+    return ui.await_result(label, train, dataset, replace(ui.recipe.DEFAULT, **settings))
 
 
 def _graded(run: Run, grades: int, label: str) -> CutFit:
-    target = numeric_target(run.dataset)
+    target = ui.cached(numeric_target, run.dataset)
     assert target is not None
-    key = ("cut-points", run.key, target.names, grades - 1)
-    return ui.await_result(key, lambda: fit_cut_points(run, target, grades - 1), label)
+    return ui.await_result(label, fit_cut_points, run, target, grades - 1)
 
 
 def _labels(dataset: Dataset, controls: DeltaGenerator) -> Finding:
@@ -94,7 +89,7 @@ def _quantiles(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     with controls:
         length = ui.choice("Training", "training", LENGTHS, "end", help=ui.term("epoch"))
         penalty = float(ui.choice("Penalty on crossing", "penalty", PENALTIES, help=ui.term("crossing")))
-    epochs = DEFAULT.max_epochs if length == "end" else int(length)
+    epochs = ui.recipe.DEFAULT.max_epochs if length == "end" else int(length)
     # One network, as averaging several would hide some of their crossings.
     free = _trained(dataset, "Training with no penalty", n_members=1, crossing_weight=0.0)
     shown = crossing(_trained(dataset, n_members=1, crossing_weight=penalty, max_epochs=epochs), column="x")
@@ -119,9 +114,10 @@ def _noise(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     with controls:
         rate = noise_controls.percent_slider("Training labels flipped", "noise", noise_controls.MOST_NOISE, FLIPPED)
         alpha = noise_controls.alpha_slider(default=1.0)
-    key, make_work, _ = noise_untwist.fitting(dataset, DEFAULT, Twist("symmetric", FLIPPED / 100))
-    asked = ui.await_result(key, make_work, "Learning from the question's labels")
-    fit = ui.await_result(*noise_untwist.fitting(dataset, DEFAULT, Twist("symmetric", rate)))
+    asked = ui.await_result(
+        "Learning from the question's labels", fit_noisy, dataset, ui.recipe.DEFAULT, Twist(rate=FLIPPED / 100)
+    )
+    fit = ui.await_result(noise_untwist.FITTING, fit_noisy, dataset, ui.recipe.DEFAULT, Twist(rate=rate))
     result = untwist(fit.posteriors, alpha=alpha)
     left, right = st.columns([3, 2])
     with left:
@@ -135,7 +131,7 @@ def _explain(dataset: Dataset, controls: DeltaGenerator) -> Finding:
     with controls:
         row = ui.slider("Subscriber, from likeliest to cancel to least", "explained", 1, MOST_ROWS, 1)
     run = _trained(dataset)
-    result = ui.await_result(("explanation", run.key), lambda: explain_run(run), "Working out SHAP values")
+    result = ui.await_result("Working out SHAP values", explain_run, run)
     steps = waterfall(result, row - 1)
     one, everyone = st.tabs(["This subscriber", "All subscribers"])
     with one:
@@ -146,11 +142,11 @@ def _explain(dataset: Dataset, controls: DeltaGenerator) -> Finding:
 
 
 def _policy(dataset: Dataset, controls: DeltaGenerator) -> Finding:
-    _, (cap,) = GOALS["error"]
+    _, (cap,) = ui.policy.GOALS["error"]
     with controls:
         your_cap = cap.show()
     run = _trained(dataset)
-    decision = decision_for(run, Goal(max_error=your_cap))
+    decision = ui.policy.decision_for(run, Goal(max_error=your_cap))
     words = describe(run, decision)
     controls.caption(ui.sentence(words.verdict))
     left, right = st.columns(2)

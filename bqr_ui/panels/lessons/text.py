@@ -6,12 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any
 
+import bqr_ui as ui
 from bqr_core.errors import InputError
 from bqr_core.studies.lessons import SHAPES, Finding
 from bqr_core.words import listed, quoted
-from bqr_ui.glossary import ASSETS
 
-FILE = ASSETS / "lessons.toml"
+FILE = ui.ASSETS / "lessons.toml"
 
 _FACT = re.compile(r"\{([^{}]*)\}")
 _ESCAPED = re.compile(r"[\t\b\f\r]")  # what TOML makes of the start of \tau, \beta, \frac and \rho

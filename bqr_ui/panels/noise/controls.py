@@ -4,10 +4,9 @@ from typing import cast
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.twists import TWIST_NAMES, Twist, TwistKind
 from bqr_core.stats.tilt import ALPHAS
-from bqr_ui import controls, link
-from bqr_ui.glossary import term
 
 MOST_NOISE = 45
 
@@ -34,9 +33,7 @@ def twist_and_alpha() -> tuple[Twist, float]:
 
 def alpha_slider(default: float) -> float:
     low, high = float(ALPHAS[0]), float(ALPHAS[-1])
-    return round(
-        controls.slider("Untwist with α", "tilt", low, high, default, 0.1, format="%.1f", help=term("tilt")), 2
-    )
+    return round(ui.slider("Untwist with α", "tilt", low, high, default, 0.1, format="%.1f", help=ui.term("tilt")), 2)
 
 
 def twist_only() -> Twist:
@@ -45,19 +42,19 @@ def twist_only() -> Twist:
 
 
 def percent_slider(label: str, name: str, high: int, default: int, **options: object) -> float:
-    return controls.slider(label, name, 0, high, default, 1, format="%d%%", **options) / 100
+    return ui.slider(label, name, 0, high, default, 1, format="%d%%", **options) / 100
 
 
 def _rate_slider() -> float:
-    label = _RATE_LABELS[link.slug("twist", TWIST_NAMES, "symmetric")]
-    return percent_slider(label, "noise", MOST_NOISE, 25, help=term("twist"))
+    label = _RATE_LABELS[ui.link.slug("twist", TWIST_NAMES, "symmetric")]
+    return percent_slider(label, "noise", MOST_NOISE, 25, help=ui.term("twist"))
 
 
 def _twist(rate: float) -> Twist:
     with st.popover("Kind of twist"):
         names = {str(kind): name for kind, name in TWIST_NAMES.items()}
         captions = list(_EXPLAINED.values())
-        kind = controls.choice("What goes wrong in training", "twist", names, widget="radio", captions=captions)
+        kind = ui.choice("What goes wrong in training", "twist", names, widget="radio", captions=captions)
         no_rate = percent_slider("Flips by class: no labels flipped", "no_noise", MOST_NOISE, 5)
         cell_rate = percent_slider("Scrambled cells: their share of a row that is hit", "cell_noise", 100, 50)
     return Twist(cast(TwistKind, kind), rate, no_rate, cell_rate)

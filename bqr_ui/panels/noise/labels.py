@@ -1,19 +1,14 @@
 """How noisy the visitor's own labels look, and the rows to check first."""
 
-from dataclasses import replace
-
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.figures.suspects import floor_chart
 from bqr_core.records import Recipe
 from bqr_core.studies.suspects import Suspects, find_suspects
-from bqr_ui.components import chart
-from bqr_ui.glossary import term
-from bqr_ui.navigation import page_link
 from bqr_ui.panels.noise.controls import MOST_NOISE, percent_slider
-from bqr_ui.waiting import await_result
 
 SHOWN_ROWS = 200
 
@@ -23,23 +18,22 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     with st.expander("Test the list by flipping some labels on purpose"):
         share = percent_slider("Labels to flip", "planted", MOST_NOISE, 0)
     with answer:
-        key = ("suspects", dataset.fingerprint, replace(recipe, alpha=1.0), share)
-        result = await_result(key, lambda: find_suspects(dataset, recipe, planted_share=share), "Checking every label")
-        st.markdown(f"##### {result.noise.verdict}", anchors=False)
+        result = ui.await_result("Checking every label", find_suspects, dataset, recipe, planted_share=share)
+        ui.verdict(result.noise.verdict)
         left, right = st.columns([2, 3], gap="medium")
         with left:
-            chart(floor_chart(result), "floor")
+            ui.chart(floor_chart(result), "floor")
             st.caption(
                 "Hard rows look like wrong labels, so this rate is an upper bound, and a listed row may be right."
             )
             if result.noise.alpha != 1 and not share:
-                page_link("train", "Train with automatic α", alpha="auto")
+                ui.page_link("train", "Train with automatic α", alpha="auto")
         with right:
             _show_list(result)
 
 
 def _show_list(result: Suspects) -> None:
-    st.markdown(result.summary, help=term("out_of_fold"))
+    st.markdown(result.summary, help=ui.term("out_of_fold"))
     if not len(result.ranked):
         return
     first = result.table(SHOWN_ROWS).drop(columns="bqr_rank")

@@ -2,23 +2,23 @@
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Dataset
 from bqr_core.figures.noise.noisy_scores import score_curves
 from bqr_core.records import Recipe
 from bqr_core.studies.noise.noisy_scores import noisy_scores
-from bqr_ui.components import chart
+from bqr_core.studies.noise.untwisting import fit_noisy
 from bqr_ui.panels.noise.controls import twist_and_alpha
-from bqr_ui.panels.noise.untwist import fitting
-from bqr_ui.waiting import await_result
+from bqr_ui.panels.noise.untwist import FITTING
 
 
 def show(dataset: Dataset, recipe: Recipe) -> None:
     twist, alpha = twist_and_alpha()
-    result = noisy_scores(await_result(*fitting(dataset, recipe, twist)), alpha=alpha)
-    st.markdown(f"##### {result.verdict}", anchors=False)
+    result = noisy_scores(ui.await_result(FITTING, fit_noisy, dataset, recipe, twist), alpha=alpha)
+    ui.verdict(result.verdict)
     left, right = st.columns(2)
     with left:
-        chart(score_curves(result), "scores")
+        ui.chart(score_curves(result), "scores")
     right.markdown(
         "A wrong label punishes a model for being sure of the right answer, so raw scores favour the model that "
         "learnt the noise; the corrected score takes out the penalty that wrong labels are expected to add."

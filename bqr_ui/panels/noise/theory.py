@@ -2,14 +2,12 @@
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.synthetic import CURVES
 from bqr_core.figures.noise.theory import focal_curve, loss_curves, repair_curve, risk_curves
 from bqr_core.records import Recipe
 from bqr_core.studies.noise.theory import Exact, conditional_risk, exact_repair, focal_repair
-from bqr_ui import controls
-from bqr_ui.components import chart
-from bqr_ui.glossary import term
 from bqr_ui.panels.noise.controls import percent_slider, twist_and_alpha
 
 
@@ -24,29 +22,29 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
         risk = conditional_risk(
             exact, clean=percent_slider("Look where the true chance is", "chance", 100, 95), alpha=alpha
         )
-    answer.markdown(f"##### {risk.verdict}", anchors=False)
+    ui.verdict(risk.verdict, answer)
     with left:
-        chart(loss_curves(risk), "losses")
+        ui.chart(loss_curves(risk), "losses")
     with right:
-        chart(risk_curves(risk), "risk")
+        ui.chart(risk_curves(risk), "risk")
     curve = "this curve" if dataset.curve else "the sample curve D1, since your table's true probabilities are unknown"
     note.caption(f"Nothing is trained here: these are exact numbers for {curve}.")
 
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader("Is one α enough?", anchor=False, help=term("blunting"))
+        st.subheader("Is one α enough?", anchor=False, help=ui.term("blunting"))
         repair = exact_repair(exact)
-        chart(repair_curve(repair), "repair")
+        ui.chart(repair_curve(repair), "repair")
         st.markdown(repair.verdict)
         st.caption(
             "α* is the clean log-odds over the twisted. It has gaps where the truth is certain: no finite α does that."
         )
     with right:
-        st.subheader("Would focal loss do?", anchor=False, help=term("focal"))
+        st.subheader("Would focal loss do?", anchor=False, help=ui.term("focal"))
         picture = st.container()
         focal = focal_repair(
-            exact, gamma=controls.slider("Focal loss's γ", "gamma", 0.0, 10.0, 2.0, 0.1, format="%.1f"), alpha=alpha
+            exact, gamma=ui.slider("Focal loss's γ", "gamma", 0.0, 10.0, 2.0, 0.1, format="%.1f"), alpha=alpha
         )
         with picture:
-            chart(focal_curve(focal), "focal")
+            ui.chart(focal_curve(focal), "focal")
             st.markdown(focal.verdict)

@@ -8,7 +8,6 @@ from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.train.evaluation import Evaluation
 from bqr_core.studies.train.playback import Pinned, caveats, data_differences, pin
 from bqr_core.studies.training import Run
-from bqr_ui.recipe import differences
 
 _PINNED = "train.pinned"
 
@@ -38,7 +37,7 @@ def show_comparison(old: Pinned, new: Pinned) -> None:
             st.subheader("Against the pinned run", anchor=False)
             st.button("Unpin", icon=":material/keep_off:", on_click=ui.visitor().drop, args=(_PINNED,))
         rows = [(label, ui.sentence(was), ui.sentence(now)) for label, was, now in data_differences(old, new)]
-        rows += differences(old.recipe, new.recipe)
+        rows += ui.recipe.differences(old.recipe, new.recipe)
         if not rows:
             st.markdown("This run is the pinned one. Change a setting, and the two are compared here.")
             return

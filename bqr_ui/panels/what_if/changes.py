@@ -1,19 +1,21 @@
 """The smallest changes that take the case out of review, or flip its answer."""
 
+import pandas as pd
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.models.model import Model
 from bqr_core.scoring.sentences import decision_names
+from bqr_core.studies.training import Run
 from bqr_core.studies.what_if.edits import Edits, WhatIf
-from bqr_core.studies.what_if.smallest_changes import observed_values, smallest_changes
-from bqr_ui.models import InUse
+from bqr_core.studies.what_if.smallest_changes import SmallestChanges, observed_values, smallest_changes
+from bqr_core.work import Work
 from bqr_ui.panels.what_if.choices import CaseSettings
-from bqr_ui.widgets import showing
 
 
-def show(in_use: InUse, result: WhatIf, choices: CaseSettings) -> str:
-    model, run, names = in_use.model, in_use.run, decision_names(in_use.model)
-    observed = ui.cached(("observed", run.key if run else in_use.key), lambda: observed_values(model, run))
+def show(active: ui.models.ActiveModel, result: WhatIf, choices: CaseSettings) -> str:
+    model, run, names = active.model, active.run, decision_names(active.model)
+    observed = ui.cached(observed_values, model, run)
     locked = [
         name for name in dict.fromkeys(choices.json("locked", list, "a JSON list of columns")) if name in observed
     ]
@@ -21,10 +23,9 @@ def show(in_use: InUse, result: WhatIf, choices: CaseSettings) -> str:
         "Locked columns, which may not change",
         list(observed),
         placeholder="None",
-        **showing("what_if.locked", locked, lambda chosen: choices.write_json("locked", chosen)),
+        **ui.showing("what_if.locked", locked, lambda chosen: choices.write_json("locked", chosen)),
     )
-    key = ("smallest changes", in_use.key, result.values, frozenset(locked))
-    found = ui.await_result(key, lambda: smallest_changes(model, result.row, observed, locked), "Searching")
+    found = ui.await_result("Searching", _search, model, run, result.row, frozenset(locked))
     for place, suggestion in enumerate(found.suggestions):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             outcome = ui.sentence(f"Gives {names[suggestion.decision]}, at {suggestion.probability:.1%}")
@@ -36,6 +37,10 @@ def show(in_use: InUse, result: WhatIf, choices: CaseSettings) -> str:
         "the outcome, and columns that belong together are changed apart."
     )
     return found.verdict
+
+
+def _search(model: Model, run: Run | None, row: pd.DataFrame, locked: frozenset[str]) -> Work[SmallestChanges]:
+    return smallest_changes(model, row, ui.cached(observed_values, model, run), locked)
 
 
 def _apply(choices: CaseSettings, edits: Edits) -> None:

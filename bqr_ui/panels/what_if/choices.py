@@ -9,18 +9,16 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.studies.what_if.edits import Edits, Plain
-from bqr_ui.models import InUse
-from bqr_ui.widgets import showing
 
 _LONGEST = 20_000
 
 
 class CaseSettings:
-    def __init__(self, in_use: InUse) -> None:
-        run = in_use.run
+    def __init__(self, active: ui.models.ActiveModel) -> None:
+        run = active.run
         self._linked = bool(run and run.dataset.choice.sample)
-        self._subject = run.dataset.fingerprint if run else in_use.key
-        self._columns = in_use.model.encoder.names
+        self._subject = run.dataset.fingerprint if run else active.key
+        self._columns = active.model.encoder.names
 
     def get(self, name: str) -> str | None:
         return ui.link.get(name) if self._linked else self._private().get(name)
@@ -35,7 +33,9 @@ class CaseSettings:
     def column(self, label: str, name: str, options: Sequence[str], default: str, clears: Collection[str] = ()) -> str:
         """A choice of column. One that these data lack is left over from others, and gives the default."""
         chosen = kept if (kept := self.get(name)) and kept in options else default
-        shown = showing(f"what_if.{name}", chosen, lambda column: self.write(**dict.fromkeys(clears) | {name: column}))
+        shown = ui.showing(
+            f"what_if.{name}", chosen, lambda column: self.write(**dict.fromkeys(clears) | {name: column})
+        )
         st.selectbox(label, options, **shown)
         return chosen
 

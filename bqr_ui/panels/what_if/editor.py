@@ -13,7 +13,6 @@ from bqr_core.models.model import Model
 from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, plain
 from bqr_core.words import counted
 from bqr_ui.panels.what_if.choices import CaseSettings
-from bqr_ui.widgets import showing
 
 MOST_CONTROLS, MOST_OPTIONS = 24, 2000
 _SCROLL_FROM, _HEIGHT = 5, 380
@@ -43,7 +42,7 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
     value = None if pd.isna(cell) else cell
 
     def options(shown: object) -> dict[str, Any]:
-        bound = showing(f"what_if.{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
+        bound = ui.showing(f"what_if.{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
         return bound | {"help": ui.sentence(code.seen_in_training) or None}
 
     if code.entry == "choice":

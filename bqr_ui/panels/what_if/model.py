@@ -6,17 +6,15 @@ from streamlit.delta_generator import DeltaGenerator
 import bqr_ui as ui
 from bqr_core.scoring.answers import policy_of
 from bqr_core.scoring.sentences import leak_warning, model_in_brief, policy_in_brief
-from bqr_ui.data import QUESTION_PARAMETERS
-from bqr_ui.models import TRAINED, UPLOAD, InUse, model_box, saved_model
 
 
-def show(in_use: InUse) -> str:
-    model_box()
-    saved = saved_model()
+def show(active: ui.models.ActiveModel) -> str:
+    ui.models.model_box()
+    saved = ui.models.saved_model()
     if saved:
-        labels = {TRAINED: "The model trained here", UPLOAD: ui.literal(saved.name)}
+        labels = {ui.models.TRAINED: "The model trained here", ui.models.UPLOAD: ui.literal(saved.name)}
         ui.choice("Answers on this page come from", "model", labels, widget="radio")
-    if in_use.run:
+    if active.run:
         st.caption(
             "A model file comes from the Decide page, from `bqr fit --out` or from `save_model`. No data is needed."
         )
@@ -24,25 +22,25 @@ def show(in_use: InUse) -> str:
     with st.container(horizontal=True):
         ui.page_link("what_if", "Try a case", what_if=None)
         ui.page_link("what_if", "Score a file", what_if="score")
-    return model_in_brief(in_use.model)
+    return model_in_brief(active.model)
 
 
-def show_policy(in_use: InUse, notice: DeltaGenerator) -> None:
+def show_policy(active: ui.models.ActiveModel, notice: DeltaGenerator) -> None:
     """What bears on every answer goes in ``notice``, above them, and the policy below."""
-    policy = ui.sentence(policy_in_brief(in_use.model))
+    policy = ui.sentence(policy_in_brief(active.model))
     with notice.container():
-        if not in_use.run:
-            st.caption(f"The saved model {ui.literal(in_use.name)} answers here, under its own policy.")
-            for warning in leak_warning(in_use.model.leaks):
+        if not active.run:
+            st.caption(f"The saved model {ui.literal(active.name)} answers here, under its own policy.")
+            for warning in leak_warning(active.model.leaks):
                 st.warning(ui.sentence(warning), icon=":material/warning:")
-        if policy_of(in_use.model).standing == "uncertified":
+        if policy_of(active.model).standing == "uncertified":
             st.info(policy, icon=":material/info:")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(policy, width="stretch")
-        if in_use.run:
+        if active.run:
             ui.page_link("decide", "Change the policy")
 
 
 def offer_wider_sample() -> None:
-    others = dict.fromkeys((*QUESTION_PARAMETERS, "model"))
+    others = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "model"))
     ui.page_link("what_if", "Try a sample with more columns", data="business", **others)

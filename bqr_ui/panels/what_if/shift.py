@@ -8,11 +8,9 @@ import bqr_ui as ui
 from bqr_core.figures.what_if.shift import shift_bars
 from bqr_core.studies.what_if.edits import Plain, movable_columns
 from bqr_core.studies.what_if.shift import How, crowd_of, shift, shift_value
-from bqr_ui.models import InUse
 from bqr_ui.panels.what_if.case import current_cases
 from bqr_ui.panels.what_if.choices import CaseSettings
 from bqr_ui.panels.what_if.editor import control
-from bqr_ui.widgets import showing
 
 WAYS = {
     "numeric": {"add": "Add", "percent": "Change by %", "set": "Set to"},
@@ -21,12 +19,12 @@ WAYS = {
 }
 
 
-def show(in_use: InUse, choices: CaseSettings) -> str:
-    model, (key, cases) = in_use.model, current_cases(in_use)
+def show(active: ui.models.ActiveModel, choices: CaseSettings) -> str:
+    model, cases = active.model, current_cases(active)
     if cases is None:
         ui.page_link("what_if", "Score a file", what_if="score")
         return "A saved model holds no rows. Score a file, and its rows can be changed here."
-    crowd = ui.cached(("crowd", in_use.key, key), lambda: crowd_of(model, cases))
+    crowd = ui.cached(crowd_of, model, cases)
     left, right = st.columns([1, 2], gap="medium")
     with left:
         columns = movable_columns(model)
@@ -45,7 +43,7 @@ def show(in_use: InUse, choices: CaseSettings) -> str:
             control("New value", code, "shift_value", value, keep)
         else:
             step = 5.0 if how == "percent" else code.usual_step
-            st.number_input("Amount", step=step, format="%g", **showing("what_if.shift_amount", value, keep))
+            st.number_input("Amount", step=step, format="%g", **ui.showing("what_if.shift_amount", value, keep))
     result = shift(model, crowd, column, how, value)
     with right:
         ui.chart(shift_bars(result), "shift")
