@@ -8,6 +8,7 @@ It needs only torch and scikit-learn.
 import argparse
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,11 +77,12 @@ def time_steps(batch_size: int, device: torch.device, n_models: int = Recipe.n_m
     schedule = Schedule(Recipe.hidden_layer_sizes, batch_size, 1)
 
     # A slow rate keeps both sides from learning their one batch by heart, which would change the arithmetic.
+    ending = ExitStack()
     with torch.inference_mode():
         stack = build_stack(Encoded.plain(x), members, Quantiles(DECILES), schedule, rows.clone())
         update = AdamW(1e-5, decay=0.1).bind(stack)
-        advance, average = build_step(stack, update, averaging=0.95)
-        advance = replayable(advance, (stack.flat, average, *update.state))
+        one_step, average = build_step(stack, update, averaging=0.95)
+        advance = ending.enter_context(replayable(one_step, (stack.flat, average, *update.state)))
         matmuls = matmuls_of(stack)
 
     network = plain_network({name: each.cpu().numpy() for name, each in stack.weights.items()}, 0).to(device)
@@ -103,6 +105,7 @@ def time_steps(batch_size: int, device: torch.device, n_models: int = Recipe.n_m
         baseline = microseconds(plain, device)
         with torch.inference_mode():
             turns.append((baseline, *(microseconds(step, device) / n_models for step in (stacked, matmuls))))
+    ending.close()
     return StepTimes(*np.min(turns, axis=0))
 
 

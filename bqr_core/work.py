@@ -24,7 +24,23 @@ class Call:
     function: Callable[[], Any]
 
 
-Work = Generator[Progress | Call, Any, T]
+@dataclass(frozen=True)
+class Needs:
+    """What the next stretch of work will take. A driver that serves others too may make it wait, or refuse."""
+
+    memory: int = 0  # in bytes
+    gpu: bool = False
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A sentence to show with the result, however deep in the work it arose."""
+
+    text: str
+
+
+Step = Progress | Call | Needs | Notice
+Work = Generator[Step, Any, T]
 
 
 def blocking(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Work[T]:
@@ -34,7 +50,7 @@ def blocking(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Work[T
 
 def relay(work: Work[T], convert: Callable[[Progress], Progress]) -> Work[T]:
     """The same work, with each report passed through ``convert``."""
-    resume: Callable[[Any], Progress | Call] = work.send
+    resume: Callable[[Any], Step] = work.send
     reply = None
     try:
         while True:
@@ -60,7 +76,7 @@ def stage(work: Work[T], start: float, end: float, text: str = "") -> Work[T]:
 
 def drain(work: Work[T], on_progress: Callable[[Progress], object] | None = None) -> T:
     """Run work to its end on this thread."""
-    resume: Callable[[Any], Progress | Call] = work.send
+    resume: Callable[[Any], Step] = work.send
     reply = None
     while True:
         try:
@@ -73,5 +89,5 @@ def drain(work: Work[T], on_progress: Callable[[Progress], object] | None = None
                 reply = step.function()
             except Exception as error:
                 resume, reply = work.throw, error
-        elif on_progress:
+        elif on_progress and isinstance(step, Progress):
             on_progress(step)

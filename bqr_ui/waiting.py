@@ -19,6 +19,7 @@ from bqr_core.jobs.scheduler import QueueFullError
 from bqr_core.work import Work
 from bqr_ui.hosting.room import ROOM
 from bqr_ui.hosting.visitors import tab_id, visitor
+from bqr_ui.notices import notify
 from bqr_ui.text import sentence
 
 P = ParamSpec("P")
@@ -171,6 +172,8 @@ def _watch(job: Job[Any], label: str, area: DeltaGenerator) -> _ProgressBar:
 def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
     """Take the bar of an ended job away. Raise its error, or offer to start it again."""
     area.empty()
+    for notice in job.notices:
+        notify(sentence(notice))
     _remember_unless_finished(job)
     if job.error:
         if isinstance(job.error, InputError):

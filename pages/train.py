@@ -21,21 +21,19 @@ status, stage, result = st.container(key="status"), st.container(), st.container
 with st.expander("Settings", icon=":material/tune:"):
     ui.recipe.show_settings()
 device_line, comparison = st.empty(), st.container()
-device_line.caption(choose_device(recipe.device).description)
+device_line.caption(ui.sentence(choose_device(recipe.device).description))
 
 pinned = train_result.pinned_run()
 with stage:
     run = ui.player.watch_training(dataset, recipe, status, pinned)
 if run:
-    device_line.caption(run.device.description)
+    device_line.caption(ui.sentence(run.device.description))
     with status:
         evaluation = ui.runs.evaluation_of(run)
         below = " The pinned run is compared at the foot of the page." if pinned else ""
         ui.verdict(evaluation.verdict + below)
     with result:
         train_result.show_figures(run, evaluation)
-        for note in run.notes:
-            st.info(ui.sentence(note), icon=":material/memory:")
     if pinned:
         with comparison:
             train_result.show_comparison(pinned, pin(run, evaluation))

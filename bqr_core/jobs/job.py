@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeVar
 
+from bqr_core.work import Notice, Progress
+
 T = TypeVar("T")
 
 
@@ -18,6 +20,7 @@ class Job(Generic[T]):
     text: str = ""
     partial: Any = None
     news: int = 0
+    notices: tuple[str, ...] = ()
     error: Exception | None = None
     _result: Any = None
     _ended: threading.Event = field(default_factory=threading.Event)
@@ -38,6 +41,15 @@ class Job(Generic[T]):
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the job has ended, after waiting at most this long for it to."""
         return self._ended.wait(seconds)
+
+    def record(self, step: Progress | Notice) -> None:
+        if isinstance(step, Notice):
+            self.notices = tuple(dict.fromkeys((*self.notices, step.text)))
+            return
+        self.done, self.text = step.done, step.text
+        if step.partial is not None and step.partial is not self.partial:
+            self.partial = step.partial
+            self.news += 1
 
     def end(
         self, state: Literal["finished", "failed", "stopped"], result: Any = None, error: Exception | None = None

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from bqr_core.errors import InputError
-from bqr_core.nn.devices import Device, on_device
+from bqr_core.nn.devices import Device, fetched, on_device
 from bqr_core.nn.shapley import Game
 from bqr_core.records import Encoded, Floats, Ints
 from bqr_core.stats.smoothing import mean_weights, smoothed_mean
@@ -73,7 +73,7 @@ def _play(
     def readout(heads: Tensor) -> Tensor:
         if network.tilt == 1:
             return heads.sort(dim=1).values @ weights
-        return heads.new_tensor(network.read_heads(heads.cpu().numpy()).quantiles) @ weights
+        return heads.new_tensor(network.read_heads(fetched(heads)).quantiles) @ weights
 
     game = Game(network.weights, network.encoder.owners, len(network.encoder.codes), readout, device)
     background = game.parts(others)
@@ -86,6 +86,6 @@ def _play(
         parts = game.parts(rows[start : start + size])
         for result in game.exact(parts, background) if orders is None else game.sampled(parts, background, orders):
             if result is not None:
-                values[start : start + size] = result.cpu().numpy()
+                values[start : start + size] = fetched(result)
             yield Progress(start / len(rows), "Explaining")
     return values, game.base(background)

@@ -11,14 +11,15 @@ from bqr_core.models.schedules import optimiser_for, schedule_for
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.network import Weights, mean_heads, select
 from bqr_core.nn.objectives import Objective, Quantiles
-from bqr_core.nn.trainer import Member, Schedule, as_work, train
+from bqr_core.nn.trainer import Member, Schedule, as_work, needs_of, train
 from bqr_core.records import Bools, Encoded, Floats, Ints, Recipe
 from bqr_core.stats.calibration import best_sharpness, sharpened
-from bqr_core.work import Progress, Work
+from bqr_core.work import Progress, Work, stage
 
 # Fewer members than this still train this many folds, so that every row has an out-of-fold prediction.
 FEWEST_FOLDS = 5
 ROWS_PER_TURN = 8192
+STACK_BYTES = 2**29
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,28 @@ def fit_variants(
     """Each member leaves out one fold, which stops its variant early. Partial answers are the trainer's snapshots.
 
     The objective is the recipe's BQR loss, and the schedule the default for the table's shape, unless given.
+    On a wide table the variants take turns, a few to a stack, which gives the same ensembles in less memory.
     """
-    size = max(recipe.n_members, FEWEST_FOLDS)
+    size, schedule = (
+        max(recipe.n_members, FEWEST_FOLDS),
+        replace(schedule or schedule_for(recipe, encoded), watch=watch),
+    )
+    at_once = max(1, STACK_BYTES // needs_of(encoded, size, schedule).memory)
+    ensembles: list[Ensemble] = []
+    for start in range(0, len(variants), at_once):
+        some = variants[start : start + at_once]
+        yield needs_of(encoded, size * len(some), schedule)
+        work = _fit_stack(encoded, some, recipe, size, objective, schedule, device)
+        if len(some) < len(variants):
+            work = stage(work, start / len(variants), (start + len(some)) / len(variants))
+        ensembles += yield from work
+    return ensembles
+
+
+def _fit_stack(
+    encoded: Encoded, variants: Sequence[Variant], recipe: Recipe, size: int, objective: Objective | None,
+    schedule: Schedule, device: torch.device,
+) -> Work[list[Ensemble]]:  # fmt: skip
     n_folds = min(size, len(encoded))
     members, all_folds = [], []
     for team, variant in enumerate(variants):
@@ -68,7 +89,7 @@ def fit_variants(
         members,
         objective or Quantiles(recipe.levels, recipe.crossing_weight),
         optimiser_for(recipe, encoded, len(members)),
-        replace(schedule or schedule_for(recipe, encoded), watch=watch),
+        schedule,
         device,
     )
     trained = yield from as_work(steps, share=0.97)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bqr_core.nn.devices import CPU, precise_dtype
+from bqr_core.nn.devices import CPU, fetched, precise_dtype
 from bqr_core.nn.inputs import Inputs
 from bqr_core.records import Encoded, Floats
 
@@ -85,9 +85,9 @@ def head_chunks(
 
 def member_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = ABSOLUTE) -> Floats:
     """Every member's heads, (models, rows, heads)."""
-    return torch.cat(list(head_chunks(weights, encoded, device, slope)), dim=-1).mT.cpu().numpy()
+    return fetched(torch.cat(list(head_chunks(weights, encoded, device, slope)), dim=-1).mT)
 
 
 def mean_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = ABSOLUTE) -> Floats:
     """The members' average heads, (rows, heads)."""
-    return torch.cat([heads.mean(0).T for heads in head_chunks(weights, encoded, device, slope)]).cpu().numpy()
+    return fetched(torch.cat([heads.mean(0).T for heads in head_chunks(weights, encoded, device, slope)]))

@@ -12,6 +12,7 @@ from bqr_core.records import Floats, Ints
 
 # A loss must fall by this much to restart the patience, or separable data would train for ever.
 SMALLEST_GAIN = 2e-4
+MOST_CELLS = 2**22  # of dense input at a time
 
 
 class Probe:
@@ -30,9 +31,8 @@ class Probe:
         stack = self._stack
         if not self._rows.numel():
             return np.full(stack.n_models, np.nan)
-        heads = torch.cat(
-            [forward(self._layers, stack.inputs[rows], stack.slope) for rows in self._rows.split(512, 1)], 2
-        )
+        parts = self._rows.split(min(512, MOST_CELLS // (stack.n_models * stack.inputs.width + 1) + 1), 1)
+        heads = torch.cat([forward(self._layers, stack.inputs[rows], stack.slope) for rows in parts], 2)
         losses = stack.objective.losses(heads, self._targets, stack.exponents)
         return ((losses * self._counted).sum(1) / self._counted.sum(1)).cpu().numpy().astype(np.float64)
 

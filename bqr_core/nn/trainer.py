@@ -2,27 +2,30 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from math import ceil
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from bqr_core.nn.devices import CPU
+from bqr_core.nn.devices import CPU, fetched
 from bqr_core.nn.graphs import replayable
-from bqr_core.nn.inputs import Inputs
+from bqr_core.nn.inputs import EXPAND_ONCE, Inputs
 from bqr_core.nn.network import ABSOLUTE, Weights, first_weights
 from bqr_core.nn.objectives import Objective
 from bqr_core.nn.optimisers import Optimiser, Update
 from bqr_core.nn.stack import Stack
 from bqr_core.nn.stopping import EarlyStopping, Probe
 from bqr_core.records import Bools, Encoded, Floats, Ints
-from bqr_core.work import Progress, Work
+from bqr_core.work import Needs, Progress, Work
 
 STEPS_PER_TURN = 4  # between chances for the caller to pause
 STEPS_PER_LOOK = 12  # at most, between snapshots while someone watches
 LONGEST_ROUND = 128  # steps between checks of the validation rows
+# The weights, their gradient, two moments and the average; the best so far, a snapshot, and the next of each.
+_COPIES_OF_WEIGHTS = 9
+_WORDS_PER_ROW = 7  # of four bytes: a member's target, its list of rows, and two epochs' orders
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +96,7 @@ def train(
     first_rows = next(batches)
     stack = build_stack(encoded, members, objective, schedule, first_rows.clone())
     update = optimiser.bind(stack)
-    advance, average = build_step(stack, update, schedule.averaging)
-    advance = replayable(advance, (stack.flat, average, *update.state))
+    one_step, average = build_step(stack, update, schedule.averaging)
     averaged = stack.views(average)
     training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], most=128)
     validation = Probe(stack, averaged, [member.validation_rows for member in members], most=4096)
@@ -103,7 +105,7 @@ def train(
     unmeasured = np.full(len(members), np.nan)
 
     def snapshot(step: int, *, ends_round: bool) -> Snapshot:
-        weights = {name: values.numpy() for name, values in stack.views(average.to(CPU, copy=True)).items()}
+        weights = {name: values.numpy() for name, values in stack.views(torch.from_numpy(fetched(average))).items()}
         measured = ends_round or step < 2 * round_steps  # later, losses move too slowly to be worth it mid-round
         losses = (training.losses(), validation.losses()) if measured else (unmeasured, unmeasured)
         if ends_round:
@@ -114,20 +116,30 @@ def train(
     if schedule.watch:
         yield snapshot(0, ends_round=False)
     step, next_look = 0, 1
-    for step, rows in enumerate(islice(chain([first_rows], batches), last_step), start=1):
-        stack.rows.copy_(rows)
-        advance()
-        ends_round = step % round_steps == 0 or step == last_step
-        if ends_round or (schedule.watch and step >= next_look):
-            next_look = min(ceil(step * 1.15), step + STEPS_PER_LOOK)
-            yield snapshot(step, ends_round=ends_round)
-        elif step % STEPS_PER_TURN == 0:
-            yield None
-        if step % epoch_steps == 0:
-            update.renew()
-        if stopping.finished:
-            break
+    with replayable(one_step, (stack.flat, average, *update.state)) as advance:
+        for step, rows in enumerate(islice(chain([first_rows], batches), last_step), start=1):
+            stack.rows.copy_(rows)
+            advance()
+            ends_round = step % round_steps == 0 or step == last_step
+            if ends_round or (schedule.watch and step >= next_look):
+                next_look = min(ceil(step * 1.15), step + STEPS_PER_LOOK)
+                yield snapshot(step, ends_round=ends_round)
+            elif step % STEPS_PER_TURN == 0:
+                yield None
+            if step % epoch_steps == 0:
+                update.renew()
+            if stopping.finished:
+                break
     return Trained(stopping.weights, stopping.kept_steps, step)
+
+
+def needs_of(encoded: Encoded, n_members: int, schedule: Schedule) -> Needs:
+    """About the most memory that ``train`` will hold, from the encoded width and the size of the stack."""
+    sizes = (encoded.width, *schedule.hidden_layer_sizes)
+    weights = _COPIES_OF_WEIGHTS * sum(below * above for below, above in pairwise(sizes))
+    per_member = weights + 2 * schedule.batch_size * sum(sizes) + _WORDS_PER_ROW * len(encoded)
+    inputs = 2 * min(len(encoded) * encoded.width, EXPAND_ONCE)
+    return Needs(memory=4 * (n_members * per_member + inputs))
 
 
 def as_work(steps: Generator[Snapshot | None, None, Trained], share: float = 1.0) -> Work[Trained]:
@@ -151,7 +163,8 @@ def build_stack(
 
     def fresh(member: Member) -> Weights:
         heads = objective.first_heads(member.targets[member.rows].astype(float))
-        return first_weights(sizes, heads, np.random.default_rng(member.seed), schedule.gain)
+        weights = first_weights(sizes, heads, np.random.default_rng(member.seed), schedule.gain)
+        return {name: values.astype(np.float32) for name, values in weights.items()}
 
     starts = [member.start or fresh(member) for member in members]
     start = {name: np.concatenate([weights[name] for weights in starts]) for name in starts[0]}

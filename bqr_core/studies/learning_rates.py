@@ -12,7 +12,7 @@ from bqr_core.nn.lipschitz import MAX_RATE
 from bqr_core.nn.network import member_heads
 from bqr_core.nn.objectives import Quantiles
 from bqr_core.nn.optimisers import Sgd
-from bqr_core.nn.trainer import Member, Schedule, train
+from bqr_core.nn.trainer import Member, Schedule, needs_of, train
 from bqr_core.records import Bools, Encoded, Floats, Ints
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate, wilson
@@ -67,12 +67,14 @@ def _race(
     recipe, training = run.recipe, np.arange(training_rows)
     scored = _some(labels[training], MOST_SCORED_ROWS), np.arange(training_rows, len(labels))
     majorities = [Rate(int(np.bincount(labels[rows]).max()), len(rows)) for rows in scored]
+    schedule = Schedule(recipe.hidden_layer_sizes, BATCH_SIZE, max_epochs, slope=_RELU)
+    yield needs_of(encoded, len(RATES), schedule)
     steps = train(
         encoded,
         [Member(training, labels, seed=recipe.seed)] * len(RATES),
         Quantiles(recipe.levels, recipe.crossing_weight),
         Sgd(RATES, recipe.levels),
-        Schedule(recipe.hidden_layer_sizes, BATCH_SIZE, max_epochs, slope=_RELU),
+        schedule,
         device,
     )
     history, pause = [], Progress(0.0)

@@ -71,7 +71,7 @@ class Run:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (self.device.description,) if self.device.fell_back else ()
+        return (self.device.description,) if self.device.fell_back or self.device.card_unused else ()
 
     @property
     def network(self) -> Network:

@@ -9,9 +9,8 @@ from typing import Any
 from bqr_core.errors import InputError
 from bqr_core.jobs.cache import Cache
 from bqr_core.jobs.footprint import Ledger, Parts, parts_of
-from bqr_core.jobs.scheduler import Scheduler
+from bqr_core.jobs.scheduler import MEGABYTE, Scheduler
 
-MEGABYTE = 2**20
 GRACE_SECONDS = 120  # a visitor's jobs go on for this long after their last tab has gone
 KEEP_SECONDS = 3600  # and their uploads stay this long, as does a result that nobody asks for
 

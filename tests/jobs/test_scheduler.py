@@ -1,13 +1,14 @@
 import sys
 import threading
 import time
+from functools import partial
 
 import pytest
 
 from bqr_core.errors import InputError
 from bqr_core.jobs.cache import Cache
-from bqr_core.jobs.scheduler import QueueFullError, Scheduler
-from bqr_core.work import Progress, blocking
+from bqr_core.jobs.scheduler import HEAVY_BYTES, LONG_TURN_SECONDS, MEGABYTE, QueueFullError, Scheduler
+from bqr_core.work import Needs, Progress, blocking
 
 PATIENCE = 60
 
@@ -192,3 +193,61 @@ def test_work_may_catch_the_error_of_its_own_call(make_scheduler):
             return "caught"
 
     assert outcome(make_scheduler().submit("key", careful, owner="a")) == ("finished", "caught")
+
+
+def needing(needs, work):
+    yield needs
+    return (yield from work())
+
+
+def threads_after(needs, turn):
+    """The thread that takes the turn after this one."""
+    yield needs
+    turn()
+    yield Progress(0.5)
+    return threading.current_thread().name
+
+
+def test_jobs_wait_for_memory_in_order_and_small_ones_pass(make_scheduler):
+    scheduler, works, jobs = make_scheduler(max_bytes=100 * MEGABYTE), [Endless() for _ in range(3)], []
+    for owner, megabytes, work in zip("abc", (60, 60, 30), works, strict=True):
+        jobs.append(scheduler.submit(owner, partial(needing, Needs(megabytes * MEGABYTE), work), owner=owner))
+        small = scheduler.submit(("small", owner), partial(needing, Needs(MEGABYTE), lambda: answer(1)), owner="d")
+        assert outcome(small) == ("finished", 1)
+    assert works[0].started.wait(PATIENCE)
+    assert [work.starts for work in works] == [1, 0, 0]
+    assert "waiting for memory" in jobs[1].text
+    scheduler.release("b")
+    assert works[2].started.wait(PATIENCE)
+    later = scheduler.submit("later", partial(needing, Needs(60 * MEGABYTE), lambda: answer(2)), owner="b")
+    works[0].finish.set()
+    assert (outcome(later), works[1].starts) == (("finished", 2), 0)
+
+
+def test_a_job_that_needs_more_than_the_server_has_is_refused_before_it_starts(make_scheduler):
+    work = Endless()
+    job = make_scheduler(max_bytes=100 * MEGABYTE).submit(0, partial(needing, Needs(150 * MEGABYTE), work), owner="a")
+    assert (outcome(job), work.starts) == (("failed", None), 0)
+    assert isinstance(job.error, InputError)
+    assert "150 MB of memory, and the server can give 100 MB" in str(job.error)
+
+
+def test_a_heavy_jobs_turn_holds_nobody_up(make_scheduler):
+    scheduler, begun, gate = make_scheduler(), threading.Event(), threading.Event()
+    heavy = partial(threads_after, Needs(2 * HEAVY_BYTES), lambda: (begun.set(), gate.wait(PATIENCE)))
+    stuck = scheduler.submit("heavy", heavy, owner="a")
+    assert begun.wait(PATIENCE)
+    assert outcome(scheduler.submit("other", lambda: answer(1), owner="b")) == ("finished", 1)
+    assert not stuck.ended
+    gate.set()
+
+
+@pytest.mark.parametrize(("gpu", "thread"), [(False, "bqr-long-turns"), (True, "bqr-worker")])
+def test_a_job_that_overruns_its_turn_moves_aside_unless_it_uses_the_gpu(make_scheduler, gpu, thread):
+    def long_turn():
+        end = time.thread_time() + 2 * LONG_TURN_SECONDS
+        while time.thread_time() < end:
+            pass
+
+    job = make_scheduler().submit("key", partial(threads_after, Needs(gpu=gpu), long_turn), owner="a")
+    assert outcome(job) == ("finished", thread)

@@ -13,7 +13,7 @@ from bqr_core.nn.devices import on_device
 from bqr_core.nn.network import member_heads
 from bqr_core.nn.objectives import CrossEntropy, Objective, Quantiles
 from bqr_core.nn.optimisers import AdamW
-from bqr_core.nn.trainer import Member, Schedule, as_work, train
+from bqr_core.nn.trainer import Member, Schedule, as_work, needs_of, train
 from bqr_core.records import DECILES, Bools, Encoded, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.studies.noise.contest import RIVAL_ALPHA, SPLITS, Contest
@@ -80,6 +80,7 @@ def _answers(
         aside = (deal_folds(labels, 5, seed) == 0) & early
         members.append(Member(np.flatnonzero(~aside), labels, np.flatnonzero(aside), alpha, seed, team=team))
     schedule = replace(PAPERS_SCHEDULE, patience=5 if early else None)
+    yield needs_of(encoded, len(members), schedule)
     trained = yield from stage(as_work(train(encoded, members, objective, PAPERS_OPTIMISER, schedule, device)), 0, 1)
     heads = member_heads(trained.weights, held_out, device, schedule.slope)
     if isinstance(objective, CrossEntropy):
