@@ -10,6 +10,7 @@ import argparse
 import multiprocessing
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -66,6 +67,7 @@ def write(kind: str, rows: int, path: Path) -> None:
 
 
 def measure(reader: str, path: Path, warm_up: Path, rows: int, repeats: int) -> tuple[float, float]:
+    warnings.filterwarnings("ignore", "The file is not Unicode")
     READERS[reader](warm_up)
     before, times, peaks = peak_megabytes(), [], []
     for _ in range(repeats):

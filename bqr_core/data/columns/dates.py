@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bqr_core.data.columns.column import DATE_ORDERS
-from bqr_core.data.columns.numbers import OVERRULING_SHARE, extract, normalised, respelt, to_floats
+from bqr_core.data.columns.numbers import OVERRULING_SHARE, clock_seconds, extract, normalised, respelt, to_floats
 from bqr_core.data.columns.spellings import TEXT, Texts, among, flags, is_blank, matches
 from bqr_core.records import Bools, Floats, Ints
 
@@ -71,15 +71,8 @@ def _moments(year: Floats, month: Floats, day: Floats, seconds: Floats | float =
 def from_numbers(numbers: Floats) -> Moments:
     """Dates kept as numbers: Excel's day counts, 20240131, or Unix seconds or milliseconds. Their ranges differ."""
     with np.errstate(invalid="ignore", over="ignore"):
-        seconds = np.select(
-            [
-                (numbers >= 10_000) & (numbers < 80_000),
-                (numbers >= 3e8) & (numbers < 4e9),
-                (numbers >= 3e11) & (numbers < 4e12),
-            ],
-            [np.round((numbers - 25_569) * 86_400), numbers, numbers / 1000],
-            np.nan,
-        )
+        ranges = [(numbers >= low) & (numbers < high) for low, high in ((1e4, 8e4), (3e8, 4e9), (3e11, 4e12))]
+        seconds = np.select(ranges, [np.round((numbers - 25_569) * 86_400), numbers, numbers / 1000], np.nan)
         compact = np.where((numbers >= 18e6) & (numbers < 22e6) & (numbers % 1 == 0), numbers, np.nan)
         packed = _moments(compact // 10_000, compact // 100 % 100, compact % 100)
     one = np.ones(len(numbers))
@@ -135,14 +128,9 @@ def _month(texts: Texts) -> Floats:
 
 def _seconds(part: dict[str, Texts]) -> Floats:
     """Seconds from midnight, in UTC where an offset is given."""
-    hour, minute, zone_hour, zone_minute = (
-        np.nan_to_num(_number(part[name])) for name in ("hour", "minute", "zone_hour", "zone_minute")
-    )
-    second = np.nan_to_num(to_floats(pc.replace_substring(part["second"], ",", "."), ~is_blank(part["second"])))
-    hour = np.where(hour > 24, np.nan, hour)
-    hour = np.where(is_blank(part["half"]), hour, hour % 12 + 12 * flags(pc.starts_with(part["half"], "p")))
-    offset = np.where(among(part["side"], ["-"]), -1, 1) * (zone_hour * 60 + zone_minute)
-    return (hour * 60 + minute - offset) * 60 + second
+    hour, seconds = clock_seconds(part)
+    offset = np.nan_to_num(_number(part["zone_hour"])) * 3600 + np.nan_to_num(_number(part["zone_minute"])) * 60
+    return np.where(hour > 24, np.nan, seconds - np.where(among(part["side"], ["-"]), -offset, offset))
 
 
 def parse_dates(texts: Texts) -> ParsedDates:
@@ -150,7 +138,7 @@ def parse_dates(texts: Texts) -> ParsedDates:
     if (moments := _iso(texts)) is not None:
         return ParsedDates(dict.fromkeys(DATE_ORDERS, moments), np.zeros(len(texts), bool), np.zeros(len(texts), bool))
     texts = pc.utf8_lower(normalised(texts))
-    part, _ = extract(respelt(texts, _RESPELLINGS, only=_RARE), _PARTS)
+    part = extract(respelt(texts, _RESPELLINGS, only=_RARE), _PARTS)
     (a, b, c), seconds = (_number(part[name]) for name in "abc"), _seconds(part)
     wide_a, wide_b, wide_c = (pc.utf8_length(part[name]).to_numpy() for name in "abc")
     name_a, name_b = _month(part["a"]), _month(part["b"])
@@ -158,18 +146,15 @@ def parse_dates(texts: Texts) -> ParsedDates:
     a_month, b_month = np.where(named_a, name_a, a), np.where(named_b, name_b, b)
 
     def year(number: Floats, width: Ints) -> Floats:
-        return np.select(
-            [width == 4, width == 2], [number, number + np.where(number < CENTURY_PIVOT, 2000, 1900)], np.nan
-        )
+        century = np.where(number < CENTURY_PIVOT, 2000, 1900)
+        return np.select([width == 4, width == 2], [number, number + century], np.nan)
 
     dmy = _moments(year(c, wide_c), b_month, a, seconds)
     mdy = _moments(year(c, wide_c), a_month, b, seconds)
     ymd = _moments(year(a, wide_a), b_month, np.where(wide_c <= 2, c, np.nan), seconds)
     # 2024-03, 03/2024, March 2024 and Mar-24 stand for the month's first day; 3.2024 is a number.
     monthly = (wide_c == 0) & (named_a | named_b | matches(texts, r"(19|20)\d\d[-/]\d\d|\d\d?[-/](19|20)\d\d"))
-    month_year = np.where(
-        year_first, a, np.where((wide_b == 4) | matches(texts, r"[a-z]{3}-\d\d"), year(b, wide_b), np.nan)
-    )
+    month_year = np.select([year_first, (wide_b == 4) | matches(texts, r"[a-z]{3}-\d\d")], [a, year(b, wide_b)], np.nan)
     month_start = _moments(month_year, np.where(year_first, b_month, a_month), np.ones(len(texts)))
     settled = [monthly, year_first, named_a, named_b & (wide_c == 4)]
     by_order = {

@@ -13,13 +13,9 @@ _SPREADSHEET_ERRORS = ("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#na
 ALWAYS = frozenset(["", "''", '""', "<na>", "<null>", "(null)", "(blank)", "\\n", *_SPREADSHEET_ERRORS])
 USUALLY = frozenset(["na", "n/a", "n.a.", "n.a", "nan", "null", "?", "-", "--", "---", "–", "—", "."])
 _LETTERED = frozenset(f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz_")  # Stata's and SAS's kinds of gap
-AMONG_NUMBERS = (
-    ALWAYS
-    | USUALLY
-    | _LETTERED
-    | {"none", "nil", "nat", "missing", "unknown", "undefined", "blank", "empty", "not available", "not applicable"}
-    | {"no data", "nd", "n.d.", "n/d", "k.a.", "tbd", "??", "???", "..", "...", "…", "*", "_"}
-)
+_WORDS = {"none", "nil", "nat", "missing", "unknown", "undefined", "blank", "empty", "not available", "not applicable"}
+_SHORTHAND = {"no data", "nd", "n.d.", "n/d", "k.a.", "tbd", "??", "???", "..", "...", "…", "*", "_"}
+AMONG_NUMBERS = ALWAYS | USUALLY | _LETTERED | _WORDS | _SHORTHAND
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f", "0", "1"])
 _NINES = [10.0**digits - 1 for digits in range(2, 10)] + [999.9]
 _SENTINELS = frozenset([-1, -9, *_NINES, *(-nines for nines in _NINES)])

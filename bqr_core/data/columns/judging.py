@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,9 @@ import pandas as pd
 from bqr_core.data.columns import gaps, judging_dates, judging_numbers, keys
 from bqr_core.data.columns.column import Column, Kind
 from bqr_core.data.columns.converting import convert, holds_numbers, text_values
-from bqr_core.data.columns.hints import hints_of
+from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.levels import level_key, level_name, to_levels
-from bqr_core.data.columns.spellings import Spellings, Texts, as_text, matches
+from bqr_core.data.columns.spellings import Spellings, Texts, among, as_text, matches
 from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
 from bqr_core.words import quoted
 
@@ -25,19 +26,15 @@ def examine_all(frame: pd.DataFrame, options: Mapping[str, ColumnOptions]) -> li
     """Each column, typed. One whose decimal mark or date order is open follows those that prove theirs."""
     columns = [(str(name), values, options.get(str(name), ColumnOptions())) for name, values in frame.items()]
     results = [examine(*column, alone=len(columns) == 1) for column in columns]
-    proofs = {
-        option: {result.proven[option] for result in results if option in result.proven}
-        for option in ("decimal", "date_order")
-    }
+    proven = {pair for result in results for pair in result.proven.items()}
+    proofs: dict[str, Any] = {key: {way for of, way in proven if of == key} for key in ("decimal", "date_order")}
     for index, (name, values, given) in enumerate(columns):
         option = results[index].guessed
         # Semicolons speak for a decimal comma, so there a point in another column is no more than a good guess.
         if option == "decimal" and proofs[option] == {"."} and given.continental:
             results[index] = examine(name, values, replace(given, likely_decimal="."))
-        elif option == "decimal" and len(proofs[option]) == 1:
-            results[index] = examine(name, values, replace(given, decimal=min(proofs[option])))
-        elif option == "date_order" and len(proofs[option]) == 1:
-            results[index] = examine(name, values, replace(given, date_order=min(proofs[option])))
+        elif option and len(proofs[option]) == 1:
+            results[index] = examine(name, values, replace(given, **{option: min(proofs[option])}))
         elif option and "," in proofs["decimal"] and not given.continental:
             results[index] = examine(name, values, replace(given, continental=True))
         elif len(proofs["decimal"]) == 1 and not (results[index].proven or given.decimal):
@@ -47,7 +44,6 @@ def examine_all(frame: pd.DataFrame, options: Mapping[str, ColumnOptions]) -> li
 
 
 def examine(name: str, values: pd.Series, options: ColumnOptions, *, alone: bool = False) -> TypedColumn:
-    cells = None
     if options.kind not in (None, "numeric", "date"):
         return _as_words(name, Spellings.of(as_text(values)), options)
     if values.dtype.kind == "M" and options.kind != "numeric":
@@ -63,8 +59,7 @@ def examine(name: str, values: pd.Series, options: ColumnOptions, *, alone: bool
     elif isinstance(values.dtype, pd.CategoricalDtype) and not options.kind:
         result = _as_words(name, Spellings.of(as_text(values)), options, typed=True)
     else:
-        cells = as_text(values)
-        result = _from_cells(name, cells, options)
+        result = _from_cells(name, as_text(values), options)
     if options.kind:
         return result
     if len(values) > 1 and _never_varies(result):
@@ -72,7 +67,7 @@ def examine(name: str, values: pd.Series, options: ColumnOptions, *, alone: bool
         result.column = replace(result.column, kind="constant")
         result.values = result.values if kept else convert(values, result.column).array
     elif result.column.kind == "numeric" and not result.column.unit and not alone:
-        return _reconsider_numbers(result, values, cells, options)
+        return _reconsider_numbers(result, values, options)
     return result
 
 
@@ -98,18 +93,13 @@ def _from_cells(name: str, cells: Texts, options: ColumnOptions) -> TypedColumn:
     return result
 
 
-def _reconsider_numbers(
-    result: TypedColumn, values: pd.Series, cells: Texts | None, options: ColumnOptions
-) -> TypedColumn:
+def _reconsider_numbers(result: TypedColumn, values: pd.Series, options: ColumnOptions) -> TypedColumn:
     """Numbers may be dates, keys or codes in disguise."""
-    name, hints = result.column.name, hints_of(result.column.name)
+    name, hints = result.column.name, NameHints(result.column.name)
     numbers = gaps.present(result.values)
     if not len(numbers):
         return result
-    if (hints.date or judging_dates.are_recent_days(numbers, hints)) and (
-        dated := judging_dates.from_counts(name, result.values, options)
-    ):
-        dated.notes += result.notes
+    if (hints.date or judging_dates.are_recent_days(numbers, hints)) and (dated := judging_dates.from_counts(result)):
         return dated
     day_counts = len(numbers) >= 10 and numbers.min() >= 36_526 and numbers.max() < 49_310  # 2000 to 2034
     if day_counts and not (hints.measure or hints.names_things):
@@ -119,12 +109,10 @@ def _reconsider_numbers(
     may_name = values.dtype.kind != "f" or hints.key or hints.code or hints.postcode
     if not may_name or any((part != np.floor(part)).any() for part in (numbers[:200], numbers)):
         return result
-    if cells is None and numbers.min() >= keys.LONG:
-        cells = as_text(values)  # floats lose a long key's last digits
-    kind = keys.kind_of_whole_numbers(numbers, hints, cells)
-    kind, *others = keys.kinds_by_digits(numbers, hints) if kind == "numeric" else (kind,)
+    written = not holds_numbers(values) or numbers.min() >= keys.LONG  # floats lose a long key's last digits
+    kind, *others = keys.kinds_of_whole_numbers(numbers, hints, as_text(values) if written else None)
     if kind != "numeric":
-        result = _as_words(name, Spellings.of(as_text(values) if cells is None else cells), replace(options, kind=kind))
+        result = _as_words(name, Spellings.of(as_text(values)), replace(options, kind=kind))
     if kind == "categorical":
         result.notes.append(f"The numbers in {name} look like codes, and are read as categories.")
     if others:
@@ -136,7 +124,7 @@ def _reconsider_numbers(
 
 def _as_words(name: str, spellings: Spellings, options: ColumnOptions, *, typed: bool = False) -> TypedColumn:
     """Categories, text or identifiers. ``typed`` categories were chosen by someone, so each one is a level."""
-    hints = hints_of(name)
+    hints = NameHints(name)
     markers = () if typed else gaps.markers_among_levels(spellings, names_places=hints.place)
     kept = {level_key(word) for word in options.not_missing}
     missing = (*options.missing, *(marker for marker in markers if level_key(marker) not in kept))
@@ -151,12 +139,7 @@ def _as_words(name: str, spellings: Spellings, options: ColumnOptions, *, typed:
         result = TypedColumn(column, to_levels(spellings, absent))
         _note_merged(result, spellings.texts.filter(~absent))
     result.note_gaps(spellings, absent)
-    if (
-        kind == "categorical"
-        and "na" not in kept
-        and matches(spellings.texts.filter(~absent), "NA").any()
-        and not typed
-    ):
+    if kind == "categorical" and not (typed or "na" in kept) and (among(spellings.texts, ["NA"]) & ~absent).any():
         result.ask(f'"NA" in {name} is read as a category. Declare it missing if it marks a gap.', "missing_in", "NA")
     return result
 

@@ -40,17 +40,14 @@ def are_recent_days(numbers: Floats, hints: NameHints) -> bool:
     return bool(moments.min() >= np.datetime64("1990") and moments.max() < np.datetime64("2040"))
 
 
-def from_counts(name: str, numbers: Floats, options: ColumnOptions) -> TypedColumn | None:
+def from_counts(numeric: TypedColumn) -> TypedColumn | None:
     """For numbers under a name that promises dates."""
-    present = ~np.isnan(numbers)
-    if (
-        np.isnat(from_numbers(numbers[present][:100])).any()
-        or np.isnat((moments := from_numbers(numbers))[present]).any()
-    ):
+    name, numbers, present = numeric.column.name, numeric.values, ~np.isnan(numeric.values)
+    if np.isnat((moments := from_numbers(numbers))[present]).any():
         return None
     first = int(present.argmax())
     note = f"{name} holds dates kept as numbers: {numbers[first]:.15g} is read as {_day(moments[first])}."
-    return TypedColumn(Column(name, "date", missing=options.missing), moments, [note])
+    return TypedColumn(Column(name, "date", missing=numeric.column.missing), moments, [note, *numeric.notes])
 
 
 def _guess_order(spellings: Spellings, parsed: ParsedDates, options: ColumnOptions) -> str:
@@ -78,17 +75,15 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: Column
     contrary = ~read & (parsed.fits("dmy") | parsed.fits("mdy")) & ~parsed.fits(order)
     unreadable = ~read & ~gaps & ~parsed.fits(order)
     good, bad = spellings.rows(read | contrary), spellings.rows(unreadable & ~contrary)
-    few_words = (unreadable & ~contrary).sum() <= 3 and not matches(
-        spellings.texts.filter(unreadable), r"\d\.\d+\.\d\d?"
-    ).any()
-    if not forced and not (good >= 4 * bad or (good >= bad and few_words)):  # 1.0.15 gives away a column of versions
+    versions = matches(spellings.texts.filter(unreadable), r"\d\.\d+\.\d\d?").any()  # 1.0.15 gives them away
+    if not forced and not (good >= 4 * bad or (good >= bad and (unreadable & ~contrary).sum() <= 3 and not versions)):
         return None
 
     result = TypedColumn(column, moments[spellings.codes])
     result.note_gaps(spellings, ~read & ~unreadable, unreadable)
     if best == [order] and order != "ymd":
         result.proven["date_order"] = order
-    _explain_order(result, spellings, parsed, options, contrary)
+    _explain_order(result, spellings, parsed, contrary, told=bool(options.date_order))
     if (parsed.short_year & read).any():
         result.notes.append(f"Two-digit years in {name} are read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}.")
     if (parsed.zoned & read).any():
@@ -99,9 +94,7 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: Column
     return result
 
 
-def _explain_order(
-    result: TypedColumn, spellings: Spellings, parsed: ParsedDates, options: ColumnOptions, contrary: Bools
-) -> None:
+def _explain_order(result: TypedColumn, spellings: Spellings, parsed: ParsedDates, contrary: Bools, told: bool) -> None:
     name, order = result.column.name, result.column.date_order
     rival = "dmy" if order == "mdy" else "mdy"
     # 21-03-15 is as likely to start with its year as with its day.
@@ -109,17 +102,15 @@ def _explain_order(
     if order != "ymd" and (dashed & parsed.fits(order)).any() and (parsed.fits("ymd") >= parsed.fits(order)).all():
         rival, result.proven = "ymd", {}
     two_ways = parsed.differ(order, rival)
-    if contrary.any() and not options.date_order:
+    if contrary.any() and not told:
         result.proven = {}
-        result.ask(
-            f"{name} mixes day-first and month-first dates. It is read {DATE_ORDERS[order]}, which does not fit "
-            f"{quoted(spellings.examples(contrary)[0])}. Mend the file, or set the date order.",
-            "date_order", order, rival,
-        )  # fmt: skip
+        text = f"{name} mixes day-first and month-first dates. It is read {DATE_ORDERS[order]}, which does not fit"
+        misfit = quoted(spellings.examples(contrary)[0])
+        result.ask(f"{text} {misfit}. Mend the file, or set the date order.", "date_order", order, rival)
     elif two_ways.any():
         where = int(two_ways.argmax())
         reading = f"{quoted(spellings.texts[where].as_py())} is read as {_day(parsed.by_order[order][where])}"
-        if options.date_order or result.proven or order == "ymd":
+        if told or result.proven or order == "ymd":
             result.notes.append(f"Dates in {name} are {DATE_ORDERS[order]}: {reading}.")
         else:
             result.guessed = "date_order"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bqr_core.data.columns.column import Column
 from bqr_core.data.columns.converting import without_gaps
-from bqr_core.data.columns.hints import hints_of
+from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.numbers import CLOCK, Numerals, other_mark, parse_numerals, plain_numbers
 from bqr_core.data.columns.spellings import Spellings, Texts, is_blank, matches, sample_rows
 from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
@@ -16,7 +16,7 @@ from bqr_core.words import counted, listed, quoted
 
 _FEW_LEVELS = 12
 _LETTERED_AMOUNT = r"-?[A-Za-z]{1,3} ?\d[\d.,' ]*[.,]\d\d"  # RM12.50 may be money, and E11.65 is a diagnosis
-_IP_ADDRESS = r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])"
+_IP_ADDRESS = r"(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])"  # 192.168.100.200 is no number
 
 
 def from_floats(name: str, numbers: Floats, options: ColumnOptions, column: Column | None = None) -> TypedColumn:
@@ -34,10 +34,8 @@ def from_plain_cells(name: str, cells: Texts, options: ColumnOptions) -> TypedCo
     if (numbers := plain_numbers(cells)) is None:
         return None
     sample = cells.take(sample_rows(len(cells)))
-    proven = (matches(sample, r".*\..*") & ~matches(sample, r"[-+]?[1-9]\d{0,2}\.\d{3}")).any()
-    if not proven and not (np.isnan(numbers) | (numbers == np.floor(numbers))).all():
-        return None
-    if not proven and matches(sample, r".*\..*").any():
+    proven = ((pointed := matches(sample, r".*\..*")) & ~matches(sample, r"[-+]?[1-9]\d{0,2}\.\d{3}")).any()
+    if not proven and (pointed.any() or (numbers > np.floor(numbers)).any()):
         return None
     result = from_floats(name, numbers, replace(options, decimal=".") if proven else options)
     if proven:
@@ -53,9 +51,7 @@ def _mostly_numbers(spellings: Spellings, numbers: Floats, unreadable: Bools) ->
     good, bad = spellings.rows(~np.isnan(numbers)), spellings.rows(unreadable)
     if len(pd.unique(numbers[~np.isnan(numbers)])) <= _FEW_LEVELS:  # in 0, 1, 2, "3+" the last is a level
         return good >= 4 * bad and (bad <= max(1, 0.01 * good) or (int(unreadable.sum()) == bad and good >= 9 * bad))
-    return bool(
-        good >= 9 * bad or (unreadable.sum() <= 5 and good >= bad / 4) or (good >= 3 * bad and (numbers % 1 > 0).any())
-    )
+    return good >= bad * (0.25 if unreadable.sum() <= 5 else 3 if (numbers > np.floor(numbers)).any() else 9)
 
 
 def _choose_mark(spellings: Spellings, numerals: Numerals, options: ColumnOptions) -> tuple[str, bool]:
@@ -71,9 +67,7 @@ def _choose_mark(spellings: Spellings, numerals: Numerals, options: ColumnOption
 def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: ColumnOptions) -> TypedColumn | None:
     forced = options.kind == "numeric"
     sample = spellings.sample(~gaps)
-    if not forced and parse_numerals(sample).numeric.mean() < 0.15:
-        return None
-    if not forced and len(sample) and matches(sample, _IP_ADDRESS).all():  # 192.168.100.200 is not 192 billion
+    if not forced and (parse_numerals(sample).numeric.mean() < 0.15 or matches(sample, _IP_ADDRESS).all()):
         return None
     numerals = parse_numerals(spellings.texts)
     mark, proven = _choose_mark(spellings, numerals, options)
@@ -81,10 +75,8 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: Column
     numbers = numerals.values(mark, unit)
     read = ~np.isnan(numbers)
     unreadable = ~read & ~gaps
-    with np.errstate(invalid="ignore"):
-        if not forced and not _mostly_numbers(spellings, numbers, unreadable):
-            return None
-    if not forced and unreadable.any() and hints_of(name).names_things:  # C536379 among invoice numbers is one too
+    coded = unreadable.any() and NameHints(name).names_things  # C536379 among invoice numbers is one too
+    if not forced and (coded or not _mostly_numbers(spellings, numbers, unreadable)):
         return None
     column = Column(name, "numeric", decimal=mark, unit=unit, missing=options.missing)
     result = from_floats(name, numbers[spellings.codes], options, column)
@@ -99,21 +91,16 @@ def from_spellings(name: str, spellings: Spellings, gaps: Bools, options: Column
     if result.guessed and (options.continental or matches(spellings.texts.filter(ambiguous), ".*,.*").any()):
         where = int(ambiguous.argmax())
         taken, other = numbers[where], numerals.by_mark[other_mark(mark)][where]
-        cell = quoted(spellings.texts[where].as_py())
-        text = (
-            f"{cell} in {name} is read as {taken:.15g}, but could be {other:.15g}. Set the decimal mark to settle it."
-        )
-        result.ask(text, "decimal", mark, other_mark(mark))
+        text = f"{quoted(spellings.texts[where].as_py())} in {name} is read as {taken:.15g}, but could be {other:.15g}."
+        result.ask(f"{text} Set the decimal mark to settle it.", "decimal", mark, other_mark(mark))
     return result
 
 
 def _note_spelling(result: TypedColumn, spellings: Spellings, numerals: Numerals, numbers: Floats) -> None:
     name, mark, unit = result.column.name, result.column.decimal, result.column.unit
     read = np.isfinite(numbers)
-    marked = matches(spellings.texts, r".*\d[.,' \x{a0}\x{202f}’]\d.*") & ~matches(
-        spellings.texts, r"[^.,]*\.\d+[^.,]*"
-    )
-    with_unit = numerals.unit_codes > 0
+    pointed, with_unit = matches(spellings.texts, r"[^.,]*\.\d+[^.,]*"), numerals.unit_codes > 0
+    marked = matches(spellings.texts, r".*\d[.,' \x{a0}\x{202f}’]\d.*") & ~pointed
 
     def example(mask: Bools) -> str:
         where = int((mask & read).argmax())
@@ -123,14 +110,10 @@ def _note_spelling(result: TypedColumn, spellings: Spellings, numerals: Numerals
         result.notes.append(f"{name} holds times, counted in hours: {example(with_unit)}.")
     elif (dressed := (with_unit | marked | (numerals.ambiguous & (mark == ","))) & read).any():
         result.notes.append(f"{name} holds numbers: {example(dressed)}.")
-    result.notes += [
-        f"In {name}, {example(mask)}." for mask in (numerals.scaled, numerals.bracketed) if (mask & read).any()
-    ]
-    if strays := spellings.rows(numerals.only_with(other_mark(mark)) & read):
-        result.notes.append(
-            f"{counted(strays, 'cell')} in {name} came with the other decimal mark: "
-            f"{example(numerals.only_with(other_mark(mark)))}."
-        )
+    scaled, bracketed = numerals.scaled & read, numerals.bracketed & read
+    result.notes += [f"In {name}, {example(rare)}." for rare in (scaled, bracketed) if rare.any()]
+    if rows := spellings.rows(strays := numerals.only_with(other_mark(mark)) & read):
+        result.notes.append(f"{counted(rows, 'cell')} in {name} came with the other decimal mark: {example(strays)}.")
     bare = read & ~with_unit & (numbers != 0)
     if unit == "%" and bare.any() and np.abs(numbers[bare]).max() <= 1:
         result.notes.append(f"{name} mixes percentages with bare numbers, which may be shares: {example(bare)}%.")
@@ -138,30 +121,23 @@ def _note_spelling(result: TypedColumn, spellings: Spellings, numerals: Numerals
 
 def note_near_miss(result: TypedColumn, spellings: Spellings, gaps: Bools) -> None:
     """Say why a column that is largely numbers was not read as numbers."""
-    if result.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS or hints_of(result.column.name).names_things:
+    if result.column.kind == "text" or (~gaps).sum() <= _FEW_LEVELS or NameHints(result.column.name).names_things:
         return
     sample = spellings.sample(~gaps)
     numerals, name = parse_numerals(sample), result.column.name
     if (amounts := numerals.numeric | matches(sample, _LETTERED_AMOUNT)).mean() < 0.5:
         return
     if np.isnan(numerals.values(".", numerals.main_unit(np.ones(len(sample), int)))).all():  # no kind would help
-        result.notes.append(
-            f"{name} holds cells such as {quoted(sample.filter(amounts)[0].as_py())}, which are not read as numbers. "
-            "If they are amounts, write them as plain numbers in the file."
-        )
+        text = f"{name} holds cells such as {quoted(sample.filter(amounts)[0].as_py())}, which are not read as numbers."
+        result.notes.append(f"{text} If they are amounts, write them as plain numbers in the file.")
         return
-    units = [
-        numerals.units[code] for code in np.unique(numerals.unit_codes[numerals.numeric & numerals.familiar]) if code
-    ]
+    units = [numerals.units[code] for code in np.unique(numerals.unit_codes[numerals.numeric & numerals.familiar])]
     odd = sample.filter(np.isnan(numerals.values(".", ""))).unique().to_pylist()
-    if len(units) > 1:
-        text = (
-            f"{name} mixes units ({listed(units)}), so it is not read as numbers. Convert it to one unit in the file."
-        )
+    if len(units := [unit for unit in units if unit]) > 1:
+        text = f"mixes units ({listed(units)}), so it is not read as numbers. Convert it to one unit in the file."
     elif odd:
-        text = f"{name} mixes numbers with cells such as {quoted(odd[0])}, so it is not read as numbers."
+        text = f"mixes numbers with cells such as {quoted(odd[0])}, so it is not read as numbers."
     else:
         return
-    result.ask(
-        f"{text} Set its kind to numeric to treat the odd cells as missing.", "kinds", result.column.kind, "numeric"
-    )
+    fix = "Set its kind to numeric to treat the odd cells as missing."
+    result.ask(f"{name} {text} {fix}", "kinds", result.column.kind, "numeric")

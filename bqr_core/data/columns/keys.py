@@ -25,8 +25,8 @@ def _too_distinct(numbers: Floats) -> bool:
     return len(numbers) >= _FEW_ROWS and len(numbers) ** 2 / (4 * (high - low + 1)) > 9
 
 
-def kind_of_whole_numbers(numbers: Floats, hints: NameHints, cells: Texts | None) -> Kind:
-    """``numbers`` has no gaps. ``cells`` is how they were written, if they were."""
+def kinds_of_whole_numbers(numbers: Floats, hints: NameHints, cells: Texts | None) -> tuple[Kind, ...]:
+    """The likeliest kind, and any other in doubt. ``numbers`` has no gaps. ``cells`` is how they were written."""
     rows = len(numbers)
     padded = long = False
     if cells is not None and not hints.measure and numbers.min() >= 0 and pc.max(pc.binary_length(cells)).as_py() > 2:
@@ -34,36 +34,32 @@ def kind_of_whole_numbers(numbers: Floats, hints: NameHints, cells: Texts | None
         padded = any(matches(cells.filter(pc.starts_with(cells, "0")).unique(), r"\d{3,}"))
         long = float(numbers.min()) >= max(LONG, float(numbers.max()) / 10) and all(matches(cells[:50], r"\+?\d*"))
     if not (hints.names_things or padded or long) and (hints.measure or pd.Index(numbers[:2000]).has_duplicates):
-        return "numeric"
+        return _kinds_by_digits(numbers, hints)
     distinct = pc.count_distinct(cells).as_py() if long else len(pd.unique(numbers))
     if hints.postcode:
-        return "categorical"
+        return ("categorical",)
     if hints.key or padded or long or (hints.numbering and numbers.min() >= 10_000):
-        return "identifier" if _is_key(distinct, rows) else "categorical" if distinct > 2 or padded else "numeric"
-    if distinct == rows > 2 and (hints.numbering or (not hints.measure and _too_distinct(numbers))):
-        return "identifier"
-    if hints.numbering and not hints.code and distinct > max(_FEW_ROWS, 0.9 * rows):
-        return "identifier"
-    return "categorical" if hints.code and 2 < distinct <= min(_MOST_CODES, rows / 2) else "numeric"
+        return ("identifier" if _is_key(distinct, rows) else "categorical" if distinct > 2 or padded else "numeric",)
+    numbered = hints.numbering and (distinct == rows > 2 or (not hints.code and distinct > max(_FEW_ROWS, 0.9 * rows)))
+    if numbered or (distinct == rows and not hints.measure and _too_distinct(numbers)):
+        return ("identifier",)
+    few = 2 < distinct <= min(_MOST_CODES, rows / 2)
+    counts = numbers.min() == 0 and distinct > 10 and numbers.max() > 1.5 * distinct  # a long tail, as in CreateJob
+    return ("categorical",) if hints.code and few and not counts else _kinds_by_digits(numbers, hints)
 
 
-def kinds_by_digits(numbers: Floats, hints: NameHints) -> tuple[Kind, ...]:
-    """What whole numbers may be, the likeliest first. Keys and codes are long, of one length, and end in any digit.
-
-    Measurements seldom are, and those that repeat tend to be round, like prices, or close together, like years.
-    """
-    width = len(f"{np.median(numbers[sample_rows(len(numbers))]):.0f}")
+def _kinds_by_digits(numbers: Floats, hints: NameHints) -> tuple[Kind, ...]:
+    """Keys and codes are long, of one length, and end in any digit. Prices are round, and years are close together."""
+    width = min(20, len(f"{np.median(numbers[sample_rows(len(numbers))]):.0f}"))
     alike = np.mean((numbers >= 10.0 ** (width - 1)) & (numbers < 10.0**width))
     if hints.measure or len(numbers) < _FEW_ROWS or width < 4 or (alike < 0.85 and not hints.keyish):
         return ("numeric",)
     distinct = pd.unique(numbers)
     if len(pd.unique(distinct % 10)) < 4:
         return ("numeric",)
-    long = width >= 9 and alike == 1
-    if len(distinct) > 0.98 * len(numbers) and hints.keyish:
-        return ("identifier",) if long else ("identifier", "numeric")
-    if len(distinct) > 0.98 * len(numbers) and long and not 1e9 < numbers.max() < 2.2e9:  # the seconds since 1970
-        return "identifier", "numeric"
+    long = width >= 9 and alike == 1 and (hints.keyish or not 1e9 < numbers.max() < 2.2e9)  # the seconds since 1970
+    if len(distinct) > 0.98 * len(numbers) and (long or hints.keyish):
+        return ("identifier",) if long and hints.keyish else ("identifier", "numeric")
     if len(distinct) > len(numbers) / 3:
         return ("numeric", "identifier") if width >= 6 and alike == 1 else ("numeric",)
     return ("numeric", "categorical") if np.ptp(distinct) > 10 * len(distinct) and alike >= 0.85 else ("numeric",)
@@ -77,10 +73,8 @@ def kind_of_words(spellings: Spellings, present: Bools, hints: NameHints) -> Kin
     if distinct <= min(10, rows / 2):
         return "categorical"
     sample = spellings.sample(present)
-    words = np.mean(
-        pc.count_substring_regex(sample, r"[^\s\d+()-]\S*").to_numpy()
-        + pc.count_substring_regex(sample, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]").to_numpy() / 3
-    )
+    characters = pc.count_substring_regex(sample, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]").to_numpy()
+    words = np.mean(pc.count_substring_regex(sample, r"[^\s\d+()-]\S*").to_numpy() + characters / 3)
     if (words >= 3 and distinct > max(_FEW_ROWS / 2, rows / 2)) or (words >= 6 and distinct > min(50, 0.8 * rows)):
         return "text"
     if rows >= _FEW_ROWS and distinct > 0.9 * rows and not hints.postcode:

@@ -44,7 +44,7 @@ _RESPELLINGS = (
 _PLAIN_SIGNS = str.maketrans("−–’٫٬٪", "--'.,%", "\u061c\u200e\u200f") | {
     code: ord("0") + int(chr(code)) for code in range(0x660, 0x1FC00) if chr(code).isdecimal()
 }
-_TIME = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
+_TIME = r"-?(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>(?i:[ap]m)?)$"
 
 
 def to_floats(texts: Texts, valid: Bools) -> Floats:
@@ -53,11 +53,10 @@ def to_floats(texts: Texts, valid: Bools) -> Floats:
     return numbers
 
 
-def extract(texts: Texts, pattern: str) -> tuple[dict[str, Texts], Bools]:
-    """The pattern's named groups ("" where it does not match), and where it matches."""
+def extract(texts: Texts, pattern: str) -> dict[str, Texts]:
+    """The pattern's named groups, with "" where it does not match."""
     found = pc.extract_regex(texts, pattern)
-    groups = {field.name: group.fill_null("") for field, group in zip(found.type, found.flatten(), strict=True)}
-    return groups, flags(found.is_valid())
+    return {field.name: group.fill_null("") for field, group in zip(found.type, found.flatten(), strict=True)}
 
 
 def normalised(texts: Texts) -> Texts:
@@ -148,12 +147,12 @@ def other_mark(mark: str) -> str:
     return "," if mark == "." else "."
 
 
-def _clock_hours(texts: Texts) -> Floats:
-    part, found = extract(pc.utf8_lower(texts), _TIME)
-    hours, minutes = to_floats(part["h"], found), to_floats(part["m"], found)
-    seconds = np.nan_to_num(to_floats(part["s"], ~is_blank(part["s"])))
-    hours = np.where(is_blank(part["half"]), hours, hours % 12 + 12 * among(part["half"], ["pm"]))
-    return np.where(among(part["sign"], ["-"]), -1, 1) * (hours + minutes / 60 + seconds / 3600)
+def clock_seconds(part: dict[str, Texts]) -> tuple[Floats, Floats]:
+    """The hour as written, and the seconds from midnight, of lower-case groups: hour, minute, second and half."""
+    texts = (pc.replace_substring(part[name], ",", ".") for name in ("hour", "minute", "second"))
+    hour, minute, second = (np.nan_to_num(to_floats(text, ~is_blank(text))) for text in texts)
+    of_day = np.where(is_blank(part["half"]), hour, hour % 12 + 12 * flags(pc.starts_with(part["half"], "p")))
+    return hour, (of_day * 60 + minute) * 60 + second
 
 
 def parse_numerals(texts: Texts) -> Numerals:
@@ -171,14 +170,15 @@ def parse_numerals(texts: Texts) -> Numerals:
     infinite = rest[matches(texts, _INFINITE)]
     point[infinite] = comma[infinite] = np.inf
     if (timed := matches(texts, _TIME)).any():
-        point[rest[timed]] = comma[rest[timed]] = _clock_hours(texts.filter(timed))
+        _, seconds = clock_seconds(extract(clocks := pc.utf8_lower(texts.filter(timed)), _TIME))
+        point[rest[timed]] = comma[rest[timed]] = np.where(matches(clocks, "-.*"), -seconds, seconds) / 3600
         numerals.name_units(rest[timed], [CLOCK], np.zeros(timed.sum(), int))
         numerals.familiar[rest[timed]] = False
     return numerals
 
 
 def _fill_dressed(numerals: Numerals, where: Ints, texts: Texts) -> None:
-    part, _ = extract(texts, _PARTS)
+    part = extract(texts, _PARTS)
 
     def times(mark: str, *groups: str) -> Ints:
         return np.sum([flags(pc.starts_with(part[group], mark)) for group in groups], axis=0)

@@ -79,32 +79,17 @@ def among(texts: Texts, words: Iterable[str]) -> Bools:
     return flags(pc.is_in(texts, pa.array(list(words), TEXT)))
 
 
-def _layout(texts: Texts) -> tuple[Ints, Ints]:
-    """Where each text starts and the last one ends, and their bytes. NumPy scans these faster than Arrow's kernels."""
-    assert texts.type == TEXT
-    _, offsets, content = texts.buffers()
-    if not len(texts) or content is None:
-        return np.zeros(len(texts) + 1, np.int64), np.zeros(0, np.uint8)
-    starts = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
-    return starts, np.frombuffer(content, np.int8)[starts[0] : starts[-1]]
-
-
 def is_blank(texts: Texts) -> Bools:
-    starts, _ = _layout(texts)
-    return starts[1:] == starts[:-1]
-
-
-def _may_be_padded(texts: Texts) -> bool:
-    _, content = _layout(texts)
-    return bool(len(content) and content.min() <= ord(" "))  # as signed bytes, all that is not ASCII is negative
-
-
-def has_content(texts: Texts) -> Bools:
-    return ~(is_blank(texts) | flags(pc.utf8_is_space(texts))) if _may_be_padded(texts) else ~is_blank(texts)
+    return pc.binary_length(texts).to_numpy() == 0
 
 
 def trimmed(texts: Texts) -> Texts:
     return pc.utf8_trim(texts, _PADDING) if _may_be_padded(texts) else texts
+
+
+def _may_be_padded(texts: Texts) -> bool:
+    content = np.frombuffer(texts.buffers()[2] or b"", np.int8)
+    return bool(content.min(initial=127) <= ord(" "))  # as signed bytes, all that is not ASCII is negative
 
 
 @lru_cache(maxsize=16)
@@ -148,19 +133,12 @@ class Spellings:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     @cached_property
-    def _wordy(self) -> tuple[Bools, Texts]:
-        """Marks for a gap do not end in a digit, which sets aside nearly all keys and numbers."""
-        starts, content = _layout(self.texts)
-        last = content.take(starts[1:] - starts[0] - 1) if len(content) else np.zeros(len(self.texts), np.int8)
-        wordy = (last < ord("0")) | (last > ord("9")) | is_blank(self.texts)
-        return wordy, pc.utf8_lower(self.texts.filter(wordy))
+    def _lowered(self) -> Texts:
+        return pc.utf8_lower(self.texts)
 
     def marked(self, markers: Iterable[str]) -> Bools:
         """Spellings that are one of these lower-case marks for a gap."""
-        wordy, lowered = self._wordy
-        found = wordy.copy()
-        found[wordy] = among(lowered, markers)
-        return found
+        return among(self._lowered, markers)
 
     def rows(self, mask: Bools) -> int:
         """How many rows have one of these spellings."""

@@ -41,6 +41,5 @@ def in_words(summary: dict[str, Any]) -> str:
     if "levels" in summary:
         more = ", …" * (summary["distinct"] > 4)
         return f"{counted(summary['distinct'], 'level')}: {', '.join(map(quoted, [*summary['levels']][:4]))}{more}"
-    return (
-        f"{summary['distinct']:,} distinct, such as {quoted(summary['examples'][0])}" if summary["distinct"] else "none"
-    )
+    examples = summary.get("examples")
+    return f"{summary['distinct']:,} distinct, such as {quoted(examples[0])}" if examples else "none"

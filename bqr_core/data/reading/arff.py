@@ -14,7 +14,7 @@ from bqr_core.data.reading.layout import NO_ROWS, as_frame, unique_names
 from bqr_core.errors import InputError
 from bqr_core.words import counted, listed
 
-_START = re.compile(rb"\s*+(?:%[^\n]*+\s*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
+ARFF_START = re.compile(rb"\s*+(?:%[^\n]*+\s*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|\d%(?=[,}}]|$)|[^%])*+")
@@ -23,10 +23,6 @@ _CELL = re.compile(rf"((?:{_QUOTED}|[^,])*+),")
 _WEIGHT = re.compile(r"(?<!^)\{[\d.eE+ -]+\}\s*$")
 _JAVA_FIELDS = {"yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "y": "%Y", "M": "%m", "d": "%d", "D": "%j"}
 _JAVA_FIELDS |= {"E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z"}
-
-
-def is_arff(text: bytes) -> bool:
-    return bool(_START.match(text))
 
 
 def read_arff(text: bytes, context: ReadContext) -> pd.DataFrame:
@@ -97,8 +93,7 @@ def _rows(lines: Iterable[tuple[int, str]], zeros: list[str], context: ReadConte
             yield row
         else:
             misfits.append(number)
-    fit = f"not fit the {counted(len(zeros), 'attribute')}"
-    context.note_rows(misfits, f"does {fit}, and is left out", f"do {fit}, and are left out")
+    context.note_rows(misfits, f"does|do not fit the {counted(len(zeros), 'attribute')}, and is|are left out")
 
 
 def _declare_levels(cells: pd.Series, levels: list[str], context: ReadContext) -> None:
@@ -111,9 +106,8 @@ def _declare_levels(cells: pd.Series, levels: list[str], context: ReadContext) -
 
 def _dates(cells: pd.Series, pattern: str) -> pd.Series:
     """Cells in a format as Java spells it. If some do not fit, all are left to be read as in any other file."""
-    form = re.sub(
-        r"'([^']*)'|(\w)\2*", lambda run: run[1] or _JAVA_FIELDS.get(run[0], _JAVA_FIELDS.get(run[2], "")), pattern
-    )
+    runs = re.finditer(r"'([^']*)'|(\W)|(\w)\3*", pattern)
+    form = "".join(run[1] or run[2] or _JAVA_FIELDS.get(run[0], _JAVA_FIELDS.get(run[3], "")) for run in runs)
     if "%y" not in form.lower():
         return cells
     try:

@@ -1,7 +1,6 @@
 """Runs ``child_program.py`` on a file, and passes on what it prints."""
 
 import contextlib
-import datetime as dt
 import json
 import os
 import subprocess
@@ -17,9 +16,7 @@ _PROGRAM = Path(__file__).with_name("child_program.py")
 _BYTES_PER_CELL = 48
 
 
-def read_in_child(
-    job: list[Any], content: bytes, limits: Limits, damaged: str, swollen: str
-) -> Generator[Any, None, None]:
+def read_in_child(job: list[Any], content: bytes, limits: Limits, damaged: str, swollen: str) -> Generator:
     """``job`` is a function's name and its arguments. The child's failure is refused as ``damaged`` or ``swollen``."""
     memory = 2**29 + min(4 * limits.size, 500 * len(content)) + _BYTES_PER_CELL * limits.cells
     request = json.dumps([job[0], memory, 30 + len(content) // 50_000, job[1:]])
@@ -32,14 +29,10 @@ def read_in_child(
             size = 0
             while (line := cast(IO[bytes], child.stdout).readline(limits.size + 1)).endswith(b"\n"):
                 limits.check_size(size := size + len(line), unpacked=True)
-                yield json.loads(line, object_hook=_duration)
+                yield json.loads(line)
             limits.check_size(size + len(line), unpacked=True)
         except BaseException:
             child.kill()
             raise
     if child.returncode:
         raise InputError(damaged if child.returncode == 1 else swollen)
-
-
-def _duration(item: dict[str, Any]) -> Any:
-    return dt.timedelta(seconds=item["/"]) if "/" in item else item  # no sheet's name has a slash

@@ -13,8 +13,11 @@ from itertools import islice
 from typing import Any
 
 
-def _spell(cell: Any) -> Any:
-    return {"/": cell.total_seconds()} if isinstance(cell, dt.timedelta) else str(cell)
+def _spell(cell: Any) -> str:
+    if not isinstance(cell, dt.timedelta):
+        return str(cell)
+    minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+    return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
 def _say(message: Any) -> None:

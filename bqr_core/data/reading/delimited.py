@@ -68,7 +68,7 @@ def read_delimited(text: bytes, context: ReadContext) -> Grid:
         blocks.append(block)
         rows += len(block[0])
     context.limits.check_grid(rows // 2, max(map(len, blocks)))
-    context.note_rows(strays, "has a stray quote, read as an ordinary character", "have a stray quote, read as text")
+    context.note_rows(strays, "has|have a stray quote, read as an ordinary character")
     return Grid(join_blocks(blocks), np.concatenate(lengths), dialect.separator)
 
 
@@ -96,9 +96,7 @@ def _has_one_width(lines: list[bytes]) -> bool:
 
 
 def _count_lines(text: bytes) -> int:
-    codes = np.frombuffer(text, np.uint8)
-    pieces = (codes[start : start + _PIECE_SIZE] for start in range(0, len(codes), _PIECE_SIZE))
-    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces) + (not text.endswith(b"\n"))
+    return text.count(b"\n") + (not text.endswith(b"\n"))
 
 
 def _check_size(text: bytes, width: int, limits: Limits) -> None:
@@ -120,16 +118,12 @@ def _check_size(text: bytes, width: int, limits: Limits) -> None:
 def _regular_lines(text: bytes, dialect: Dialect) -> Block | None:
     """None unless each line is one row of the usual width."""
     names = [str(index) for index in range(dialect.width)]
+    quoting = {"quote_char": dialect.quote, "escape_char": dialect.escape or False}
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(text),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char=dialect.quote,
-                escape_char=dialect.escape or False,
-                ignore_empty_lines=False,
-            ),
+            pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False, **quoting),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         )
     except pa.ArrowException:

@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from bqr_core.data.reading.arff import is_arff, read_arff
+from bqr_core.data.reading.arff import ARFF_START, read_arff
 from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.decoding import to_utf8
 from bqr_core.data.reading.delimited import read_delimited
-from bqr_core.data.reading.json_tables import is_json, read_json
+from bqr_core.data.reading.json_tables import JSON_START, read_json
 from bqr_core.data.reading.layout import NO_ROWS, find_table
 from bqr_core.data.reading.packing import ZIP, unpack
 from bqr_core.data.reading.parquet import read_parquet
@@ -64,6 +64,6 @@ def _read_format(content: bytes, context: ReadContext) -> pd.DataFrame:
         raise InputError("The file is empty. Export it again.")
     if len(re.findall(rb"[\x02-\x08\x0e-\x19]", head := text[:16384])) > 0.01 * len(head):
         raise InputError(f"The file is not text, or needs its encoding set (utf-16-le, say). {_SAVE_AS_TABLE}")
-    if is_json(text):
+    if JSON_START.match(text[:10_000]):
         return read_json(text, context)
-    return read_arff(text, context) if is_arff(text) else find_table(read_delimited(text, context), context)
+    return read_arff(text, context) if ARFF_START.match(text) else find_table(read_delimited(text, context), context)

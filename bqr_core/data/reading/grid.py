@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bqr_core.data.columns.spellings import TEXT, Texts, has_content, text_array, trimmed
+from bqr_core.data.columns.spellings import TEXT, Texts, is_blank, text_array, trimmed
 from bqr_core.data.reading.limits import Limits
 from bqr_core.records import Bools, Ints
 
@@ -28,25 +28,21 @@ class Grid:
     @cached_property
     def filled(self) -> Bools:
         """(columns, rows)"""
-        return np.array([has_content(cells) for cells in self.columns])
+        return np.array([~is_blank(trimmed(cells)) for cells in self.columns])
 
     def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
         """A few rows, without their padding."""
         chosen = pa.array(positions, pa.int64())
-        return [
-            list(row) for row in zip(*(trimmed(cells.take(chosen)).to_pylist() for cells in self.columns), strict=True)
-        ]
+        return list(map(list, zip(*(trimmed(cells.take(chosen)).to_pylist() for cells in self.columns), strict=True)))
 
 
 def join_blocks(blocks: Sequence[Block]) -> list[Texts]:
     """Blocks one below the other, the narrower ones padded with blanks. They are emptied as they go, to save room."""
-    blank, heights = pa.scalar("", TEXT), [len(block[0]) for block in blocks]
-    return [
-        pa.concat_arrays(
-            [block.pop(0) if block else pa.repeat(blank, rows) for block, rows in zip(blocks, heights, strict=True)]
-        )
-        for _ in range(max(map(len, blocks), default=0))
-    ]
+    blank, parts = pa.scalar("", TEXT), [(block, len(block[0])) for block in blocks]
+    columns: list[Texts] = []
+    while any(blocks):
+        columns.append(pa.concat_arrays([block.pop(0) if block else pa.repeat(blank, rows) for block, rows in parts]))
+    return columns
 
 
 def grid_from_rows(rows: Iterable[Sequence[Any]], limits: Limits) -> Grid:

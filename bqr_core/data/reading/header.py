@@ -20,7 +20,6 @@ _UNIT_OR_TYPE = (
 )
 _PLACEHOLDER = r"[A-Z]|(?i:(?:x|y|v|f|c|col|column|var|field|unnamed:)[ _]?\d+|\d+)"
 _ANNOTATION = r'\{".*\}|(Open-Ended )?Response'  # what survey tools write under a question, in place of a name
-RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def find_header(profile: GridProfile, used: Ints, context: ReadContext) -> Heade
         raise InputError(f"Row {given} is empty or past the end, so it cannot be the header. Choose another row.")
     top = used[used >= given - 2][:TOP_ROWS] if given else used[:TOP_ROWS]
     lines = dict(zip(top.tolist(), profile.weigh(top), strict=True))
-    row = _detect(lines, profile, len(used), context) if given is None else given - 1 if given else None
+    row = _detect(lines, profile, context) if given is None else given - 1 if given else None
     context.detected["header_row"] = 0 if row is None else row + 1
     if row is None:
         start = next((row for row, line in lines.items() if line.for_data or (line.full and not _is_comment(line))), 0)
@@ -48,7 +47,7 @@ def find_header(profile: GridProfile, used: Ints, context: ReadContext) -> Heade
     else:
         header = _named(row, lines, context)
     above = used[used < (header.first_data_row if row is None else row)]
-    context.note_rows(above, "stands above the table and is left out", "stand above the table and are left out")
+    context.note_rows(above, "stands|stand above the table and is|are left out")
     return header
 
 
@@ -60,18 +59,18 @@ def _share(line: WeighedRow, pattern: str) -> float:
     return float(matches(text_array([cell for cell in line.cells if cell]), pattern).mean())
 
 
-def _detect(lines: dict[int, WeighedRow], profile: GridProfile, height: int, context: ReadContext) -> int | None:
+def _detect(lines: dict[int, WeighedRow], profile: GridProfile, context: ReadContext) -> int | None:
     top = next(iter(lines))
     if lines[top].width > 1 and (_annotates(top + 1, lines) or _annotates(top + 2, lines)):
         return top
-    full = {row: line for row, line in lines.items() if line.full and not RULE.fullmatch("".join(line.cells)[:200])}
+    full = {row: line for row, line in lines.items() if line.full and not line.is_rule}
     candidates = [row for row, line in full.items() if line.is_header]
     if plain := [row for row in candidates if not _is_comment(lines[row])]:
         candidates = [row for row in candidates if row >= plain[0]]
     found: int | None = None
     for row in candidates:
         if found is None or lines[row].cells != lines[found].cells:
-            found = row if _starts_table(row, found, lines, profile, height) else found
+            found = row if _starts_table(row, found, lines, profile) else found
     first = next((row for row, line in full.items() if not _is_comment(line)), top)
     line = lines[first if found is None else found]
     if found is None and not line.for_data:  # all words, and nothing to tell them from the data by
@@ -79,15 +78,13 @@ def _detect(lines: dict[int, WeighedRow], profile: GridProfile, height: int, con
     if found is None and line.for_header >= max(1, line.for_data / 4):
         text = f"Row {first + 1} ({quoted(', '.join(line.cells))}) is read as data, but could be the column names."
         context.ask(f"{text} Set the header row to settle it.", "header_row", 0, first + 1)
-    elif found is not None and line.for_header < 2 * line.for_data + (height > 5):
+    elif found is not None and line.for_header < 2 * line.for_data + (profile.height > 5):
         text = f"Row {found + 1} ({quoted(', '.join(line.cells))}) is read as the column names, but could be data."
         context.ask(f"{text} Set the header row to settle it.", "header_row", found + 1, 0)
     return found
 
 
-def _starts_table(
-    row: int, earlier: int | None, lines: dict[int, WeighedRow], profile: GridProfile, height: int
-) -> bool:
+def _starts_table(row: int, earlier: int | None, lines: dict[int, WeighedRow], profile: GridProfile) -> bool:
     """Whether a row that looks like a header is a better one than anything above it."""
     line = lines[row]
     above = [other for position, other in lines.items() if position < row and not _is_comment(other)]
@@ -97,13 +94,8 @@ def _starts_table(
         return True
     # Export details, or a small summary, set off from a table that is much longer.
     set_off = row - 1 not in lines or not lines[row - 1].full
-    return (
-        set_off
-        and not line.for_data
-        and 4 * len(above) < height
-        and line.width >= profile.core.sum()
-        and (sum(other.full and not other.is_header for other in above) <= 10)
-    )
+    brief = 4 * len(above) < profile.height and sum(other.full and not other.is_header for other in above) <= 10
+    return set_off and brief and not line.for_data and line.width >= profile.core.sum()
 
 
 def _lower_names_the_columns(upper: WeighedRow, lower: WeighedRow) -> bool:
@@ -160,16 +152,15 @@ def _annotates(row: int, lines: dict[int, WeighedRow]) -> bool:
 
 
 def _continues_header(line: WeighedRow, names: list[str]) -> bool:
-    if line.overlong or line.is_lone_code or RULE.fullmatch("".join(line.cells)[:200]):
+    if line.overlong or line.is_lone_code or line.is_rule:
         return False
     if line.for_header >= 2 and _share(line, _UNIT_OR_TYPE) >= 0.5:
         return True
     # A description may repeat its name, and the options listed under a question and beside it are its answers too.
-    excused = [
-        weight for at, weight in line.recurring.items() if names[at] == line.cells[at] or "" in names[at : at + 2]
-    ]
-    keyless = not line.cells[0] and bool(names[0])
-    return line.for_header >= max(2, 5 * (line.for_data - sum(excused))) and (keyless or not _is_one_word(line))
+    excused = (at for at in line.recurring if names[at] == line.cells[at] or "" in names[at : at + 2])
+    for_data = line.for_data - sum(line.recurring[at] for at in excused)
+    keyless = bool(names[0]) and not line.cells[0]
+    return line.for_header >= max(2, 5 * for_data) and (keyless or not _is_one_word(line))
 
 
 def _is_one_word(line: WeighedRow) -> bool:

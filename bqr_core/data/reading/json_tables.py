@@ -19,21 +19,18 @@ from bqr_core.words import listed, quoted
 MOST_NESTING = 32
 _FENCE = rb"(?:```\w*\s*)?"
 _COMMENTS = rb"(?:(?://|#)[^\n]*\s*+)*+"
-_START = re.compile(rb"\s*" + _FENCE + _COMMENTS + rb"""(?=\[\s*(?:[\[{\]]|"[^"\n]*"\s*,|$)|\{\s*["'}])""")
+JSON_START = re.compile(rb"\s*" + _FENCE + _COMMENTS + rb"""(?=\[\s*(?:[\[{\]]|"[^"\n]*"\s*,|$)|\{\s*["'}])""")
 _BETWEEN = re.compile(r"(?:[\s,\x1e]+|//[^\n]*|```)*+")
 _STRING = rb'"(?:[^"\\]++|\\.)*+"?'
 _LOOSE_SYNTAX = re.compile(b"(" + _STRING + rb")|//[^\n]*|,(?=\s*+[\]}])")  # comments, and a comma after the last item
+_NOT_PUNCTUATION = bytes(set(range(256)) - set(b'"[]{},:'))
 _TOO_DEEP = f"The JSON is nested more than {MOST_NESTING} levels deep. Export it as a list of flat records."
 _NO_TABLE = "The JSON holds no table. Export a list of records, one object for each row."
 
 
-def is_json(text: bytes) -> bool:
-    return bool(_START.match(text[:10_000]))
-
-
 def read_json(text: bytes, context: ReadContext, *, mend: bool = True) -> pd.DataFrame:
     _check_size(text, context.limits)
-    start = _START.match(text[:10_000])
+    start = JSON_START.match(text[:10_000])
     source = text.decode()
     try:
         items = _items(source, len(start[0].decode()) if start else 0)
@@ -47,30 +44,23 @@ def read_json(text: bytes, context: ReadContext, *, mend: bool = True) -> pd.Dat
     except json.JSONDecodeError as error:
         if mend and (mended := _LOOSE_SYNTAX.sub(rb"\1", text)) != text:
             return read_json(mended, context, mend=False)
-        raise InputError(
-            f"The JSON is broken or cut short at line {error.lineno}, column {error.colno} ({error.msg.lower()}). "
-            "Mend it there, or export it again."
-        ) from error
+        where = f"line {error.lineno}, column {error.colno} ({error.msg.lower()})"
+        raise InputError(f"The JSON is broken or cut short at {where}. Mend it there, or export it again.") from error
 
 
 def _check_size(text: bytes, limits: Limits) -> None:
-    """Values and records can be counted by their punctuation before any is built."""
-
-    def exceeded(text: bytes) -> str | None:
-        lists = text.count(b"[")
-        flat_records = text.count(b"{") - text.count(b":{") - text.count(b": {") if lists <= 3 else 0
-        if max(flat_records, text.count(b"}\n{")) > limits.rows + SPARE_ROWS:
-            return "rows"
-        return "cells" if text.count(b",") + lists // 2 > 2 * limits.cells else None
-
-    if exceeded(text) and (limit := exceeded(_punctuation(text))):
-        raise limits.refusal(limit)
-
-
-def _punctuation(text: bytes) -> bytes:
-    """The text outside strings."""
-    codes = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
-    return codes[~np.logical_xor.accumulate(codes == ord('"'))].tobytes()
+    """Values and records can be counted by their punctuation before any is built. So can the depth."""
+    codes = np.frombuffer(text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_PUNCTUATION), np.uint8)
+    marks = codes[~np.logical_xor.accumulate(codes == ord('"'))].tobytes()  # those outside strings
+    lists = marks.count(b"[")
+    flat_records = marks.count(b"{") - marks.count(b":{") if lists <= 3 else 0
+    if max(flat_records, marks.count(b"}{")) > limits.rows + SPARE_ROWS:
+        raise limits.refusal("rows")
+    if marks.count(b",") + lists // 2 > 2 * limits.cells:
+        raise limits.refusal("cells")
+    steps = np.frombuffer(marks.translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff"), b'",:'), np.int8)
+    if steps.cumsum(dtype=np.int8).max(initial=0) > MOST_NESTING + 2:  # the list, and the record
+        raise InputError(_TOO_DEEP)
 
 
 def _whole(digits: str) -> int | str:
@@ -94,29 +84,13 @@ def _items(source: str, position: int) -> Iterator[Any]:
         raise json.JSONDecodeError("the list is never closed", source, len(source))
 
 
-def _flat(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    if depth > MOST_NESTING:
-        raise InputError(_TOO_DEEP)
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.", depth + 1)
-        else:
-            yield prefix + key, _cell(value)
+        yield from _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, _cell(value))]
 
 
 def _cell(value: Any) -> Any:
-    if not isinstance(value, list | dict):
-        return value
-    level, depth = [value], 0
-    while level := [
-        item
-        for part in level
-        for item in (part.values() if isinstance(part, dict) else part)
-        if isinstance(item, list | dict)
-    ]:
-        if (depth := depth + 1) > MOST_NESTING:
-            raise InputError(_TOO_DEEP)
-    return json.dumps(value, ensure_ascii=False) if value else None
+    return (json.dumps(value, ensure_ascii=False) if value else None) if isinstance(value, list | dict) else value
 
 
 def _from_items(items: Iterable[Any], context: ReadContext) -> pd.DataFrame:

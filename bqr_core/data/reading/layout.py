@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.columns.hints import hints_of
+from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.levels import tidy
 from bqr_core.data.columns.spellings import Texts, matches, str_array
 from bqr_core.data.reading.context import ReadContext
@@ -94,7 +94,7 @@ def _name_row_numbers(grid: Grid, header: Header, body: Ints, context: ReadConte
             return header
         second = grid.columns[1].take(body[:1000])
         keys_follow = matches(leading, r"\d+").all() and matches(second, r"\S*\d").all() and _may_name_rows(second)
-        if hints_of(names[0]).key and not keys_follow:
+        if NameHints(names[0]).key and not keys_follow:
             return header
         length = grid.lengths[header.row]
         if (grid.lengths[body] == length + 1).mean() < 0.9 or grid.filled[length, body].mean() < 0.5:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from bqr_core.data.columns import Column, Kind, Question
@@ -105,18 +106,8 @@ def read_table(
     UserWarning
         Where the file can be read in two ways. The warning names the setting that settles it.
     """
-    options = ReadOptions(
-        sheet=sheet,
-        header_row=header_row,
-        separator=separator,
-        encoding=encoding,
-        decimal=decimal,
-        date_order=date_order,
-        kinds=_pairs("kinds", kinds),
-        missing=_texts(missing),
-        missing_in=_pairs("missing_in", missing_in),
-        not_missing=_texts(not_missing),
-    )
+    values = _pairs("kinds", kinds), _texts(missing), _pairs("missing_in", missing_in), _texts(not_missing)
+    options = ReadOptions(sheet, header_row, separator, decimal, date_order, encoding, *values)
     table = load_table(read_file(path), options)
     for question in table.questions:
         if question.option != "missing_in":
@@ -163,9 +154,13 @@ def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
         context.notes += result.notes
         context.questions += result.questions
     columns = tuple(result.column for result in results)
-    _note_unused(columns, context)
+    for kind, what in (("identifier", "Identifiers"), ("constant", "Columns that never vary")):
+        if names := [column.name for column in columns if column.kind == kind]:
+            context.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, most=10)}.")
+    for option, kind in (("decimal", "numeric"), ("date_order", "date")):  # detected where all columns agree
+        values = {getattr(column, option) for column in columns if column.kind == kind}
+        context.detected[option] = getattr(options, option) or (values.pop() if len(values) == 1 else None)
     frame = pd.DataFrame({result.column.name: result.values for result in results}, copy=False)
-    _detect_conventions(columns, context)
     return Table(**vars(_raw_table(frame, context)), columns=columns)
 
 
@@ -194,22 +189,8 @@ def _column_options(names: list[str], context: ReadContext) -> dict[str, ColumnO
 
 
 def _point_out_sentinel(result: TypedColumn) -> None:
-    if result.column.kind == "numeric":
-        numbers = present(result.values)
-        if len(numbers) and (value := likely_sentinel(numbers)) is not None:
-            rows = counted(int((numbers == value).sum()), "row")
-            text = f"{value:.15g} in {result.column.name} ({rows}) stands apart, and may be a code for no value."
-            result.ask(f"{text} It is kept as a number unless you declare it missing.", "missing_in", f"{value:.15g}")
-
-
-def _note_unused(columns: tuple[Column, ...], context: ReadContext) -> None:
-    for kind, what in (("identifier", "Identifiers"), ("constant", "Columns that never vary")):
-        if names := [column.name for column in columns if column.kind == kind]:
-            context.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, most=10)}.")
-
-
-def _detect_conventions(columns: tuple[Column, ...], context: ReadContext) -> None:
-    """The decimal mark and the date order are filled in where all columns agree."""
-    for option, kind in (("decimal", "numeric"), ("date_order", "date")):
-        values = {getattr(column, option) for column in columns if column.kind == kind}
-        context.detected[option] = getattr(context.options, option) or (values.pop() if len(values) == 1 else None)
+    numbers = present(result.values) if result.column.kind == "numeric" else np.empty(0)
+    if len(numbers) and (value := likely_sentinel(numbers)) is not None:
+        rows = counted(int((numbers == value).sum()), "row")
+        text = f"{value:.15g} in {result.column.name} ({rows}) stands apart, and may be a code for no value."
+        result.ask(f"{text} It is kept as a number unless you declare it missing.", "missing_in", f"{value:.15g}")

@@ -8,7 +8,7 @@ import re
 import zipfile
 import zlib
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from bqr_core.data.reading.context import ReadContext
 from bqr_core.errors import InputError
@@ -16,6 +16,7 @@ from bqr_core.words import listed
 
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
+_OPENERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY&SY": bz2.open, rb"\xfd7zXZ\x00": lzma.open}
 ZIP = b"PK\x03\x04"
 LOCKED = "The workbook is locked with a password. Save a copy without one."
 
@@ -23,12 +24,8 @@ LOCKED = "The workbook is locked with a password. Save a copy without one."
 def unpack(content: bytes, context: ReadContext) -> bytes:
     """The one file inside a gzip, bzip2, xz or zip file. A workbook, also a zip file, is only checked for its size."""
     try:
-        if content.startswith(b"\x1f\x8b"):
-            content = _read(gzip.open(io.BytesIO(content)), context)  # noqa: SIM115
-        elif re.match(rb"BZh[1-9]1AY&SY", content):
-            content = _read(bz2.open(io.BytesIO(content)), context)  # noqa: SIM115
-        elif content.startswith(b"\xfd7zXZ\x00"):
-            content = _read(lzma.open(io.BytesIO(content)), context)  # noqa: SIM115
+        if opener := next((opener for signature, opener in _OPENERS.items() if re.match(signature, content)), None):
+            content = _read(opener(io.BytesIO(content)), context)
         for _ in range(2):  # a zipped workbook is checked too
             if content.startswith(ZIP):
                 content = _unzip(content, context)
@@ -39,7 +36,7 @@ def unpack(content: bytes, context: ReadContext) -> bytes:
     return content
 
 
-def _read(stream: IO[bytes] | io.BufferedIOBase, context: ReadContext) -> bytes:
+def _read(stream: IO[bytes], context: ReadContext) -> bytes:
     unpacked = io.BytesIO()
     with stream:
         while piece := stream.read(2**20):
@@ -51,14 +48,11 @@ def _read(stream: IO[bytes] | io.BufferedIOBase, context: ReadContext) -> bytes:
 def _unzip(content: bytes, context: ReadContext) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         context.limits.check_size(sum(member.file_size for member in archive.infolist()), unpacked=True)
-        if "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read(
-            "META-INF/manifest.xml"
-        ):
+        if (manifest := "META-INF/manifest.xml") in archive.namelist() and b"encryption-data" in archive.read(manifest):
             raise InputError(LOCKED)
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return content
         names = [name for name in archive.namelist() if name[-1:] != "/" and PurePosixPath(name).name[:1] != "."]
         if len(names) != 1:
-            shown = listed(names)
-            raise InputError(f"The archive holds {len(names)} files ({shown}). Unpack it, and choose the table.")
+            raise InputError(f"The archive holds {len(names)} files ({listed(names)}). Unpack it, and choose one.")
         return _read(archive.open(names[0]), context)

@@ -16,7 +16,7 @@ from bqr_core.errors import InputError
 
 def read_parquet(content: bytes, context: ReadContext) -> pd.DataFrame:
     try:
-        table = _checked_table(pa.py_buffer(content), context.limits)
+        table = _checked_table(pa.BufferReader(content), context.limits)
         names = [ROW_NAME if name == "__index_level_0__" else name for name in table.column_names]
         columns = zip(unique_names(names, context), table.columns, strict=True)
         return pd.DataFrame({name: _series(cells) for name, cells in columns}, copy=False)
@@ -26,8 +26,8 @@ def read_parquet(content: bytes, context: ReadContext) -> pd.DataFrame:
         raise InputError("The Parquet file is damaged or cut short. Export it again.") from error
 
 
-def _checked_table(content: pa.Buffer, limits: Limits) -> pa.Table:
-    about = pq.read_metadata(pa.BufferReader(content))
+def _checked_table(source: pa.BufferReader, limits: Limits) -> pa.Table:
+    about = pq.read_metadata(source)
     limits.check_shape(about.num_rows, about.num_columns)
     groups = [about.row_group(index) for index in range(about.num_row_groups)]
     limits.check_shape(sum(group.num_rows for group in groups), about.num_columns)
@@ -35,9 +35,7 @@ def _checked_table(content: pa.Buffer, limits: Limits) -> pa.Table:
     # Texts stay in their dictionaries until it is known what they would expand to.
     leaves = [about.schema.column(index) for index in range(about.num_columns)]
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    file = pq.ParquetFile(
-        pa.BufferReader(content), metadata=about, read_dictionary=texts, coerce_int96_timestamp_unit="us"
-    )
+    file = pq.ParquetFile(source, metadata=about, read_dictionary=texts, coerce_int96_timestamp_unit="us")
     batches, size = [], 0
     for batch in file.iter_batches(2**14, use_threads=False):
         batch.validate(full=True)
@@ -70,9 +68,9 @@ def _series(cells: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     kind = cells.type
+    if pa.types.is_decimal(kind) and kind.scale > 0:
+        return pd.Series(cells.cast(TEXT).cast(pa.float64()).to_numpy())
     if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_decimal(kind):
-        if pa.types.is_decimal(kind) and kind.scale > 0:
-            return pd.Series(cells.cast(TEXT).cast(pa.float64()).to_numpy())
         return pd.Series(str_array(cells.cast(TEXT).fill_null("")))
     if pa.types.is_integer(kind):
         return cells.to_pandas(types_mapper=pd.ArrowDtype)  # long keys would lose digits as floats

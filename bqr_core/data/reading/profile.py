@@ -19,7 +19,6 @@ from bqr_core.records import Bools, Floats, Ints
 TOP_ROWS = 100
 FOOT_ROWS = 12
 _SAMPLE_CELLS = 40_000
-_DIGIT_RUNS = re.compile(r"\d+")
 
 
 class CellType(IntEnum):
@@ -58,6 +57,10 @@ class WeighedRow:
         return self.for_header > self.for_data
 
     @property
+    def is_rule(self) -> bool:
+        return bool(re.fullmatch(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*", "".join(self.cells)[:200]))
+
+    @property
     def is_lone_code(self) -> bool:
         """A7 and nothing else is a case with gaps, where a lone word or phrase may be a title."""
         cells = [cell for cell in self.cells if cell]
@@ -67,13 +70,12 @@ class WeighedRow:
 class GridProfile:
     def __init__(self, grid: Grid, used: Ints) -> None:
         """``used`` are the rows that are not empty."""
-        self.grid = grid
+        self.grid, self.height = grid, len(used)
         count = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 20, TOP_ROWS))
         spread = np.random.default_rng(0).choice(used, count)
         positions = used if len(used) <= 2 * count else np.unique(np.r_[used[:count], spread, used[-FOOT_ROWS:]])
         rows = grid.rows(positions)
         types, numbers = cell_types(rows)
-        self._sample = positions, rows, types, numbers
         # Titles and headers are at the top, and notes at the foot are short.
         body = np.arange(len(rows)) >= min(len(rows) // 2, 60)
         widths = grid.filled[:, positions].sum(axis=0)
@@ -121,13 +123,7 @@ class GridProfile:
     def weigh(self, positions: Ints) -> list[WeighedRow]:
         if not len(positions):
             return []
-        known, rows, types, numbers = self._sample
-        if np.isin(positions, known).all():
-            at = np.searchsorted(known, positions)
-            rows, types, numbers = [rows[index] for index in at], types[at], numbers[at]
-        else:
-            rows = self.grid.rows(positions)
-            types, numbers = cell_types(rows)
+        types, numbers = cell_types(rows := self.grid.rows(positions))
         typed = (self.usual > CellType.WORD) & (types != CellType.GAP)
         with np.errstate(invalid="ignore", over="ignore"):
             reach = 5 * np.maximum(self.high - self.low, np.abs(self.high))
@@ -164,7 +160,7 @@ def _of_one_length(body: Bools, lengths: Ints, wide: Bools) -> Bools:
 
 
 def _pattern(cell: str) -> str:
-    return _DIGIT_RUNS.sub("0", cell[:40])
+    return re.sub(r"\d+", "0", cell[:40])
 
 
 def _numbering(numbers: Floats, far: Bools) -> tuple[Bools, Bools]:

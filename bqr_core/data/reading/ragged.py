@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 import pyarrow.compute as pc
@@ -27,7 +27,7 @@ def mend_ragged(profile: GridProfile, width: int, keep: Bools, context: ReadCont
     doubtful = short[grid.lengths[short] < profile.usual_length]
     shifted = doubtful[~_in_place(profile, doubtful, width)].tolist()
     padded = np.setdiff1d(short, shifted)
-    context.note_rows(padded, "ends early, so its last cells are missing", "end early, so their last cells are missing")
+    context.note_rows(padded, "ends|end early, so its|their last cells are missing")
 
     pushed = long[~_in_place(profile, long, width)].tolist()
     rejoined = _rejoin(profile, pushed[: _MOST_CELLS_TRIED // (10 + width) ** 2], width)
@@ -36,27 +36,16 @@ def mend_ragged(profile: GridProfile, width: int, keep: Bools, context: ReadCont
     if context.scoring:  # among numbers, a cell too many at the end may as well be one in the middle
         overlong = grid.lengths[trailing] > profile.usual_length
         shifted, trailing = shifted + trailing[overlong].tolist(), trailing[~overlong]
-    context.note_rows(
-        trailing, "has cells past the last column, which are ignored", "have extra cells, which are ignored"
-    )
-    context.note_rows(
-        [*rejoined], *(f"{verb} a separator inside a cell, which is rejoined" for verb in ("has", "have"))
-    )
+    context.note_rows(trailing, "has|have cells past the last column, which are ignored")
+    context.note_rows([*rejoined], "has|have a separator inside a cell, which is rejoined")
     fate = "sent to review" if context.scoring else "left out"
-    context.note_rows(
-        sorted(shifted),
-        f"does not line up with the {width} columns, and is {fate}",
-        f"do not line up with the {width} columns, and are {fate}",
-    )
+    context.note_rows(sorted(shifted), f"does|do not line up with the {width} columns, and is|are {fate}")
     if not rejoined:
         return grid, shifted
     mask = np.isin(np.arange(len(keep)), [*rejoined])
-    mended_columns = [
-        pc.replace_with_mask(cells, mask, text_array(new))
-        for cells, new in zip(grid.columns, zip(*rejoined.values(), strict=True), strict=False)
-    ]
-    emptied = [pc.if_else(mask, "", cells) for cells in grid.columns[width:]]
-    return replace(grid, columns=mended_columns + emptied), shifted
+    mended = [*map(text_array, zip(*rejoined.values(), strict=True))]
+    mended += [text_array([""] * len(rejoined))] * (len(grid.columns) - width)
+    return replace(grid, columns=[*map(pc.replace_with_mask, grid.columns, repeat(mask), mended)]), shifted
 
 
 def _fit(profile: GridProfile, rows: list[list[str]]) -> Bools:
@@ -96,7 +85,7 @@ def _rejoin(profile: GridProfile, rows: list[int], width: int) -> dict[int, list
             if all(pieces := cells[start : start + extra + 1]):
                 joined = grid.separator.join(given[start : start + extra + 1])
                 swallows_level = profile.usual[start] == CellType.WORD and any(
-                    profile.recurs(start, cell) for cell in pieces
+                    map(profile.recurs, repeat(start), pieces)
                 )
                 ways.append((row, swallows_level, [*cells[:start], joined, *cells[start + extra + 1 :]][:width]))
     fitting = defaultdict(list)

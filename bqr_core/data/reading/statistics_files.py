@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from bqr_core.data.columns.column import Question
 from bqr_core.data.columns.spellings import str_array, text_array
 from bqr_core.data.reading.child_process import read_in_child
 from bqr_core.data.reading.context import ReadContext
@@ -44,9 +43,7 @@ def _labels_to_use(name: str, values: set[Any], labels: dict[Any, str], context:
         return labels
     shown = ", ".join(f"{code:.15g} as {quoted(labels[code])}" for code in codes[:4])
     text = f"The file labels only some values of {name} ({shown}), so it is read as numbers. Set its kind to"
-    context.questions.append(
-        Question(f"{text} categorical to use the labels.", "kinds", ("numeric", "categorical"), name)
-    )
+    context.ask(f"{text} categorical to use the labels.", "kinds", "numeric", "categorical", column=name)
     return {}
 
 

@@ -9,7 +9,7 @@ from bqr_core.data.columns.numbers import parse_numerals
 from bqr_core.data.columns.spellings import among, flags, text_array, trimmed
 from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.dialect import COMMENT
-from bqr_core.data.reading.header import RULE, Header
+from bqr_core.data.reading.header import Header
 from bqr_core.data.reading.profile import FOOT_ROWS, CellType, GridProfile, WeighedRow
 from bqr_core.records import Bools, Ints
 from bqr_core.words import counted, quoted
@@ -30,21 +30,21 @@ def data_rows(profile: GridProfile, header: Header, columns: Ints, context: Read
 
     repeats, reordered = _repeated_headers(profile, header, columns, keep)
     keep[repeats] = False
-    context.note_rows(repeats, "repeats the header and is left out", "repeat the header and are left out")
+    context.note_rows(repeats, "repeats|repeat the header and is|are left out")
     after_gap = np.flatnonzero(keep[1:] & (widths[:-1] <= (len(columns) > 2)))[:_MOST_WEIGHED] + 1
-    _stop_at_next_table(profile, after_gap[after_gap > first], reordered, keep, context)
+    _end_table(profile, after_gap[after_gap > first], reordered, keep, context)
 
     remarks = _remarks(profile, columns, keep, widths, repeats)
     if context.scoring:
         remarks = [row for row in remarks if not _is_bare_case(profile, row, columns, widths)]
     keep[remarks] = False
-    context.note_rows(remarks, "is a title or note, and is left out", "are titles or notes, and are left out")
+    context.note_rows(remarks, "holds|hold a title or note, and is|are left out")
     totals = _totals(profile, columns, keep)
     keep[totals] = False
-    context.note_rows(totals, "holds totals and is left out", "hold totals and are left out")
+    context.note_rows(totals, "holds|hold totals and is|are left out")
     if context.scoring:
         keep |= _blank_cases(profile, header, columns, keep, widths)
-    context.note_rows(empty[~keep[empty]], "is empty and is left out", "are empty and are left out")
+    context.note_rows(empty[~keep[empty]], "is|are empty and is|are left out")
     return keep
 
 
@@ -96,18 +96,14 @@ def _repeated_headers(profile: GridProfile, header: Header, columns: Ints, keep:
     return repeats, reordered[:_MOST_WEIGHED]
 
 
-def _stop_at_next_table(
-    profile: GridProfile, after_gap: Ints, reordered: list[int], keep: Bools, context: ReadContext
-) -> None:
+def _end_table(profile: GridProfile, after_gap: Ints, reordered: list[int], keep: Bools, context: ReadContext) -> None:
     suspects = np.union1d(after_gap, reordered).astype(int)
     for row, line in zip(suspects.tolist(), profile.weigh(suspects), strict=True):
         headed = line.for_header >= 3 and not line.for_data and len(set(line.cells) - {""}) > 1
         if ((headed and not COMMENT.match(line.cells[0])) or row in reordered) and keep[row + 1 : row + 2].any():
-            context.ask(
-                f"Another table, with other columns, starts at row {row + 1} ({quoted(', '.join(line.cells))}). "
-                f"It is left out ({counted(int(keep[row + 1 :].sum()), 'row')}). Set the header row to read it.",
-                "header_row", context.detected["header_row"], row + 1,
-            )  # fmt: skip
+            text = f"Another table, with other columns, starts at row {row + 1} ({quoted(', '.join(line.cells))})."
+            fate = f"It is left out ({counted(int(keep[row + 1 :].sum()), 'row')}). Set the header row to read it."
+            context.ask(f"{text} {fate}", "header_row", context.detected["header_row"], row + 1)
             keep[row:] = False
             return
 
@@ -123,15 +119,14 @@ def _remarks(profile: GridProfile, columns: Ints, keep: Bools, widths: Ints, rep
         odd |= flags(pc.starts_with(leading, "# ")) | flags(pc.starts_with(leading, "---"))
     suspects = np.union1d(np.flatnonzero(odd & keep)[:_MOST_WEIGHED], np.r_[rows[:1], rows[-FOOT_ROWS:]])
     lines = dict(zip(suspects.tolist(), profile.weigh(suspects), strict=True))
-    foot = max(
-        (row for row, line in lines.items() if line.full and not line.is_header and line.for_data), default=rows[-1]
-    )
+    cases = [row for row, line in lines.items() if line.full and not line.is_header and line.for_data]
+    foot = max(cases, default=rows[-1])
     gap = next((row for row in range(foot, rows[-1]) if not widths[row]), len(keep))
     titles = {row - step for row in repeats for step in (1, 2)}
 
     def is_remark(row: int, line: WeighedRow) -> bool:
         cell = line.cells[columns[0]]
-        if RULE.fullmatch("".join(line.cells)[:200]) or cell.startswith("```"):
+        if line.is_rule or cell.startswith("```"):
             return True
         if len(columns) == 1 or (line.for_data and not (row > gap and line.for_header and not line.full)):
             return False
@@ -161,15 +156,10 @@ def _totals(profile: GridProfile, columns: Ints, keep: Bools) -> list[int]:
         # Total Energies is a firm, if the rest of its row holds levels such as the other rows have.
         levels = [column for column in columns if profile.usual[column] == CellType.WORD and column not in labels]
         case = any(cells[column] and profile.has_level(column, cells[column]) for column in levels)
-        if (
-            labels
-            and (profile.usual[labels[0]] > CellType.WORD or not case)
-            and (profile.usual[labels[0]] > CellType.WORD or blanks)
-            and (unique or profile.usual[labels[0]] > CellType.WORD)
-        ) or ((labels or blanks) and _adds_up(profile, cells, columns, rows[rows < row])):
-            totals.append(row)
-        else:
+        called_total = labels and (profile.usual[labels[0]] > CellType.WORD or (unique and blanks and not case))
+        if not (called_total or ((labels or blanks) and _adds_up(profile, cells, columns, rows[rows < row]))):
             break
+        totals.append(row)
     if totals:  # then there may be subtotals too
         leading = grid.columns[columns[0]]
         labelled = keep & flags(pc.match_substring_regex(leading, _TOTAL + r"|\btotal\s*$"))

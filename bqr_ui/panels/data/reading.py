@@ -11,7 +11,8 @@ import bqr_ui as ui
 from bqr_core.data.columns import KINDS, Question
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.dataset import Source
-from bqr_core.data.reading import ENCODINGS, SEPARATORS, ReadOptions
+from bqr_core.data.reading import SEPARATORS, ReadOptions
+from bqr_core.data.reading.options import ENCODINGS
 from bqr_ui.panels.data.drafts import Draft
 
 MOST_QUESTIONS = 3

@@ -110,6 +110,7 @@ def whole(low, high, distinct=600):
         ("paid", whole(1e3, 5e6), ["numeric"]),
         ("Umsatz", whole(1e6, 5e9), ["numeric"]),
         ("Preis", whole(10, 99, 60) * 100 + 95, ["numeric"]),
+        ("CreateJob", 200 // whole(1, 400) % 60, ["numeric"]),
         ("built", whole(1900, 2020), ["numeric"]),
     ],
 )
