@@ -17,8 +17,10 @@ from bqr_core.data.split import Split
 from bqr_core.data.synthetic import CURVES, Curve, exponential, normal, uniform
 from bqr_core.models.fitting import fit_network
 from bqr_core.records import Recipe
-from bqr_core.stats.coverage import coverage, in_latent_units, quantile_distance
-from bqr_core.studies.bands.cut_points import Target, fit_cut_points
+from bqr_core.stats.coverage import quantile_distance
+from bqr_core.studies.bands.check import check_stretched
+from bqr_core.studies.bands.cut_points import fit_cut_points
+from bqr_core.studies.bands.truth import Target
 from bqr_core.studies.training import Run
 from bqr_core.work import drain
 
@@ -64,13 +66,14 @@ def score_curve(curve: Curve, run: Run) -> Scores:
     latent, true_quantiles = fresh.z.to_numpy(), curve.quantiles(fresh.x, prediction.levels)
     figures = [float(np.abs(prediction.probability - curve.probability(fresh.x)).mean())]
     for pooled in (True, False):
-        bands = in_latent_units(prediction, latent, pooled=pooled)
-        figures += [coverage(bands, latent, prediction.levels).error, quantile_distance(bands, true_quantiles, latent)]
+        check = check_stretched(run, pooled=pooled)
+        assert check
+        figures += [check.coverage.error, quantile_distance(check.units.quantiles(prediction), true_quantiles, latent)]
     return Scores(*figures)
 
 
 def cut_point_error(run: Run, count: int) -> float:
-    return drain(fit_cut_points(run, Target(run.dataset.table.z.to_numpy()), count)).coverage.error
+    return drain(fit_cut_points(run, Target(run.dataset.table.z.to_numpy()), count)).check.coverage.error
 
 
 def print_curves(seeds: range) -> None:
@@ -85,7 +88,7 @@ def print_curves(seeds: range) -> None:
 
 
 def print_cut_points(seeds: range) -> None:
-    print_heading("coverage error with no rescaling, by cut-points", *CUT_COUNTS, "worst seed at 31")
+    print_heading("coverage error, by cut-points", *CUT_COUNTS, "worst seed at 31")
     for name in ("d1", "d4", "d6"):
         runs = [fit_curve(CURVES[name], seed) for seed in seeds]
         errors = np.array([[cut_point_error(run, count) for count in CUT_COUNTS] for run in runs])

@@ -101,7 +101,7 @@ LINKS = {
         "device": "auto cpu cuda mps",
     },
     "data?rows=200": {"members": (1, 10), "epochs": (1, 500)},
-    "bands": {"bands": "pooled heads cuts"},
+    "bands": {"bands": "pooled calibrated heads cuts"},
     "bands?data=d2&bands=cuts": {"cuts": (1, 31)},
     "confidence": {"delta": (0, 0.5), "roc": "above bins", "trust": "0 1"},
     "noise": {
@@ -226,7 +226,9 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     }
 
     fitted = bqr("fit rows.csv --target left --max-error 0.4 --epochs 3 --members 2 --out model.bqr")
-    assert keys(fitted) == "classes columns_used held_out leaks notes policy positives rows_used"
+    assert keys(fitted) == "bands classes columns_used held_out leaks notes policy positives rows_used"
+    assert fitted["bands"] is None
+    assert keys(bqr("fit --sample diabetes --epochs 1 --members 1")["bands"]) == "coverage_error holds"
     assert keys(fitted["held_out"]) == (
         "accuracy accuracy_interval auc auc_interval log_loss log_loss_interval positives rows"
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 from bqr_core.cli.terminal import printable
 from bqr_core.stats.intervals import Estimate, Rate
+from bqr_core.studies.bands.check import check_default
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.train.evaluation import Evaluation
@@ -17,7 +18,7 @@ WIDEST = 110
 
 
 def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
-    dataset = run.dataset
+    dataset, bands = run.dataset, check_default(run)
     return {
         "rows_used": len(dataset),
         "positives": dataset.positives.count,
@@ -35,12 +36,13 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
             "log_loss_interval": list(scores.log_loss.interval),
         },
         "policy": decision.summary() if _policy_lines(run, decision) else None,
-        "notes": [*_notes(run), *scores.warnings, *_policy_lines(run, decision)],
+        "bands": bands.summary() if bands else None,
+        "notes": [*_notes(run), *scores.warnings, *_policy_lines(run, decision), *(bands.account if bands else ())],
     }
 
 
 def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[str, Path | None]) -> str:
-    dataset = run.dataset
+    dataset, bands = run.dataset, check_default(run)
     figures: dict[str, Rate | Estimate] = {"accuracy": scores.accuracy, "AUC": scores.auc, "log-loss": scores.log_loss}
     table = [
         f"{name:<10}{one.value:.3f}   {one.interval[0]:.3f} to {one.interval[1]:.3f}" for name, one in figures.items()
@@ -51,6 +53,7 @@ def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[s
         "\n".join(f"  {line}" for line in (f"{'held out':<18}95% interval", *table)),
         _bullets("Warnings", scores.warnings),
         _bullets("Policy", _policy_lines(run, decision)),
+        _bullets("Bands", bands.account if bands else ()),
         _bullets("Notes", _notes(run)),
         "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),
     ]

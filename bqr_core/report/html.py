@@ -7,6 +7,7 @@ from bqr_core.figures.decide.breakdown import breakdown_bars
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.report import markup
 from bqr_core.report.command import repeat_command
+from bqr_core.studies.bands.check import check_default
 from bqr_core.studies.confidence.retention import confidence, separation
 from bqr_core.studies.decide.breakdown import breakdown, telling_column
 from bqr_core.studies.decide.decision import Decision
@@ -25,6 +26,7 @@ def render_report(run: Run, decision: Decision) -> str:
         [
             *_policy(decision, describe(run, decision), quality),
             *_model(run, quality),
+            *_bands(run),
             *_groups(run, decision),
             *_data(run),
             *_repeat(run, decision),
@@ -63,6 +65,11 @@ def _model(run: Run, quality: Evaluation) -> list[str]:
             roc_curves(separation(run.held_out, min_confidence=0.0, cumulative=True), run.dataset.class_names),
         ),
     ]
+
+
+def _bands(run: Run) -> list[str]:
+    bands = check_default(run)
+    return [markup.heading("Bands for the number behind the labels"), markup.bullets(bands.account)] if bands else []
 
 
 def _groups(run: Run, decision: Decision) -> list[str]:

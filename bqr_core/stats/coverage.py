@@ -1,4 +1,4 @@
-"""Do the bands match a known latent? Yes/no labels fix neither its zero nor its units, so both are standardised."""
+"""Do the bands match a known latent? Yes/no labels fix neither its zero nor its units, so those are lent to them."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,8 @@ from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate
 
 LOGISTIC_VARIANCE = np.pi**2 / 3
-_STREAM = (0, 0x71ED)  # random numbers of its own: a generated column may come from the plain seed
+NEAR_ENOUGH = 0.04
+STREAM = (0, 0x71ED)  # random numbers of its own: a generated column may come from the plain seed
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,21 @@ class Coverage:
         return [Rate(int(count), self.rows) for count in self.below]
 
     @property
+    def mass(self) -> float:
+        """The share of rows that the outermost band should hold: 0.8 for deciles, and 0 for a lone level."""
+        return float(self.levels[-1] - self.levels[0])
+
+    @property
+    def inside(self) -> Rate:
+        return Rate(int(self.below[-1] - self.below[0]), self.rows)
+
+    @property
+    def misses(self) -> bool:
+        """Whether the outermost band is off by more than chance explains, and by enough to matter."""
+        low, high = self.inside.interval
+        return not low <= self.mass <= high and abs(self.inside.value - self.mass) > NEAR_ENOUGH
+
+    @property
     def error(self) -> float:
         """The mean gap between observed and nominal coverage."""
         return float(np.abs(self.observed - self.levels).mean())
@@ -58,18 +74,18 @@ def coverage(quantiles: Floats, latent: Floats, levels: Floats) -> Coverage:
     return Coverage(levels, (latent[:, None] < quantiles).sum(axis=0), len(latent))
 
 
-def untied(values: Floats) -> Floats:
-    """A value that rows share, such as a grade, stands for a stretch of the latent: spread them evenly over it.
+def recording_step(values: Floats) -> float:
+    """How finely a number is written down, such as 1 for grades; 0 if no two rows share a value."""
+    gaps = np.diff(np.unique(values))
+    return float(np.quantile(gaps, 0.25, method="lower")) if 0 < len(gaps) < len(values) - 1 else 0.0
 
-    No quantile could otherwise cover a share between two grades. A stretch reaches halfway to the next value.
+
+def untied(values: Floats, step: float) -> Floats:
+    """A grade stands for a stretch of the latent, one ``step`` long: spread its rows evenly over that.
+
+    No quantile could otherwise cover a share between two grades.
     """
-    distinct, places, rows = np.unique(values, return_inverse=True, return_counts=True)
-    if len(distinct) == 1:
-        return values
-    padded = np.pad(distinct, 1, mode="reflect", reflect_type="odd")
-    edges = (padded[:-1] + padded[1:]) / 2
-    spread = np.random.default_rng(_STREAM).uniform(edges[places], edges[places + 1])
-    return np.where(rows[places] > 1, spread, values)
+    return values + step * np.random.default_rng(STREAM).uniform(-0.5, 0.5, len(values))
 
 
 def bands_of(prediction: Prediction, *, pooled: bool) -> Floats:
@@ -84,10 +100,32 @@ def band_scale(prediction: Prediction, *, pooled: bool) -> Scale:
     return Scale.of(prediction.quantiles[:, np.isclose(nearness, nearness.min())].mean(axis=1))
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """The straight line that takes bands from yes/no labels to the mean and sd of a known latent."""
+
+    pooled: bool
+    slope: float
+    offset: float
+
+    @classmethod
+    def fit(cls, prediction: Prediction, latent: Floats, *, pooled: bool) -> "Stretch":
+        own, true = band_scale(prediction, pooled=pooled), Scale.of(latent)
+        return cls(pooled, true.spread / own.spread, float(true.restore(own.standardise(0.0))))
+
+    def quantiles(self, prediction: Prediction) -> Floats:
+        return self.slope * bands_of(prediction, pooled=self.pooled) + self.offset
+
+
 def in_latent_units(prediction: Prediction, latent: Floats, *, pooled: bool) -> Floats:
-    """The bands of these rows, shifted and stretched to the mean and sd of their latent."""
-    standardised = band_scale(prediction, pooled=pooled).standardise(bands_of(prediction, pooled=pooled))
-    return Scale.of(latent).restore(standardised)
+    """The paper's protocol, kept to reproduce it: bands are stretched to the very rows that then judge them."""
+    return Stretch.fit(prediction, latent, pooled=pooled).quantiles(prediction)
+
+
+def pinball_loss(quantiles: Floats, latent: Floats, levels: Floats) -> float:
+    """The mean over rows and levels, in latent standard deviations. The true quantiles make it least."""
+    excess = latent[:, None] - quantiles
+    return float(np.maximum(levels * excess, (levels - 1) * excess).mean() / Scale.of(latent).spread)
 
 
 def quantile_distance(quantiles: Floats, true_quantiles: Floats, latent: Floats) -> float:

@@ -20,5 +20,5 @@ def test_probability_and_pooled_bands_are_near_the_truth(runs):
 
 
 @pytest.mark.parametrize("name", ["d1", "d4", "d6"])
-def test_31_cut_points_cover_with_no_rescaling(runs, name):
+def test_31_cut_points_cover_every_level(runs, name):
     assert cut_point_error(runs[name], 31) <= 0.03

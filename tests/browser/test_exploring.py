@@ -30,6 +30,23 @@ def test_bands_from_pooled_to_heads_to_cut_points(app):
     assert app.settle().text == answer
 
 
+def test_bands_that_miss_say_why_and_one_click_calibrates_them(app):
+    def holds():
+        observed = trace(app, "coverage", "Observed")["y"]
+        return observed[-1] - observed[0]
+
+    assert "leave out the error of the model" in app.open("bands?data=d1&rows=200").text
+    assert holds() < 0.6
+    answer = click(app, "Show calibrated bands", "bands=calibrated").text
+    assert 0.7 <= holds() <= 0.9
+    assert "too few rows" not in answer
+    app.page.reload()
+    assert app.settle().text == answer
+
+    assert "Calibrated bands: the model was told" in app.open(f"bands?data=diabetes&{QUICK}").text
+    assert "need a target that is a number" in app.open(f"bands?data=business&bands=calibrated&{QUICK}").text
+
+
 def test_the_delta_slider_moves_the_cut_and_the_rivals_open(app):
     nudge_slider(app.open(f"confidence?data=business&{QUICK}"), "delta=0.21")
     curve = trace(app, "retention", "All rows")

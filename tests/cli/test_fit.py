@@ -196,3 +196,10 @@ def test_the_manual_names_every_flag_key_and_output_column(fit, table):
     result = fit(table, "--target", "Left", "--max-error", "0.3")
     keys = [*result, *result["held_out"], *result["policy"], *result["policy"]["held_out"]]
     assert not [name for name in (*keys, *OUTPUT_COLUMNS) if f"`{name}`" not in manual]
+
+
+def test_the_text_and_the_report_say_what_the_bands_hold(fit, capsys, tmp_path):
+    holds = f"holds the truth in {fit('--sample', 'diabetes')['bands']['holds']:.0%} of 110 "
+    assert main(["fit", "--sample", "diabetes", *QUICK, "--report", str(tmp_path / "report.html")]) == 0
+    assert holds in capsys.readouterr().out
+    assert holds in (tmp_path / "report.html").read_text()

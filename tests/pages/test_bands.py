@@ -8,7 +8,13 @@ def names(chart):
 
 
 @pytest.mark.parametrize(
-    ("reading", "assumption"), [("pooled", "logistic noise"), ("heads", "own heads"), ("cuts", "Nothing is rescaled")]
+    ("reading", "assumption"),
+    [
+        ("pooled", "logistic noise"),
+        ("heads", "own heads"),
+        ("calibrated", "true numbers then set"),
+        ("cuts", "which two cut-points"),
+    ],
 )
 def test_a_known_latent_is_overlaid_and_the_assumption_named(open_page, charts, reading, assumption):
     page = open_page("bands", data="d2", bands=reading, **QUICK)
@@ -65,3 +71,22 @@ def test_a_link_cannot_ask_for_more_cut_points_than_the_slider(open_page):
     page = open_page("bands", data="d2", bands="cuts", cuts=5000, **QUICK)
     assert "from 1 to 31" in page.warning[0].value
     assert page.slider("cuts").value == 7
+
+
+@pytest.mark.parametrize(("data", "kind"), [("d2", "pooled"), ("diabetes", "calibrated"), ("business", "pooled")])
+def test_what_a_table_opens_on(open_page, data, kind):
+    assert open_page("bands", data=data, **QUICK).session_state["bands"] == kind
+
+
+def test_calibrated_bands_on_a_plain_yes_or_no_give_a_notice_and_the_pooled_ones(open_page, charts):
+    page = open_page("bands", data="business", bands="calibrated", **QUICK)
+    assert "need a target that is a number" in page.info[0].value
+    assert charts(page) == charts(open_page("bands", data="business", **QUICK))
+
+
+def test_bands_that_miss_on_a_table_lead_back_to_its_default(open_page):
+    page = open_page("bands", data="diabetes", bands="heads")
+    assert "each head assumes" in page.warning[0].value
+    next(button for button in page.button if button.label == "Show calibrated bands").click().run()
+    assert (page.session_state["bands"], len(page.warning)) == ("calibrated", 0)
+    assert "bands" not in page.query_params

@@ -4,6 +4,7 @@ import ast
 import base64
 import contextlib
 import io
+import json
 import re
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 
 import bqr_core
+from bqr_core.cli import main
 from bqr_core.words import chance
 from tests.odd_names import odd_table
 
@@ -117,12 +119,35 @@ def test_bands(run_snippet, charts, link):
     assert np.allclose(result.names["bands"][0.5], trace(charts(result.page)["bands"], "Median"), atol=1e-5)
 
 
-@pytest.mark.parametrize("column", ["x", "*"])
-def test_rescaled_bands_are_admitted(run_snippet, column):
-    result = run_snippet("bands", data="d4", column=column)
-    assert "The chart stretches these" in result.code
-    low, high = chance(result.names["p"].min()), chance(result.names["p"].max())
-    assert {"x": f"between {low} and {high}", "*": f"from {low} to {high}"}[column] in result.text
+def assert_same_coverage(result, charts):
+    names, observed = result.names, trace(charts(result.page)["coverage"], "Observed")
+    np.testing.assert_array_equal(names["below"], observed)
+    assert f"holds the truth in {names['holds']:.0%} of {names['held'].sum()} " in result.text
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [("d1", "pooled"), ("d2", "heads"), ("d3", "calibrated"), ("d4", "pooled"), ("d5", "calibrated"), ("d6", "pooled"),
+     ("diabetes", "calibrated"), ("diabetes", "pooled")],
+)  # fmt: skip
+def test_bands_in_the_numbers_own_units(run_snippet, charts, data, kind):
+    result = run_snippet("bands", data=data, bands=kind, data_seed=3)
+    assert np.allclose(result.names["bands"][0.5], trace(charts(result.page)["bands"], "Median"), atol=1e-5)
+    assert_same_coverage(result, charts)
+
+
+def test_bands_of_all_held_out_rows(run_snippet):
+    result = run_snippet("bands", data="d4", column="*")
+    assert f"from {chance(result.names['p'].min())} to {chance(result.names['p'].max())}" in result.text
+
+
+def test_the_page_its_python_and_the_command_agree_on_bands(run_snippet, charts, orders, tmp_path, capsys):
+    result = run_snippet("bands", **orders, split_by="Sent")
+    assert_same_coverage(result, charts)
+    flags = "--target Hours --threshold 6 --split-by Sent --members 2 --epochs 6 --layers 32 --device cpu --json"
+    assert main(["fit", str(tmp_path / "orders.csv"), *flags.split()]) == 0
+    expected = {name: result.names[name] for name in ("holds", "coverage_error")}
+    assert json.loads(capsys.readouterr().out)["bands"] == pytest.approx(expected)
 
 
 def test_bands_along_dates(run_snippet, charts, orders):

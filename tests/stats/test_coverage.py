@@ -1,8 +1,18 @@
 import numpy as np
 import pytest
+from sklearn.metrics import mean_pinball_loss
 
 from bqr_core.records import DECILES
-from bqr_core.stats.coverage import Scale, coverage, in_latent_units, quantile_distance, untied
+from bqr_core.stats.coverage import (
+    Coverage,
+    Scale,
+    coverage,
+    in_latent_units,
+    pinball_loss,
+    quantile_distance,
+    recording_step,
+    untied,
+)
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.links import logit
 
@@ -42,15 +52,35 @@ def test_a_constant_has_a_usable_scale():
     assert Scale.of(np.full(3, 5.0)).standardise([5, 6]).tolist() == [0, 1]
 
 
-def test_shared_values_are_spread_over_their_own_stretch_and_others_stay():
-    values = np.array([1.0] * 2000 + [2.0] * 2000 + [6.0, 7.5])
-    spread = untied(values)
-    np.testing.assert_allclose(np.quantile(spread[:2000], [0, 0.5, 1]), [0.5, 1, 1.5], atol=0.05)
-    np.testing.assert_allclose(np.quantile(spread[2000:4000], [0, 0.5, 1]), [1.5, 2.75, 4], atol=0.1)
-    assert spread[-2:].tolist() == [6, 7.5]
+@pytest.mark.parametrize(
+    ("values", "step"),
+    [([1, 2, 2, 3, 5], 1), ([0, 0, 0, 100, 100.5, 101, 400], 0.5), ([0.3, 0.1 + 0.2, 1, 1, 2, 3, 4], 0.7),
+     ([1, 2.5, 7], 0), ([4, 4], 0)],
+    ids=["grades", "a heap of zeros", "float noise", "no ties", "a constant"],
+)  # fmt: skip
+def test_the_step_that_a_number_is_written_in(values, step):
+    assert recording_step(np.array(values, dtype=float)) == pytest.approx(step)
+
+
+def test_shared_values_are_spread_evenly_over_one_step():
+    spread = untied(np.repeat([1.0, 3.0], 2000), 2)
+    np.testing.assert_allclose(np.quantile(spread, [0, 0.25, 0.5, 0.75, 1]), [0, 1, 2, 3, 4], atol=0.08)
+
+
+@pytest.mark.parametrize(
+    ("inside", "rows", "misses"), [(17, 50, True), (36, 50, False), (7800, 10_000, False), (900, 1000, True)]
+)
+def test_a_miss_is_beyond_chance_and_large_enough_to_matter(inside, rows, misses):
+    assert Coverage(np.array([0.1, 0.9]), np.array([3, 3 + inside]), rows).misses == misses
+
+
+def test_the_pinball_loss_is_scikit_learns(logistic_world):
+    _, latent, quantiles = logistic_world
+    losses = [mean_pinball_loss(latent, one, alpha=level) for one, level in zip(quantiles.T, LEVELS, strict=True)]
+    assert pinball_loss(quantiles, latent, LEVELS) == pytest.approx(np.mean(losses) / latent.std())
 
 
 def test_a_place_within_a_grade_does_not_follow_a_column_drawn_from_the_usual_seed():
     column = np.random.default_rng(0).uniform(size=2000)
     grades = np.arange(2000.0) % 4
-    assert abs(np.corrcoef(untied(grades) - grades, column)[0, 1]) < 0.1
+    assert abs(np.corrcoef(untied(grades, 1) - grades, column)[0, 1]) < 0.1

@@ -20,7 +20,7 @@ def test_one_cut_is_the_labels_own(count):
 
 
 def test_grades_are_told_apart_before_any_is_divided():
-    spread = untied(GRADES)
+    spread = untied(GRADES, 1)
     assert place_cuts(GRADES, spread, 1, threshold=3).tolist() == [3.5]
     assert place_cuts(GRADES, spread, 3).tolist() == [1.5, 2.5, 3.5]
     many = place_cuts(GRADES, spread, 12)

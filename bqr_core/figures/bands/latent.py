@@ -110,7 +110,7 @@ def _middle(bands: Bands, x: np.ndarray) -> go.Scatter:
     middle = int(np.abs(levels - 0.5).argmin())
     name = "Median" if np.isclose(levels[middle], 0.5) else f"Quantile {levels[middle]:.3g}"
     hover = f"%{{text}}<br>{name} %{{y:.4~g}}<br>Band %{{customdata[0]:.4~g}} to %{{customdata[1]:.4~g}}"
-    if bands.boundary is not None:
+    if bands.cuts is None:
         hover += f"<br>Chance of {theme.told_apart(sweep.class_names)[1]}: %{{customdata[2]:.1%}}"
     return go.Scatter(
         x=x,
@@ -164,12 +164,14 @@ def _guides(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
 
     if bands.cuts is not None:
         return [across(bands.cuts, "Cut-points", color=theme.faded(theme.MUTED, 0.7), width=1)]
-    guides = [across([bands.boundary], "Model's no/yes line", color=theme.MUTED, width=1.5)]
+    guides = []
+    if bands.boundary is not None:
+        guides.append(across([bands.boundary], "Model's no/yes line", color=theme.MUTED, width=1.5))
     if bands.threshold is not None:
         guides.append(across([bands.threshold], "Labels' no/yes line", color=theme.TRUTH, width=1, dash="dot"))
-    if sweep.uncertain.any():
-        guides.append(stripes(sweep.uncertain, "Region of uncertainty", fillcolor=theme.faded(theme.REVIEW, 0.16)))
-    if sweep.silent.any():
+    if bands.uncertain.any():
+        guides.append(stripes(bands.uncertain, "Region of uncertainty", fillcolor=theme.faded(theme.REVIEW, 0.16)))
+    if bands.guessed:
         hatch = {"shape": "/", "fgcolor": theme.faded(theme.MUTED, 0.35), "size": 9, "solidity": 0.1}
         guides.append(
             stripes(sweep.silent, "Labels say little", fillcolor=theme.faded(theme.MUTED, 0), fillpattern=hatch)

@@ -12,7 +12,6 @@ from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.explain import rows_explained
 from bqr_core.studies.noise.twisted import MOST_HELD_OUT
 from bqr_core.studies.noise.untwisting import MOST_ROWS
-from bqr_core.studies.sweep import MOST_CATEGORIES, sweep
 from bqr_core.studies.training import Run
 
 
@@ -26,42 +25,6 @@ def scores() -> str:
         'print(f"Held-out accuracy {model.score(X_test, y_test):.1%}")',
         'print(f"Held-out AUC {metrics.roc_auc_score(y_test, p):.3f}")',
         'print(f"Held-out log-loss {metrics.log_loss(y_test, p):.3f}")',
-    )
-
-
-def bands(run: Run, *, column: str | None, pooled: bool) -> str:
-    rescaled = "The chart stretches these to the mean and spread of the true values. Here they are the latent score."
-    return block(
-        "rows = X_test" if column is None else _swept_rows(run, column),
-        "p = model.predict_proba(rows)[:, 1]",
-        "" if run.dataset.latent is None else comment(rescaled),
-        f"bands = pd.DataFrame(model.predict_quantiles(rows, pooled={pooled}), columns=model.levels_)",
-        'print(f"The chance runs from {p.min():.0%} to {p.max():.0%}")',
-        "print(bands)",
-    )
-
-
-def _swept_rows(run: Run, column: str) -> str:
-    values = sweep(run.model, run.model.typical_row(), column).values
-    if run.model.encoder[column].column.kind == "text":
-        spanned = block(
-            "# The page picks other texts from the held-out rows.",
-            f"values = X_test[{literal(column)}].dropna().unique()[:7]",
-        )
-    elif len(values) <= MOST_CATEGORIES + 1:
-        spanned = enclosed("values = [", map(literal, values), "]")
-    elif values.dtype.kind == "M":
-        some = values.iloc[:: len(values) // MOST_CATEGORIES + 1]
-        spanned = block("# Some of the chart's dates.", enclosed("values = [", map(literal, some), "]"))
-    else:
-        spanned = f"values = np.linspace({literal(values.iloc[0])}, {literal(values.iloc[-1])}, {len(values)})"
-    if len(run.dataset.columns) == 1:
-        return block(spanned, f"rows = pd.DataFrame({{{literal(column)}: values}})")
-    return block(
-        one_row("typical", run.model.typical_row()),
-        spanned,
-        "rows = typical.loc[[0] * len(values)].reset_index(drop=True)",
-        f"rows[{literal(column)}] = values",
     )
 
 

@@ -7,15 +7,18 @@ import pandas as pd
 
 from bqr_core.models.model import Model
 from bqr_core.records import Bools, Floats
-from bqr_core.stats.coverage import Coverage, Scale, band_scale, bands_of, coverage, in_latent_units, untied
+from bqr_core.stats.coverage import bands_of
 from bqr_core.stats.heads import Prediction
-from bqr_core.stats.intervals import Rate
 from bqr_core.stats.thinning import evenly
+from bqr_core.studies.bands.check import Check, check_calibrated, check_stretched
+from bqr_core.studies.bands.truth import Target
 from bqr_core.studies.sweep import MOST_CATEGORIES, POINTS, Sweep, sweep
 from bqr_core.studies.training import Run
-from bqr_core.words import counted
+from bqr_core.words import counted, quoted
 
+HIDDEN = "The hidden number"
 _MOST_ROWS = 2000  # enough to find the column to start with
+_FEW_VALUES = 5  # a column with no more makes a poor picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +34,8 @@ class Dots:
 class Bands:
     """A sweep's quantiles (values, levels), in the units of ``target`` if the truth is known.
 
-    ``boundary`` is where the model turns from no to yes, and ``threshold`` where the labels do. Bands learnt from
-    ``cuts`` are about the target itself, and have no boundary. ``tied`` rows were spread out (see ``untied``).
+    ``boundary`` is where the model turns from no to yes, and ``threshold`` where the labels do. Calibrated bands, and
+    those learnt from ``cuts``, are about the target itself and have no boundary.
     """
 
     sweep: Sweep
@@ -42,67 +45,88 @@ class Bands:
     target: str | None = None
     threshold: float | None = None
     true_quantiles: Floats | None = None
-    coverage: Coverage | None = None
+    check: Check | None = None
     cuts: Floats | None = None
     target_values: tuple[str, ...] = ()
-    tied: bool = False
     others_held: bool = False
 
     @property
     def verdict(self) -> str:
-        if self.cuts is None or self.coverage is None:
-            about = self.sweep.verdict
-            if self.others_held:
-                about = f"For a typical row, {about[0].lower()}{about[1:]}"
-            return f"{about} {self._band_holds()}".strip()
-        return (
-            f"With {counted(len(self.cuts), 'cut-point')} and no rescaling, coverage is off by "
-            f"{self.coverage.error:.3f} on average. {self._band_holds()}"
-        ).strip()
+        about = self._middle_moves() if self.boundary is None else self.sweep.verdict
+        if self.others_held:
+            about = _opened("For a typical row", about)
+        if self.cuts is not None:
+            about = _opened(f"With {counted(len(self.cuts), 'cut-point')}", about)
+        return f"{about} {self.check.verdict}" if self.check else about
 
-    def _band_holds(self) -> str:
-        if not self.coverage or len(self.coverage.levels) < 2:
-            return ""
-        levels, below = self.coverage.levels, self.coverage.below
-        inside = Rate(int(below[-1] - below[0]), self.coverage.rows)
-        return f"The {levels[-1] - levels[0]:.0%} band holds the truth in {inside.value:.0%} of held-out rows."
+    @property
+    def uncertain(self) -> Bools:
+        """Where the outermost band, as drawn, spans the line between no and yes."""
+        if self.boundary is not None or self.threshold is None:
+            return self.sweep.uncertain
+        return (self.quantiles[:, 0] <= self.threshold) & (self.quantiles[:, -1] > self.threshold)
+
+    @property
+    def guessed(self) -> bool:
+        """Whether some of their height rests on labels that all agree."""
+        return self.boundary is not None and bool(self.sweep.silent.any())
+
+    def _middle_moves(self) -> str:
+        middle = self.quantiles[:, np.abs(self.sweep.heads.levels - 0.5).argmin()]
+        low, high = self._spelt(middle.min()), self._spelt(middle.max())
+        name = HIDDEN.lower() if self.target == HIDDEN else quoted(self.target or "")
+        reach = f"stays at {low}" if low == high else f"ranges from {low} to {high}"
+        along = "across the held-out rows" if self.sweep.column is None else f"along {quoted(self.sweep.column)}"
+        return f"The estimate of {name} {reach} {along}."
+
+    def _spelt(self, value: float) -> str:
+        """A grade by its name; a number with the digits that the bands' reach calls for."""
+        if names := self.target_values:
+            return quoted(names[int(np.clip(round(value), 0, len(names) - 1))])
+        digits = 1 - int(np.floor(np.log10(np.ptp(self.quantiles) / 3 or 1.0)))
+        return f"{round(value, digits) + 0.0:,.{max(digits, 0)}f}"
+
+
+def _opened(opening: str, sentence: str) -> str:
+    return f"{opening}, {sentence[0].lower()}{sentence[1:]}"
 
 
 def latent_bands(run: Run, *, column: str | None, pooled: bool = True) -> Bands:
-    """Bands along a column, the others held at a typical row; or, with no column, each held-out row's own."""
-    dataset, held_out = run.dataset, run.split.held_out
-    recorded = None if dataset.latent is None else dataset.latent[held_out] + (dataset.threshold or 0)
-    latent = None if recorded is None else untied(recorded)
-    swept, rows = sweep_held_out(run, run.model, run.held_out.heads, column, latent)
-    others_held = column is not None and len(dataset.columns) > 1
-    bands = Bands(swept, bands_of(swept.heads, pooled=pooled), rows=rows, others_held=others_held)
-    if recorded is None or latent is None:
-        return bands
+    """Bands from the labels alone: along a column, the others held at a typical row; or each held-out row's own."""
+    check = check_stretched(run, pooled=pooled)
+    swept, rows = sweep_held_out(run, run.model, run.held_out.heads, column, check.truth.held_out if check else None)
+    if check is None:
+        return Bands(swept, bands_of(swept.heads, pooled=pooled), rows=rows, others_held=_others_held(run, swept))
+    bands = checked_bands(run, swept, check.units.quantiles(swept.heads), rows, check)
+    return replace(bands, boundary=check.units.offset)
 
-    own, true = band_scale(run.held_out.heads, pooled=pooled), Scale.of(latent)
-    return replace(
-        bands,
-        quantiles=true.restore(own.standardise(bands.quantiles)),
-        boundary=float(true.restore(own.standardise(0.0))),
-        target=target_name(run),
-        threshold=float(recorded[~run.held_out.labels].max() + recorded[run.held_out.labels].min()) / 2,
-        true_quantiles=true_quantiles(run, swept),
-        coverage=coverage(in_latent_units(run.held_out.heads, latent, pooled=pooled), latent, swept.heads.levels),
-        tied=has_ties(recorded),
+
+def calibrated_bands(run: Run, target: Target, *, column: str | None) -> Bands:
+    """The same picture, with the target's quantiles among training rows that got such a score."""
+    check = check_calibrated(run, target)
+    swept, rows = sweep_held_out(run, run.model, run.held_out.heads, column, check.truth.held_out)
+    return checked_bands(run, swept, check.units.quantiles(swept.prediction.log_odds), rows, check)
+
+
+def checked_bands(run: Run, swept: Sweep, quantiles: Floats, rows: Dots, check: Check) -> Bands:
+    """Quantiles in the target's units, with all that is known of the truth."""
+    curve = run.dataset.curve
+    return Bands(
+        swept,
+        quantiles,
+        boundary=None,
+        rows=rows,
+        target=HIDDEN if curve else run.dataset.target,
+        threshold=check.truth.threshold,
+        true_quantiles=curve.quantiles(swept.values, swept.heads.levels) if curve and swept.column else None,
+        check=check,
+        target_values=check.truth.target.names,
+        others_held=_others_held(run, swept),
     )
 
 
-def has_ties(values: Floats) -> bool:
-    return len(pd.unique(values)) < len(values)
-
-
-def target_name(run: Run) -> str:
-    return "The hidden number" if run.dataset.curve else run.dataset.target
-
-
-def true_quantiles(run: Run, swept: Sweep) -> Floats | None:
-    curve = run.dataset.curve
-    return curve.quantiles(swept.values, swept.heads.levels) if curve and swept.column else None
+def _others_held(run: Run, swept: Sweep) -> bool:
+    return swept.column is not None and len(run.dataset.columns) > 1
 
 
 def sweep_held_out(
@@ -135,7 +159,7 @@ def leading_column(run: Run) -> str | None:
     numbers = rows.features.select_dtypes("number").reset_index(drop=True)
     scores = pd.Series(rows.scores.log_odds)
     with np.errstate(invalid="ignore", divide="ignore"):
-        closeness = numbers.loc[:, numbers.nunique() > MOST_CATEGORIES].rank().corrwith(scores.rank()).abs().dropna()
+        closeness = numbers.loc[:, numbers.nunique() > _FEW_VALUES].rank().corrwith(scores.rank()).abs().dropna()
     if len(closeness):
         return str(closeness.idxmax())
     return next((column.name for column in dataset.columns if column.kind != "text"), None)

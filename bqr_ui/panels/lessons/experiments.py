@@ -21,8 +21,9 @@ from bqr_core.figures.noise.untwisting import distance_chart, posterior_chart
 from bqr_core.stats.policy import Goal
 from bqr_core.studies import lessons
 from bqr_core.studies.bands.crossing import crossing
-from bqr_core.studies.bands.cut_points import CutFit, cut_point_bands, fit_cut_points, numeric_target
+from bqr_core.studies.bands.cut_points import CutFit, cut_point_bands, fit_cut_points
 from bqr_core.studies.bands.latent import latent_bands
+from bqr_core.studies.bands.truth import numeric_target
 from bqr_core.studies.confidence.retention import confidence
 from bqr_core.studies.data.overview import overview
 from bqr_core.studies.decide.decision import decide
@@ -79,8 +80,8 @@ def _labels(dataset: Dataset, controls: DeltaGenerator) -> Finding:
         run = _trained(dataset)
         graded = _graded(run, max(map(int, GRADES)), "Learning from the finest grades")
         chosen = None if grades == 2 else _graded(run, grades, "Learning from the grades")
-    plain, finest = latent_bands(run, column="x"), cut_point_bands(run, graded, column="x")
-    shown = cut_point_bands(run, chosen, column="x") if chosen else plain
+    plain, finest = latent_bands(run, column="x"), cut_point_bands(run, graded, column="x", corrected=False)
+    shown = cut_point_bands(run, chosen, column="x", corrected=False) if chosen else plain
     ui.chart(bands_chart(shown), "bands")
     return lessons.what_grades_add(run, graded, plain=plain, finest=finest, shown=shown)
 
