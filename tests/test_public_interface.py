@@ -82,9 +82,9 @@ COMMANDS = {
         "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
         f"--members --epochs --rate --crossing --kind {READING}",
     ),
-    "predict": ("MODEL FILE", f"--out --json {READING}"),
+    "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone {READING}"),
 }
-SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning"
+SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning less_likely"
 
 PAGES = "home lessons data train bands confidence noise explain what_if decide learning_rates"
 SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes"

@@ -20,6 +20,9 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the rows to score; columns are matched by name")
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="where to write the scored file")
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    parser.add_argument("--no-reasons", action="store_true", help="leave the reasons blank, which is quicker")
+    zone_help = "the zone of times without an offset, where either FILE's or training's have one: Asia/Tokyo, UTC-05:00"
+    parser.add_argument("--time-zone", metavar="ZONE", help=zone_help)
     add_reading_flags(parser, kinds=False)
 
 
@@ -32,7 +35,15 @@ def run(args: argparse.Namespace) -> None:
 
     model, content = read_model(args.model), read_file(args.file)
     with atomic_file(args.out, inputs=[args.model, args.file]) as stream:
-        scored = with_progress(score_file(model, content, reading_options(args), stream.write))
+        scoring = score_file(
+            model,
+            content,
+            reading_options(args),
+            stream.write,
+            time_zone=args.time_zone,
+            with_reasons=not args.no_reasons,
+        )
+        scored = with_progress(scoring)
     notes = [policy_in_brief(model), *leak_warning(model.leaks), *scored.warnings, *scored.notes]
     if args.json:
         decisions = dict(zip(("no", "review", "yes"), scored.counts.tolist(), strict=True))

@@ -8,6 +8,8 @@ from bqr_core.words import quoted
 
 Texts = NDArray[np.object_]
 
+LONGEST_SHOWN = 500  # characters of one cell
+
 
 def value_text(cell: object, digits: int = 6) -> str:
     """A cell as a person would write it."""
@@ -18,7 +20,20 @@ def value_text(cell: object, digits: int = 6) -> str:
     if isinstance(cell, float):
         whole = 10**digits <= abs(cell) < 1e15
         return f"{cell:.0f}" if whole else f"{cell + 0.0:.{digits}g}"
-    return str(cell)
+    return short(str(cell))
+
+
+def short(text: str) -> str:
+    return text if len(text) <= LONGEST_SHOWN else f"{text[: LONGEST_SHOWN - 1]}…"
+
+
+def shortened(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy to show, in which no cell is huge."""
+    table = table.copy()
+    for place, (_, values) in enumerate(table.items()):
+        if values.dtype.kind == "O" and (values.astype("str").str.len() > LONGEST_SHOWN).any():
+            table.isetitem(place, values.astype("str").map(short, na_action="ignore"))
+    return table
 
 
 def cell_text(cell: object) -> str:

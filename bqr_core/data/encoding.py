@@ -1,6 +1,6 @@
 """A table's columns as the network's input."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,7 +38,11 @@ class Encoder:
         return tuple(code.column for code in self.codes)
 
     def __getitem__(self, name: str) -> Code:
-        return self.codes[self.names.index(name)]
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Code]:
+        return dict(zip(self.names, self.codes, strict=True))
 
     @cached_property
     def owners(self) -> Ints:
@@ -52,17 +56,18 @@ class Encoder:
 
     def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The model's columns of raw or typed rows, read as they were in training."""
-        self._check_names(frame)
-        return pd.DataFrame({each.name: convert(frame[each.name], each) for each in self.columns}, index=frame.index)
+        self.require(frame.columns)
+        typed = {code.column.name: code.read(frame[code.column.name]) for code in self.codes}
+        return pd.DataFrame(typed, index=frame.index)
 
     def encode(self, frame: pd.DataFrame) -> Encoded:
         """Raw or typed rows in compact form. Columns are matched by name, and extra ones are ignored."""
-        self._check_names(frame)
+        self.require(frame.columns)
         n_cells = sum(code.n_cells for code in self.codes)
         numbers = np.empty((len(frame), sum(code.n_numbers for code in self.codes)), dtype=np.float32)
         hot, ramps, first_number, first_cell = [np.empty((len(frame), 0), dtype=np.int32)], [], 0, 0
         for code in self.codes:
-            own_numbers, own_cells = code.encode(convert(frame[code.column.name], code.column))
+            own_numbers, own_cells = code.encode(code.read(frame[code.column.name]))
             for offset, values in enumerate(own_numbers):
                 numbers[:, first_number + offset] = values
             hot += [np.where(cells < 0, n_cells, cells.astype(np.int32) + first_cell)[:, None] for cells in own_cells]
@@ -83,8 +88,8 @@ class Encoder:
         made_up = {code.column.name: code.at(rng.permutation(shares)) for code in self.codes}
         return pd.DataFrame(made_up, index=range(BACKGROUND_ROWS))
 
-    def _check_names(self, frame: pd.DataFrame) -> None:
-        if absent := [name for name in self.names if name not in frame.columns]:
+    def require(self, names: Container[str]) -> None:
+        if absent := [name for name in self.names if name not in names]:
             raise InputError(
                 f"The model needs {listed(absent)}, which these rows lack. Add {'it' if len(absent) == 1 else 'them'}, "
                 "spelt as in training; cells may be blank."

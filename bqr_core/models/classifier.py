@@ -138,7 +138,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
 
     def _prediction(self, X: Any) -> Prediction:
         model = model_of(self)
-        encoded = model.encoder.encode(scoring_rows(self, X, model.input_names))
+        encoded = model.encoder.encode(scoring_rows(self, X, model.input_names, model.encoder))
 
         def predict(device: torch.device) -> Work[Prediction]:
             return blocking(as_network(model.scorer).predict_encoded, encoded, device)

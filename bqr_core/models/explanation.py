@@ -8,7 +8,7 @@ import pandas as pd
 from bqr_core.errors import InputError
 from bqr_core.models.attribution import attribute
 from bqr_core.models.classifier import BQRClassifier, model_of, warn_of_fallback
-from bqr_core.models.estimator_input import scoring_rows, seed_from
+from bqr_core.models.estimator_input import matched_rows, named_rows, scoring_rows, seed_from
 from bqr_core.models.network import as_network
 from bqr_core.work import drain
 
@@ -34,11 +34,12 @@ def explain(
     if method not in ("auto", "exact", "permutation"):
         raise InputError(f'method must be "auto", "exact" or "permutation"; got {method!r}.')
     fitted = model_of(model)
-    frame = scoring_rows(model, X, fitted.input_names)
-    others = None if background is None else scoring_rows(model, background, fitted.input_names)
+    frame = named_rows(model, X, fitted.input_names, fitted.encoder)
+    rows = matched_rows(frame, fitted.encoder)
+    others = None if background is None else scoring_rows(model, background, fitted.input_names, fitted.encoder)
     network = as_network(fitted.scorer)
     result = drain(
-        attribute(network, frame, background=others, method=method, seed=seed_from(random_state), device=model.device)
+        attribute(network, rows, background=others, method=method, seed=seed_from(random_state), device=model.device)
     )
     warn_of_fallback(result.device)
     names = [name for name in frame.columns if name in fitted.input_names]

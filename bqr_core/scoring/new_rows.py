@@ -1,23 +1,22 @@
 """A file to score, read as the training file was, as far as that makes sense for it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
-from bqr_core.data.codes import NumberCode
-from bqr_core.data.columns import Column, convert, level_key
-from bqr_core.data.columns.gaps import AMONG_NUMBERS, find_gaps
-from bqr_core.data.columns.numbers import other_mark
-from bqr_core.data.columns.spellings import Spellings, as_text
+from bqr_core.data.codes import Code
+from bqr_core.data.columns import level_key
+from bqr_core.data.matching import Doubt, Writing, match_names, match_rows
 from bqr_core.data.names import find_column
-from bqr_core.data.reading import RawTable, ReadOptions, load_cells
+from bqr_core.data.reading import RawTable, ReadOptions
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
-from bqr_core.words import counted, listed, quoted
+from bqr_core.scoring.known_words import load_in_known_words
+from bqr_core.words import listed, quoted
 
-MOST_SHEETS_TRIED = 8
+MOST_SHEETS_TRIED, MOST_NAMES_NOTED = 8, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +24,21 @@ class NewRows:
     """``cells`` are all the file's columns as given, and ``typed`` the model's, as it reads them.
 
     ``unused`` names the file's other columns. ``row_warnings`` says, by position, which rows are blank or out of line.
+    ``encoding`` is that of a text file.
     """
 
     cells: pd.DataFrame
     typed: pd.DataFrame
     unused: tuple[str, ...]
     notes: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
     sheets: tuple[str, ...]
     sheet: str | None
+    encoding: str | None
     row_warnings: dict[int, str]
 
 
-def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows:
+def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone: str | None = None) -> NewRows:
     """Columns keep the kinds that they had in training: a few new rows are too little to judge them by."""
     raw = _find_table(model, content, options)
     cells = raw.frame
@@ -50,27 +52,20 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions) -> NewRows
     options = replace(
         options, missing_in=tuple((find_column(name, list(cells)), gap) for name, gap in options.missing_in)
     )
-    notes, typed = [*raw.remarks], {}
-    separator = raw.options.separator
-    saved_alike = separator is not None and separator == model.reading.separator
-    for code in model.encoder.codes:
-        given = cells[sources[code.column.name]]
-        column = _as_told(code.column, given.name, options)
-        typed[column.name] = convert(given, column)
-        if isinstance(code, NumberCode) and column.kind == "numeric" and not (saved_alike or options.decimal):
-            other = replace(column, decimal=other_mark(column.decimal))
-            if _fits_better(code, given, typed[column.name], other):
-                typed[column.name] = convert(given, other)
-                notes.append(
-                    f'In {quoted(column.name)}, "{other.decimal}" is taken as the decimal mark, unlike in the training '
-                    "file, since that puts the values in the training range."
-                )
-        if given.name != column.name:
-            notes.append(f"{quoted(given.name)} is taken as the model's {quoted(column.name)}.")
-        notes += _unreadable(given, typed[column.name], column)
-    frame = pd.DataFrame(typed, index=cells.index)
-    unused, sheet = tuple(cells.columns.drop(list(sources.values()))), raw.options.sheet
-    return NewRows(cells, frame, unused, tuple(notes), raw.sheets, sheet, raw.row_warnings)
+    given = cells[list(sources.values())].set_axis(list(sources), axis=1)
+    found = raw.options
+    alike = found.separator is not None and found.separator == model.reading.separator
+    matched = match_rows(
+        (_as_told(code, sources[code.column.name], options) for code in model.encoder.codes),
+        given,
+        Writing(found.decimal, options.date_order, time_zone, alike),
+    )
+    notes = (*raw.remarks, *_renaming_note(sources), *matched.notes)
+    doubts = (*matched.doubts, *_texts_in_doubt(model, raw, given))
+    unused = tuple(cells.columns.drop(list(sources.values())))
+    return NewRows(
+        cells, matched.typed, unused, notes, doubts, raw.sheets, found.sheet, found.encoding, raw.row_warnings
+    )
 
 
 def _find_table(model: Model, content: bytes, options: ReadOptions) -> RawTable:
@@ -82,7 +77,7 @@ def _find_table(model: Model, content: bytes, options: ReadOptions) -> RawTable:
         separator=trained.separator if options.separator is None else options.separator,
     )
     try:
-        first = load_cells(content, options, scoring=True)
+        first = load_in_known_words(model, content, options)
     except InputError:
         if second := _first_complete(model, content, [as_trained]):
             return second
@@ -90,14 +85,15 @@ def _find_table(model: Model, content: bytes, options: ReadOptions) -> RawTable:
     sheets = [] if options.sheet else [name for name in first.sheets if name != first.options.sheet]
     tries = [replace(way, sheet=trained.sheet) for way in (options, as_trained) if trained.sheet in sheets]
     if not _has_all(model, first.frame):
-        tries += [as_trained, *(replace(options, sheet=name) for name in sheets[:MOST_SHEETS_TRIED])]
+        in_its_encoding = replace(options, encoding=options.encoding or trained.encoding)
+        tries += [as_trained, in_its_encoding, *(replace(options, sheet=name) for name in sheets[:MOST_SHEETS_TRIED])]
     return _first_complete(model, content, [way for way in dict.fromkeys(tries) if way != options]) or first
 
 
 def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> RawTable | None:
     for options in tries:
         with suppress(InputError):
-            raw = load_cells(content, options, scoring=True)
+            raw = load_in_known_words(model, content, options)
             if _has_all(model, raw.frame):
                 how = f"from the sheet {quoted(options.sheet)}" if options.sheet else "as the training file was"
                 note = f"The file is read {how}{', with no header' * (options.header_row == 0)}."
@@ -110,46 +106,35 @@ def _has_all(model: Model, cells: pd.DataFrame) -> bool:
 
 
 def _sources(model: Model, cells: pd.DataFrame) -> dict[str, str]:
-    """The file's column for each of the model's: the same name, else the only one that differs in case or spacing."""
+    """The file's column for each of the model's: by name, or by position for a model fitted on an array."""
     given, wanted = list(cells.columns), model.encoder.names
     count = len(model.input_names)
     if not model.named and len(given) >= count and all(name.startswith("column_") for name in given[count:]):
         return {name: source for name, source in zip(model.input_names, given, strict=False) if name in wanted}
-    spare: dict[str, list[str]] = {}
-    for name in set(given) - set(model.input_names):
-        spare.setdefault(level_key(name), []).append(name)
-    near = {name: spare[level_key(name)][0] for name in wanted if len(spare.get(level_key(name), ())) == 1}
-    return near | {name: name for name in wanted if name in cells.columns}
+    return match_names(wanted, given, (*model.input_names, model.target, *model.analysis.choice.drop))
 
 
-def _as_told(column: Column, source: str, options: ReadOptions) -> Column:
-    """The column as it was read in training, with whatever the user says of this file."""
+def _renaming_note(sources: dict[str, str]) -> list[str]:
+    renamed = [(source, name) for name, source in sources.items() if source != name]
+    notes = [f"{quoted(source)} is taken as the model's {quoted(name)}." for source, name in renamed[:MOST_NAMES_NOTED]]
+    others = [source for source, _ in renamed[MOST_NAMES_NOTED:]]
+    return [*notes, *[f"Matched in the same way: {listed(others)}."] * bool(others)]
+
+
+def _as_told(code: Code, source: str, options: ReadOptions) -> Code:
+    """With the gaps that the user declares in this file, and without those that they take back."""
     real = set(map(level_key, options.not_missing))
     declared = [*options.missing, *(value for name, value in options.missing_in if name == source)]
-    return replace(
-        column,
-        decimal=options.decimal or column.decimal,
-        date_order=options.date_order or column.date_order,
-        missing=(*(value for value in column.missing if level_key(value) not in real), *declared),
-    )
+    missing = (*(value for value in code.column.missing if level_key(value) not in real), *declared)
+    return code if missing == code.column.missing else replace(code, column=replace(code.column, missing=missing))
 
 
-def _fits_better(code: NumberCode, given: pd.Series, typed: pd.Series, other: Column) -> bool:
-    """1.250 can be read in two ways, a thousandfold apart. In a file saved another way, the training range decides."""
-    inside = typed.between(code.low, code.high).sum()
-    return inside < typed.count() and convert(given, other).between(code.low, code.high).sum() > inside
-
-
-def _unreadable(given: pd.Series, typed: pd.Series, column: Column) -> list[str]:
-    lost = np.flatnonzero(typed.isna())
-    if column.kind not in ("numeric", "date") or not len(lost):
-        return []
-    spellings = Spellings.of(as_text(given.iloc[lost]))
-    unread = lost[~find_gaps(spellings, AMONG_NUMBERS, column.missing)[spellings.codes]]
-    if not len(unread):
-        return []
-    example = quoted(str(given.iloc[unread[0]]))
-    return [
-        f"In {quoted(column.name)}, {counted(len(unread), 'cell')} such as {example} cannot be read as a "
-        f"{'date' if column.kind == 'date' else 'number'}, and {'counts' if len(unread) == 1 else 'count'} as missing."
-    ]
+def _texts_in_doubt(model: Model, raw: RawTable, given: pd.DataFrame) -> Iterator[Doubt]:
+    """A garbled level is unseen, and so goes to review. Garbled words would just count for nothing."""
+    if not any(question.option == "encoding" for question in raw.questions):
+        return
+    for name in (column.name for column in model.encoder.columns if column.kind == "text"):
+        if (rows := ~given[name].fillna("").astype("str").str.isascii().to_numpy(dtype=bool)).any():
+            cause = f"In {quoted(name)}, some letters depend on the file's encoding, which is a guess."
+            fix = "Set the encoding (--encoding) to settle it."
+            yield Doubt(name, given[name], rows, "whose encoding is a guess", cause, fix)

@@ -1,13 +1,15 @@
 """A new file's every row and column as given, then the model's answer to each row, as CSV."""
 
 import codecs
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.cell_text import shortened
+from bqr_core.data.matching import Doubt
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.model import Model
@@ -41,11 +43,12 @@ class ScoredFile:
 
 
 def score_file(
-    model: Model, content: bytes, options: ReadOptions, write: Callable[[bytes], object]
-) -> Work[ScoredFile]:
-    """Hands the CSV to ``write`` a batch of rows at a time."""
+    model: Model, content: bytes, options: ReadOptions, write: Callable[[bytes], object], *,
+    time_zone: str | None = None, with_reasons: bool = True,
+) -> Work[ScoredFile]:  # fmt: skip
+    """Hands the CSV to ``write`` a batch of rows at a time. ``time_zone`` is that of times written without one."""
     yield Progress(0.0, "Reading the file")
-    rows = yield from blocking(read_new_rows, model, content, options)
+    rows = yield from blocking(read_new_rows, model, content, options, time_zone)
     strange, warnings = yield from blocking(_doubts, model, rows)
     names, renamed = _free_names(list(rows.cells.columns))
     plain = yield from blocking(_is_ascii, model, rows.cells)
@@ -54,7 +57,8 @@ def score_file(
     row_warnings[list(rows.row_warnings)] = list(rows.row_warnings.values())
 
     def score(batch: slice) -> tuple[pd.DataFrame, Ints]:
-        scores = answer_rows(model, rows.typed.iloc[batch])
+        doubts = [doubt.among(batch) for doubt in rows.doubts]
+        scores = answer_rows(model, rows.typed.iloc[batch], doubts, with_reasons=with_reasons)
         given = rows.cells.iloc[batch].set_axis(names, axis=1).reset_index(drop=True)
         table = pd.concat([given, scores.as_columns()], axis=1)
         faults = row_warnings[batch]
@@ -72,15 +76,17 @@ def score_file(
         table, decided[batch] = yield from blocking(score, batch)
         probability[batch] = table["bqr_probability"]
         if not start:
-            preview = table.head(PREVIEW_ROWS).copy()
+            preview = shortened(table.head(PREVIEW_ROWS))
     counts = np.bincount(decided, minlength=3)
     verdict, warnings = _verdict(model, counts, strange), (*warnings, *_unlikely_answers(model, probability, decided))
     return ScoredFile(rows, probability, counts, strange, verdict, warnings, (*rows.notes, *renamed), preview)
 
 
-def score_in_memory(model: Model, content: bytes, options: ReadOptions) -> Work[tuple[ScoredFile, bytes]]:
+def score_in_memory(
+    model: Model, content: bytes, options: ReadOptions, time_zone: str | None = None
+) -> Work[tuple[ScoredFile, bytes]]:
     output = BytesIO()
-    result = yield from score_file(model, content, options, output.write)
+    result = yield from score_file(model, content, options, output.write, time_zone=time_zone)
     return result, output.getvalue()
 
 
@@ -98,7 +104,8 @@ def _unlikely_answers(model: Model, probability: Floats, decisions: Ints) -> lis
     names = decision_names(model)
     return [
         f"The policy answers {names[answer]} in {counted(rows, 'row')} where {names[other]} is likelier. "
-        f"There, bqr_confidence is how sure the model is of {names[other]}: rank such rows by bqr_probability."
+        f"bqr_less_likely marks them. There, bqr_confidence is how sure the model is of {names[other]}: "
+        "rank such rows by bqr_probability."
         for answer, other, unlikely in ((YES, NO, probability < 0.5), (NO, YES, probability > 0.5))
         if (rows := int((unlikely & (decisions == answer)).sum()))
     ]
@@ -106,13 +113,24 @@ def _unlikely_answers(model: Model, probability: Floats, decisions: Ints) -> lis
 
 def _doubts(model: Model, rows: NewRows) -> tuple[int, tuple[str, ...]]:
     """How many rows are unfamiliar, and what to tell of them and of the file as a whole."""
-    strange = unfamiliar(model, rows.typed)
-    findings = sorted(strange.findings, key=lambda finding: -len(finding.values))
+    strange = unfamiliar(model, rows.typed, rows.doubts)
+    findings = sorted((each for each in strange.findings if not each.doubt), key=lambda each: -len(each.values))
     lines = [_finding_note(finding) for finding in findings[:MOST_COLUMNS_NOTED]]
     if others := [finding.code.column.name for finding in findings[MOST_COLUMNS_NOTED:]]:
         lines.append(f"Unfamiliar values are also in {listed(others)}; bqr_warning names them row by row.")
     count = int(strange.mask.sum()) + sum(not strange.mask[row] for row in rows.row_warnings)
-    return count, tuple(filter(None, (drift_notice(drifted_columns(model, rows.typed)), *lines)))
+    drift = drift_notice(drifted_columns(model, rows.typed))
+    return count, tuple(filter(None, (*_questions(rows.doubts), drift, *lines)))
+
+
+def _questions(doubts: Sequence[Doubt]) -> Iterator[str]:
+    ranked = sorted(doubts, key=lambda doubt: -doubt.rows.sum())
+    for doubt in ranked[:MOST_COLUMNS_NOTED]:
+        rows = int(doubt.rows.sum())
+        until = f" Until then, {counted(rows, 'row')} {'goes' if rows == 1 else 'go'} to review." if rows else ""
+        yield f"{doubt.cause} {doubt.fix}{until}"
+    if others := dict.fromkeys(doubt.column for doubt in ranked[MOST_COLUMNS_NOTED:]):
+        yield f"Cells may also be misread in {listed(others)}; bqr_warning names them row by row."
 
 
 def _finding_note(finding: Finding) -> str:

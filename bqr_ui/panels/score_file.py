@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,6 +10,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.reading import Limits, ReadOptions
+from bqr_core.data.reading.options import ENCODINGS
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
 from bqr_core.scoring.answers import OUTPUT_COLUMNS
@@ -18,6 +20,7 @@ from bqr_core.words import counted
 from bqr_core.work import Work
 
 _REQUEST, _RESULT = "score.request", "score.result"
+_ZONE_HELP = "The zone of the times that have no offset, where either these rows or the training rows have one."
 _FILE_HELP = (
     "Any format that the Data page reads. Columns match by name, in any order. It is kept in memory, for you alone."
 )
@@ -27,13 +30,14 @@ _FILE_HELP = (
 class ScoredUpload:
     upload: ui.data.Upload
     options: ReadOptions
+    time_zone: str | None
     model_key: Hashable
     file: ScoredFile
     csv: bytes
 
     @property
     def key(self) -> Hashable:
-        return self.model_key, self.upload, self.options
+        return self.model_key, self.upload, self.options, self.time_zone
 
 
 def scored_by(active: ui.models.ActiveModel) -> ScoredUpload | None:
@@ -59,7 +63,7 @@ def _offer_files(active: ui.models.ActiveModel) -> None:
     with st.container(horizontal=True):
         if stale := ui.visitor().get(_RESULT):
             label = f"Score {ui.literal(stale.upload.name)} again, with this model and policy"
-            st.button(label, on_click=_ask, args=(stale.upload, stale.options), wrap=True)
+            st.button(label, on_click=_ask, args=(stale.upload, stale.options, stale.time_zone), wrap=True)
         if run := active.run:
             st.button(
                 "Try it on the held-out rows",
@@ -67,14 +71,14 @@ def _offer_files(active: ui.models.ActiveModel) -> None:
             )
 
 
-def _ask(upload: ui.data.Upload, options: ReadOptions | None = None) -> None:
-    ui.visitor().keep(_REQUEST, (upload, options or ReadOptions()))
+def _ask(upload: ui.data.Upload, options: ReadOptions | None = None, time_zone: str | None = None) -> None:
+    ui.visitor().keep(_REQUEST, (upload, options or ReadOptions(), time_zone))
 
 
-def _score(active: ui.models.ActiveModel, upload: ui.data.Upload, options: ReadOptions) -> None:
+def _score(active: ui.models.ActiveModel, upload: ui.data.Upload, options: ReadOptions, time_zone: str | None) -> None:
     try:
-        file, csv = ui.await_result("Scoring", _score_upload, active.model, upload, options)
-        ui.visitor().keep(_RESULT, ScoredUpload(upload, options, active.key, file, csv))
+        file, csv = ui.await_result("Scoring", _score_upload, active.model, upload, options, time_zone)
+        ui.visitor().keep(_RESULT, ScoredUpload(upload, options, time_zone, active.key, file, csv))
     except InputError as error:
         st.error(ui.sentence(f"{upload.name}: {error}"), icon=":material/error:")
         ui.visitor().drop(_REQUEST)
@@ -83,8 +87,10 @@ def _score(active: ui.models.ActiveModel, upload: ui.data.Upload, options: ReadO
         st.rerun()
 
 
-def _score_upload(model: Model, upload: ui.data.Upload, options: ReadOptions) -> Work[tuple[ScoredFile, bytes]]:
-    return (yield from score_in_memory(model, upload.content, options))
+def _score_upload(
+    model: Model, upload: ui.data.Upload, options: ReadOptions, time_zone: str | None
+) -> Work[tuple[ScoredFile, bytes]]:
+    return (yield from score_in_memory(model, upload.content, options, time_zone))
 
 
 def _show_result(scored: ScoredUpload) -> None:
@@ -95,7 +101,8 @@ def _show_result(scored: ScoredUpload) -> None:
         with st.popover("How it is read"):
             _reading_controls(scored)
     if file.warnings:
-        st.warning("  \n".join(map(ui.sentence, file.warnings)), icon=":material/warning:")
+        where = ['These settings are under "How it is read".'] * bool(file.rows.doubts)
+        st.warning("  \n".join(map(ui.sentence, [*file.warnings, *where])), icon=":material/warning:")
     if file.notes:
         st.caption("  \n".join(map(ui.sentence, file.notes)))
     first, *others = file.preview.columns[: -len(OUTPUT_COLUMNS)]
@@ -108,17 +115,23 @@ def _show_result(scored: ScoredUpload) -> None:
 
 
 def _reading_controls(scored: ScoredUpload) -> None:
-    rows = scored.file.rows
-    settings: dict[str, tuple[str, str, dict[str, str]]] = {
-        "sheet": ("Sheet", rows.sheet or "", {name: name for name in rows.sheets}),
-        "decimal": ("Decimal mark", scored.options.decimal or "", {"": "as in training", ".": "point", ",": "comma"}),
-        "date_order": ("Date order", scored.options.date_order or "", {"": "as in training"} | DATE_ORDERS),
+    rows, options = scored.file.rows, scored.options
+    encodings = {"": "detect"} | {name: name for name in ENCODINGS if rows.encoding}
+    settings: dict[str, tuple[str, str | None, dict[str, str]]] = {
+        "sheet": ("Sheet", rows.sheet, {name: name for name in rows.sheets}),
+        "decimal": ("Decimal mark", options.decimal, {"": "as in training", ".": "point", ",": "comma"}),
+        "date_order": ("Date order", options.date_order, {"": "as in training"} | DATE_ORDERS),
+        "encoding": ("Encoding", options.encoding, encodings),
     }
+
+    def read_again(name: str, value: Any) -> None:
+        _ask(scored.upload, replace(options, **{name: value or getattr(ReadOptions(), name)}), scored.time_zone)
+
     for name, (label, value, labels) in settings.items():
-
-        def read_again(chosen: str, name: str = name) -> None:
-            change: dict[str, Any] = {name: chosen or None}
-            _ask(scored.upload, replace(scored.options, **change))
-
         if len(labels) > 1:
-            ui.select(label, f"score.{name}", labels, value, read_again)
+            ui.select(label, f"score.{name}", labels, value or "", partial(read_again, name))
+    if any(dtype.kind == "M" for dtype in rows.typed.dtypes):
+        zone = ui.showing("score.time_zone", scored.time_zone or "", lambda name: _ask(scored.upload, options, name))
+        st.text_input("Time zone", placeholder="Europe/Paris or UTC-05:00", help=_ZONE_HELP, **zone)
+    gaps = ui.showing("score.missing", list(options.missing), partial(read_again, "missing"))
+    st.multiselect("Values that mark a gap", options.missing, accept_new_options=True, placeholder="Type one", **gaps)

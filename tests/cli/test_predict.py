@@ -8,6 +8,7 @@ import pytest
 from bqr_core import BQRClassifier, load_model, read_table, save_model
 from bqr_core.cli import main
 from bqr_core.models.file.storage import model_bytes
+from bqr_core.models.network import Network
 from tests.parcels import as_csv, parcel_model, parcels
 
 
@@ -92,3 +93,39 @@ def test_a_possible_leak_travels_with_the_model(capsys):
         capsys.readouterr()
         assert main(["predict", "again.bqr", "leaky.csv", "--out", "scored.csv"]) == 0
         assert ('Possible leak in "refund"' in capsys.readouterr().out) == warned
+
+
+def test_without_reasons_their_columns_are_blank_and_the_rest_the_same(monkeypatch):
+    assert main(["predict", "model.bqr", "new.csv", "--out", "with.csv"]) == 0
+    monkeypatch.delattr(Network, "effects")
+    assert main(["predict", "model.bqr", "new.csv", "--out", "without.csv", "--no-reasons"]) == 0
+    expected = pd.read_csv("with.csv").assign(**{f"bqr_reason_{rank}": np.nan for rank in (1, 2, 3)})
+    pd.testing.assert_frame_equal(pd.read_csv("without.csv"), expected)
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "fix"),
+    [
+        ("date_order.csv", "left", ["--date-order", "dmy"]),
+        ("time_zone.csv", "left", ["--time-zone", "UTC+09:00"]),
+        ("percent_excel.xlsx", "left", []),
+        ("lost_zeros.csv", "left", []),
+        ("flag_spelling.csv", "left", []),
+        ("header_style.csv", "left", []),
+        ("score_encoding.csv", "是否流失", []),
+        ("score_cp1250.csv", "Odszedł", []),
+    ],
+)
+def test_a_reported_file_is_answered_as_its_clean_copy(data_dir, capsys, file, target, fix):
+    folder, stem = data_dir / "reports", Path(file).stem
+    assert main(["fit", str(folder / f"{stem}_train.csv"), "--target", target, "--epochs", "2", "--out", "m.bqr"]) == 0
+
+    def scored(name, *flags):
+        capsys.readouterr()
+        assert main(["predict", "m.bqr", str(folder / name), "--out", "scored.csv", *flags]) == 0
+        return pd.read_csv("scored.csv")[["bqr_probability", "bqr_decision"]]
+
+    clean, untold = scored(f"{stem}_clean.csv"), scored(file)
+    assert not fix or fix[0] in capsys.readouterr().out
+    assert (untold["bqr_decision"][~np.isclose(untold["bqr_probability"], clean["bqr_probability"])] == "review").all()
+    pd.testing.assert_frame_equal(scored(file, *fix), clean)

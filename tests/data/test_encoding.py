@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from bqr_core import InputError
+from bqr_core.data.codes import LevelCode
 from bqr_core.data.columns import Column, judge
 from bqr_core.data.encoding import Encoder
 from bqr_core.nn.devices import CPU
@@ -69,3 +70,10 @@ def test_made_up_rows_are_like_the_data_and_nobodys():
 def test_a_missing_column_is_named():
     with pytest.raises(InputError, match='needs "plan"'):
         ENCODER.encode(FRAME.drop(columns="plan"))
+
+
+def test_turkish_capitals_are_one_level_unless_a_model_has_learnt_them_apart():
+    column, cells = Column("il", "categorical"), pd.DataFrame({"il": ["Aydın", "AYDIN", "İzmir", "İZMİR", "izmir"] * 3})
+    assert len(Encoder.fit(cells, [column])["il"].levels) == 2
+    apart = Encoder((LevelCode(column, ("Aydın", "AYDIN"), (0.6, 0.4), 2, 0.0),))
+    assert apart.encode(cells[:2]).hot.ravel().tolist() == [0, 1]

@@ -14,7 +14,7 @@ def test_fresh_rows_from_the_same_source_are_familiar():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"load": 95}, {"load": 5}, {"crate": " WOOD "}, {"chill": np.nan}, {"sent": "2090-01-01"}, {"note": "zebra"}],
+    [{"load": 95}, {"load": 0}, {"crate": " WOOD "}, {"chill": np.nan}, {"sent": "2090-01-01"}, {"note": "zebra"}],
 )
 def test_a_little_outside_another_spelling_a_known_gap_and_a_later_date_are_familiar(changes):
     assert not unfamiliar(parcel_model(), parcel(**changes)).mask[0]
@@ -24,7 +24,9 @@ def test_a_little_outside_another_spelling_a_known_gap_and_a_later_date_are_fami
     ("changes", "warning"),
     [
         ({"load": 900}, "load is 900, far outside the training range of 10"),
-        ({"load": -1e300}, "load is -1e+300, far outside"),
+        ({"load": -1e300}, "load is -1e+300, and was never negative"),
+        ({"load": -1}, "load is -1, and was never negative in training"),
+        ({"chill": -900}, "chill is -900, far outside"),
         ({"crate": "wicker"}, 'crate is "wicker", a level not seen in training'),
         ({"load": "heavy"}, "load is missing or unreadable, which it never was in training"),
         ({"crate": None}, "crate is missing"),

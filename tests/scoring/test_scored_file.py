@@ -17,7 +17,7 @@ from tests.parcels import as_csv, parcel_model, parcels, run_on
 
 ADDED = [
     "bqr_probability", "bqr_prediction", "bqr_confidence", "bqr_decision",
-    "bqr_reason_1", "bqr_reason_2", "bqr_reason_3", "bqr_warning",
+    "bqr_reason_1", "bqr_reason_2", "bqr_reason_3", "bqr_warning", "bqr_less_likely",
 ]  # fmt: skip
 NEW = parcels(40, seed=1)
 
@@ -60,6 +60,7 @@ def test_an_automatic_answer_is_the_policys_even_below_one_half():
     p = scored["bqr_probability"].astype(float)
     assert p.between(0.1, 0.5).any()
     assert scored["bqr_prediction"].tolist() == np.where(p > 0.1, "yes", "no").tolist()
+    assert scored["bqr_less_likely"].tolist() == np.where(p.between(0.1, 0.5), '"no" is likelier', "").tolist()
     (warning,) = result.warnings
     assert f'answers "yes" in {p.between(0.1, 0.5).sum()} rows where "no" is likelier' in warning
 
@@ -148,16 +149,40 @@ def test_a_model_of_a_file_without_a_header_scores_a_single_row():
     assert scored[["column_1", "column_2"]].to_numpy().tolist() == [["wood", "foam"]]
 
 
-def test_unreadable_cells_are_reported_but_known_gaps_are_not():
-    result, *_ = score(as_csv(NEW.head(3).assign(chill=["chilly", "n/a", "-4"])))
-    assert result.notes == ('In "chill", 1 cell such as "chilly" cannot be read as a number, and counts as missing.',)
+def test_an_unreadable_cell_goes_to_review_even_where_training_had_gaps(monkeypatch):
+    monkeypatch.setattr(scored_file, "CELLS_PER_BATCH", 1)
+    monkeypatch.setattr(scored_file, "LEAST_BATCH", 2)
+    content = as_csv(NEW.head(4).assign(chill=["", "n/a", "-4", "abc"]))
+    result, scored, _ = score(content, replace(parcel_model(), policy=None))
+    assert scored["bqr_decision"].tolist() == ["auto", "auto", "auto", "review"]
+    assert scored["bqr_warning"].tolist() == ["", "", "", 'chill is "abc", which cannot be read as a number']
+    assert result.unfamiliar == 1
+    assert '1 cell such as "abc"' in result.warnings[0]
+    assert not score(content, missing=("abc",))[0].unfamiliar
+
+
+def test_a_word_that_training_often_had_among_its_numbers_is_a_gap():
+    table = parcels(150).astype({"chill": object})
+    table.loc[:9, "chill"], table.loc[10, "chill"] = "refused", "oops"
+    _, scored, _ = score(as_csv(NEW.head(2).assign(chill=["Refused", "oops"])), run_on(as_csv(table)).model)
+    assert scored["bqr_decision"].tolist() == ["auto", "review"]
+
+
+def test_a_huge_cell_is_whole_in_the_file_and_short_everywhere_else():
+    huge = "x" * 1_000_000
+    result, scored, _ = score(
+        as_csv(NEW.head(3).assign(note=[huge, "a", "b"], crate=["wood", huge, "foam"], extra=huge))
+    )
+    assert scored["note"][0] == scored["crate"][1] == scored["extra"][2] == huge
+    shown = [*result.preview.astype(str).to_numpy().ravel(), *scored[ADDED].to_numpy().ravel(), *result.warnings]
+    assert max(map(len, shown)) <= 500
 
 
 def test_a_scored_file_can_be_scored_again():
     _, first, output = score(as_csv(NEW.assign(city="Łódź")))
     _, second, _ = score(output)
     assert output.startswith(b"\xef\xbb\xbf")
-    assert list(second.columns[-16:]) == [f"{name}_old" for name in ADDED] + ADDED
+    assert list(second.columns[-2 * len(ADDED) :]) == [f"{name}_old" for name in ADDED] + ADDED
     pd.testing.assert_frame_equal(second[first.columns], first)
 
 

@@ -1,11 +1,10 @@
 """How one column becomes inputs of a model, and what is remembered of it. One class a kind of column."""
 
-from bqr_core.data.codes.code import Drift
+from bqr_core.data.codes.code import Code, Drift
 from bqr_core.data.codes.levels import LevelCode
 from bqr_core.data.codes.numbers import CYCLES, NumberCode, as_numbers
 from bqr_core.data.codes.text import HASH_BUCKETS, TextCode
 
-Code = NumberCode | LevelCode | TextCode
 CODE_OF_KIND: dict[str, type[Code]] = {
     "numeric": NumberCode, "date": NumberCode, "categorical": LevelCode, "text": TextCode,
 }  # fmt: skip

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import Texts
-from bqr_core.data.columns import Column, level_key
+from bqr_core.data.columns import Column, convert, level_key
 from bqr_core.records import Bools, Floats, Ints
 
 LEVEL_DISTANCE = 0.5  # another category counts as a move over half a number's usual range
@@ -34,13 +34,17 @@ class Drift:
 
 @dataclass(frozen=True)
 class Code(ABC):
-    """Fitted on training rows, it reads typed values (see ``convert``). It keeps summaries, never a row."""
+    """Fitted on training rows, it reads typed values (see ``read``). It keeps summaries, never a row."""
 
     column: Column
 
     @classmethod
     @abstractmethod
     def fit(cls, column: Column, values: pd.Series, n_ramps: int) -> Self: ...
+
+    def read(self, cells: pd.Series) -> pd.Series:
+        """Raw or typed cells as typed values, taken to be written as in training. For others, see ``match_rows``."""
+        return convert(cells, self.column)
 
     # As a model's inputs
 
@@ -139,6 +143,10 @@ class Code(ABC):
     def unfamiliar_in_brief(self, values: pd.Series) -> str:
         """The same for all of them together, to follow "the column has"."""
         return ""
+
+    def share_known(self, text: str) -> float:
+        """The share of this text's words that the column learnt as words."""
+        return 0.0
 
     def drifts(self, values: pd.Series) -> list[Drift]:
         """Shares of these rows that can be set beside the same shares of training."""

@@ -1,6 +1,6 @@
 """Categories."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.codes.code import Code, Drift
-from bqr_core.data.columns import Column, level_key
+from bqr_core.data.columns import Column, convert
+from bqr_core.data.columns.levels import key_with_dots, level_key
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.words import listed, quoted
 
@@ -41,13 +42,27 @@ class LevelCode(Code):
         return self.n_common + (len(self.levels) > self.n_common) + (self.missing_share > 0)
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        """Each level's place in ``levels``, under its ``level_key``."""
-        return {level_key(level): position for position, level in enumerate(self.levels)}
+    def _key_of(self) -> Callable[[str], str]:
+        """A model from a file may have learnt "Aydın" and "AYDIN" apart, and has to keep them so."""
+        return level_key if len(set(map(level_key, self.levels))) == len(self.levels) else key_with_dots
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {self._key_of(level): place for place, level in enumerate(self.levels)}
+
+    def place(self, level: str) -> int:
+        """Where any spelling of a level stands in ``levels``. An unseen one comes after them all."""
+        return self._places.get(self._key_of(level), len(self.levels))
+
+    def knows(self, level: str) -> bool:
+        return self.place(level) < len(self.levels)
+
+    def read(self, cells: pd.Series) -> pd.Series:
+        return convert(cells, self.column, self._key_of)
 
     def encode(self, values: pd.Series) -> tuple[list[Floats], list[Ints]]:
         rest = self.n_common if len(self.levels) > self.n_common else -1
-        places = [self.positions.get(level_key(level), self.n_common) for level in values.cat.categories]
+        places = map(self.place, values.cat.categories)
         cells = [place if place < self.n_common else rest for place in places]
         gap = self.n_cells - 1 if self.missing_share > 0 else -1
         return [], [np.array([*cells, gap])[values.cat.codes.to_numpy()]]
@@ -68,7 +83,7 @@ class LevelCode(Code):
         return self.levels
 
     def unfamiliar(self, values: pd.Series) -> Bools:
-        unseen = [level_key(level) not in self.positions for level in values.cat.categories]
+        unseen = [not self.knows(level) for level in values.cat.categories]
         return np.array([*unseen, self.missing_share == 0])[values.cat.codes.to_numpy()]
 
     def why_unfamiliar(self, values: pd.Series) -> str:
@@ -80,7 +95,7 @@ class LevelCode(Code):
     def drifts(self, values: pd.Series) -> list[Drift]:
         """Gaps, and the level that moved most. As many small moves add up, all the unseen levels count as one."""
         name, counts = self.column.name, values.value_counts(sort=False)
-        places = [self.positions.get(level_key(level), len(self.levels)) for level in counts.index]
+        places = list(map(self.place, counts.index))
         now = np.bincount(np.array(places, dtype=int), counts.to_numpy(), len(self.levels) + 1) / len(values)
         # Levels seen only once in training foretell how often new ones will come (Good and Turing).
         rarest = min(self.shares, default=0) if self.n_common < len(self.levels) else 0

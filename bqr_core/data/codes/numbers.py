@@ -183,7 +183,7 @@ class NumberCode(Code):
         margin = MARGIN * self.high - MARGIN * self.low
         if self.column.kind == "date":  # new rows are nearly always later, and a short period has no meaningful margin
             return self.low - max(margin, CYCLES["year"]), np.inf
-        return self.low - margin, self.high + margin
+        return max(self.low - margin, 0 if self.low >= 0 else -np.inf), self.high + margin
 
     def unfamiliar(self, values: pd.Series) -> Bools:
         numbers, (low, high) = as_numbers(values), self._familiar_range
@@ -193,10 +193,19 @@ class NumberCode(Code):
         if self.missing_share == 1:
             return "and was always missing in training"
         low, high = map(cell_text, self.as_values(np.array([self.low, self.high])))
-        return f"far outside the training range of {low} to {high}"
+        far = f"far outside the training range of {low} to {high}"
+        return np.where(self._newly_negative(values), "and was never negative in training", far).astype(object)
+
+    def _newly_negative(self, values: pd.Series) -> Bools:
+        return (as_numbers(values) < 0) & (self.low >= 0 and self.column.kind == "numeric")
 
     def unfamiliar_in_brief(self, values: pd.Series) -> str:
-        return "a value far outside the training range"
+        negative = self._newly_negative(values)
+        kinds = (
+            ("a negative value, as it never had in training,", negative),
+            ("a value far outside the training range", ~negative),
+        )
+        return " or ".join(kind for kind, rows in kinds if rows.any())
 
     def drifts(self, values: pd.Series) -> list[Drift]:
         """At least k/32 of training lies at or below its kth quantile, and at most that share strictly below it."""

@@ -58,6 +58,9 @@ class TextCode(Code):
             present[np.where(words < MOST_WORDS_IN_TREES, words, -1), np.arange(len(values))] = True
         yield from ((flags, True) for flags in present[:-1])
 
+    def share_known(self, text: str) -> float:
+        return float(np.mean([bucket in self._cell_of for bucket in hashed_words(text)] or [False]))
+
     def at(self, shares: Floats) -> pd.Series:
         return pd.Series([self.typical] * len(shares), dtype="str")
 

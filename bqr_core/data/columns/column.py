@@ -7,6 +7,7 @@ Kind = Literal["numeric", "categorical", "date", "text", "identifier", "constant
 KINDS: tuple[Kind, ...] = get_args(Kind)
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ZONE_PATTERN = r"UTC[-+]([01][0-9]|2[0-3]):[0-5][0-9]"
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class Column:
 
     ``decimal`` and ``date_order`` settle cells that could be read two ways. A number in a unit other than ``unit``
     is unreadable. ``missing`` holds the values that mark a gap here, besides those that always do.
+
+    A date's ``date_mark`` stood between its day and month, and is "" if they could not swap, so that ``date_order``
+    was never put to use. ``zone`` is its times' commonest offset, and "" if they had none. None means unknown.
     """
 
     name: str
@@ -23,6 +27,8 @@ class Column:
     date_order: str = "mdy"
     unit: str = ""
     missing: tuple[str, ...] = ()
+    date_mark: str | None = None
+    zone: str | None = None
 
 
 @dataclass(frozen=True)

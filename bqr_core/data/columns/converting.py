@@ -1,5 +1,6 @@
 """Cells as the values that a known ``Column`` says they are."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -12,16 +13,17 @@ import pyarrow.compute as pc
 from bqr_core.data.columns import gaps
 from bqr_core.data.columns.column import Column
 from bqr_core.data.columns.dates import Moments, ParsedDates, from_numbers, parse_dates
-from bqr_core.data.columns.levels import to_levels
+from bqr_core.data.columns.levels import level_key, to_levels
 from bqr_core.data.columns.numbers import parse_numerals, plain_numbers, to_floats
 from bqr_core.data.columns.spellings import TEXT, Spellings, as_text, matches, str_array, text_array, trimmed
 from bqr_core.records import Bools, Floats
 
 
-def convert(values: pd.Series, column: Column) -> pd.Series:
+def convert(values: pd.Series, column: Column, key_of: Callable[[str], str] = level_key) -> pd.Series:
     """Raw or typed cells as float64, category, datetime64 or str. What cannot be read becomes missing.
 
-    The column's decimal mark and date order hold unless these cells plainly use another.
+    The column's decimal mark and date order hold unless these cells plainly use another. Spellings with one
+    ``key_of`` are one level.
     """
     if _is_converted(values, column):
         return _without_unused(values)
@@ -35,8 +37,20 @@ def convert(values: pd.Series, column: Column) -> pd.Series:
     else:
         spellings = _spellings(values)
         absent = gaps.find_gaps(spellings, gaps.ALWAYS, column.missing)
-        data = (to_levels if column.kind == "categorical" else text_values)(spellings, absent)
+        data = to_levels(spellings, absent, key_of) if column.kind == "categorical" else text_values(spellings, absent)
     return pd.Series(data, index=values.index, name=values.name, copy=False)
+
+
+def unreadable(cells: pd.Series, typed: pd.Series, column: Column) -> Bools:
+    """Among numbers or dates, the cells that became gaps without saying that they are one."""
+    if column.kind not in ("numeric", "date") or cells.dtype.kind in ("iufb" if column.kind == "numeric" else "M"):
+        return np.zeros(len(cells), dtype=bool)
+    if (lost := typed.isna().to_numpy(copy=True)).any():
+        spellings = Spellings.of(as_text(cells[lost]))
+        lost[lost] = ~gaps.find_gaps(spellings, gaps.AMONG_NUMBERS, column.missing)[spellings.codes]
+    if lost.any() and column.missing:  # -999,0 is as much a declared gap as -999
+        lost &= convert(cells, replace(column, missing=())).isna().to_numpy()
+    return lost
 
 
 def _is_converted(values: pd.Series, column: Column) -> bool:

@@ -10,6 +10,7 @@ import pandas as pd
 from bqr_core.data.columns import gaps, judging_dates, judging_numbers, keys
 from bqr_core.data.columns.column import Column, Kind
 from bqr_core.data.columns.converting import convert, holds_numbers, text_values
+from bqr_core.data.columns.habits import with_habits
 from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.levels import level_key, level_name, to_levels
 from bqr_core.data.columns.spellings import Spellings, Texts, among, as_text, matches
@@ -40,6 +41,8 @@ def examine_all(frame: pd.DataFrame, options: Mapping[str, ColumnOptions]) -> li
         elif len(proofs["decimal"]) == 1 and not (results[index].proven or given.decimal):
             # Whole numbers today may have decimals in the next file.
             results[index].column = replace(results[index].column, decimal=min(proofs["decimal"]))
+    for result, (_, values, _) in zip(results, columns, strict=True):
+        result.column = with_habits(result.column, values, pd.Series(result.values, copy=False))
     return results
 
 

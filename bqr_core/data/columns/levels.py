@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -28,15 +29,24 @@ def level_name(text: str) -> str:
 
 
 def level_key(text: str) -> str:
-    """Equal for spellings of one level: "Yes", " yes", "'YES'" and "yes.", or "7" and "7.0"."""
+    """Equal for spellings of one level: "Yes", " yes", "'YES'" and "yes.", or "7" and "7.0".
+
+    Turkish pairs I with ı, and İ with i. A word does not say its language, so all four are one letter.
+    """
+    key = key_with_dots(text)
+    return key if key.isascii() else key.replace("i\u0307", "i").replace("ı", "i")
+
+
+def key_with_dots(text: str) -> str:
+    """The same, but for telling ı and İ from i."""
     key = level_name(text if text.isascii() else unicodedata.normalize("NFKC", text).replace("’", "'")).casefold()
     return key[:-1] if key.endswith(".") and key[-2:-1].isalnum() else key
 
 
-def to_levels(spellings: Spellings, gaps: Bools) -> pd.Categorical:
+def to_levels(spellings: Spellings, gaps: Bools, key_of: Callable[[str], str] = level_key) -> pd.Categorical:
     """Each level takes its commonest spelling. Levels are sorted, so the order of rows does not matter."""
     names = [level_name(text) for text in spellings.texts.to_pylist()]
-    keys = ["" if gap else level_key(name) for name, gap in zip(names, gaps, strict=True)]
+    keys = ["" if gap else key_of(name) for name, gap in zip(names, gaps, strict=True)]
     name_of: dict[str, str] = {}
     for _, name, key in sorted(zip((-spellings.counts).tolist(), names, keys, strict=True)):
         if key:

@@ -78,7 +78,7 @@ def _series(cells: pa.ChunkedArray) -> pd.Series:
         return pd.Series(cells.to_numpy())
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         moments = pd.Series(cells.cast(pa.timestamp("us"), safe=False).to_numpy())
-        return moments.dt.tz_localize("UTC") if getattr(kind, "tz", None) else moments
+        return moments.dt.tz_localize("UTC").dt.tz_convert(kind.tz) if getattr(kind, "tz", None) else moments
     values = cells.to_pylist()
     if pa.types.is_nested(kind):
         values = [value and json.dumps(value, default=str, ensure_ascii=False) for value in values]

@@ -80,7 +80,7 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Any) -> Floats:
         """The margin H. Above 0 means the second class."""
         check_is_fitted(self, "classes_")
-        return self._boosted.margin(self._binner.bins(scoring_rows(self, X, self._names)))
+        return self._boosted.margin(self._binner.bins(scoring_rows(self, X, self._names, self._binner.encoder)))
 
     def predict(self, X: Any) -> np.ndarray:
         positive = self.decision_function(X) > 0

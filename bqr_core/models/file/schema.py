@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bqr_core.data.codes import HASH_BUCKETS
+from bqr_core.data.columns.column import ZONE_PATTERN
 
 S = TypeVar("S", bound=Struct)
 
@@ -56,6 +57,9 @@ class Numeric(_Column, tag="numeric"):
 
 
 class Date(Numeric, tag="date"):
+    date_mark: Literal["", "-", "/", ".", " "] | None = None
+    zone: Annotated[str, Meta(pattern=rf"^({ZONE_PATTERN})?\Z")] | None = None
+
     def __post_init__(self) -> None:
         super().__post_init__()
         _require("quantiles", max(map(abs, self.quantiles)) < _MOST_SECONDS)
@@ -92,6 +96,7 @@ class Reading(Struct):
     sheet: str | None
     header_row: Whole | None
     separator: str | None
+    encoding: str | None = None
 
 
 class Settings(Struct):

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.columns.habits import with_zones
+from bqr_core.data.matching import Doubt
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
 from bqr_core.records import Bools, Floats, Ints
+from bqr_core.scoring.familiarity import carrying
 from bqr_core.scoring.scored_file import ScoredFile
 from bqr_core.studies.training import Run
 from bqr_core.words import listed, quoted
@@ -39,6 +42,7 @@ class Cases:
     surely_wrong: Ints
     labels: Bools | None = None
     class_names: tuple[str, str] = ("", "")
+    doubts: tuple[Doubt, ...] = ()
 
     def at(self, position: int) -> Case:
         keys = [f"{name} {quoted(str(value))}" for name, value in self.keys.iloc[position, :1].dropna().items()]
@@ -46,7 +50,8 @@ class Cases:
         if self.labels is not None:
             seen = "held out from training" if position in self.fresh else "a training row, which flatters the model"
             about += f", really {quoted(self.class_names[int(self.labels[position])])}; {seen}"
-        return Case(self.features.iloc[[position]].reset_index(drop=True), f"{about}.")
+        row = self.features.iloc[[position]].reset_index(drop=True)
+        return Case(carrying(row, [doubt.among(np.array([position])) for doubt in self.doubts]), f"{about}.")
 
     def find(self, wanted: str) -> int:
         """The position of the row with this identifier, or else with this number."""
@@ -96,12 +101,13 @@ def cases_of_file(scored: ScoredFile) -> Cases:
     keys = [name for name in scored.rows.unused if cells[name].is_unique]
     every = np.arange(len(cells))
     least_sure = _lowest(np.abs(scored.probability - 0.5))
-    return Cases(typed, cells[keys], every + 1, every, "scored", least_sure, every[:0])
+    return Cases(typed, cells[keys], every + 1, every, "scored", least_sure, every[:0], doubts=scored.rows.doubts)
 
 
 def held_out_file(run: Run) -> bytes:
     """Something to try scoring on, for a visitor with no file of their own."""
-    return run.dataset.table.iloc[run.held_out.positions].to_csv(index=False).encode()
+    zones = {column.name: column.zone for column in run.dataset.columns if column.zone}
+    return with_zones(run.dataset.table.iloc[run.held_out.positions], zones).to_csv(index=False).encode()
 
 
 def _tidy(texts: pd.Series) -> pd.Series:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import cell_text
-from bqr_core.data.columns import convert
+from bqr_core.data.matching import Doubt, unreadable_doubts
 from bqr_core.models.model import Model
 from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
+from bqr_core.scoring.familiarity import carrying
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.heads import with_heads
 from bqr_core.stats.policy import REVIEW, Policy
@@ -62,13 +63,16 @@ class WhatIf:
 
 def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
     """``row`` is one typed row. An edit is ignored if the model lacks its column, or it shows the same value."""
-    rows, changed = row.iloc[[0, 0]].reset_index(drop=True), []
-    for column in model.encoder.columns:
-        if column.name in edits:
-            both = convert(pd.Series([plain(row[column.name].iloc[0]), edits[column.name]]), column)
-            if as_shown(both[0]) != as_shown(both[1]):
-                rows[column.name] = both
-                changed.append(column.name)
+    rows, changed, doubts = row.iloc[[0, 0]].reset_index(drop=True), [], list[Doubt]()
+    for code in model.encoder.codes:
+        if (name := code.column.name) in edits:
+            both = code.read(pd.Series([plain(row[name].iloc[0]), edits[name]]))
+            lost = unreadable_doubts(code.column, pd.Series([edits[name]]), both[1:])
+            if as_shown(both[0]) != as_shown(both[1]) or lost:
+                rows[name] = both
+                changed.append(name)
+                doubts += lost
+    rows.attrs = carrying(rows.iloc[1:], doubts).attrs
     answers = answer_rows(model, rows)
     verdict = _verdict(model, answers, len(changed))
     return WhatIf(rows, answers, tuple(changed), policy_of(model), model.class_names, verdict)

@@ -9,6 +9,7 @@ import pandas as pd
 from bqr_core.data.cell_text import cell_text
 from bqr_core.data.codes import Code
 from bqr_core.data.columns import Column, convert
+from bqr_core.data.matching import Doubt
 from bqr_core.models.model import Model
 from bqr_core.records import Ints
 from bqr_core.scoring.answers import Answers, answer_rows, decide_rows
@@ -33,6 +34,7 @@ class Crowd:
     decided: Answers
     about: str
     importance: pd.Series
+    doubts: tuple[Doubt, ...] = ()
 
     def leading(self, columns: list[str]) -> str:
         """Which of these columns moves the rows' scores most."""
@@ -60,10 +62,13 @@ class Shift:
 
 def crowd_of(model: Model, cases: Cases) -> Crowd:
     total, noun = len(cases.fresh), f"{cases.fresh_name} row"
-    rows = cases.features.iloc[cases.fresh[evenly(total, MOST_ROWS)]].reset_index(drop=True)
+    positions = cases.fresh[evenly(total, MOST_ROWS)]
+    rows = cases.features.iloc[positions].reset_index(drop=True)
+    doubts = tuple(doubt.among(positions) for doubt in cases.doubts)
     about = counted(total, noun) if total == len(rows) else f"{counted(len(rows), noun)} (a sample of {total:,})"
     effects = answer_rows(model, rows.iloc[evenly(len(rows), ROWS_TO_RANK)]).effects
-    return Crowd(rows, decide_rows(model, rows), about, pd.Series(np.abs(effects).mean(axis=0), model.encoder.names))
+    importance = pd.Series(np.abs(effects).mean(axis=0), model.encoder.names)
+    return Crowd(rows, decide_rows(model, rows, doubts), about, importance, doubts)
 
 
 def shift_value(code: Code, how: How, text: str | None) -> object:
@@ -90,7 +95,8 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
         unit = (" day" if abs(amount) == 1 else " days") if dated else "%" if how == "percent" else ""
         change = f"{'down' if amount < 0 else 'up'} by {cell_text(abs(amount))}{unit}"
 
-    was, now, names = crowd.decided, decide_rows(model, rows), decision_names(model)
+    doubts = [doubt for doubt in crowd.doubts if how != "set" or doubt.column != column]
+    was, now, names = crowd.decided, decide_rows(model, rows, doubts), decision_names(model)
     moves = np.bincount(3 * was.decisions + now.decisions, minlength=9).reshape(3, 3)
     means = float(was.prediction.probability.mean()), float(now.prediction.probability.mean())
     strange, moved = int((now.unfamiliar.mask & ~was.unfamiliar.mask).sum()), int(moves.sum() - moves.trace())

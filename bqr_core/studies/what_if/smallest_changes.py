@@ -13,6 +13,7 @@ import pandas as pd
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.scoring.answers import Answers, decide_rows, policy_of
+from bqr_core.scoring.familiarity import unfamiliar
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
@@ -85,7 +86,7 @@ class _Search:
     def __init__(self, model: Model, row: pd.DataFrame, options: dict[str, pd.Series]) -> None:
         self.model, self.row, self.options = model, row.reset_index(drop=True), options
         self.distances = {name: model.encoder[name].distances(row[name], options[name]) for name in options}
-        self.strange = [code.column.name for code in model.encoder.codes if code.unfamiliar(row[code.column.name])[0]]
+        self.strange = [finding.code.column.name for finding in unfamiliar(model, row).findings]
         self.most_columns = min(len(options), MOST_COLUMNS_CHANGED + len(self.strange))
 
     def reach(self, goals: tuple[int, ...], towards: int | None = None) -> Work[list[Pick]]:
