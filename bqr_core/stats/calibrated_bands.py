@@ -10,7 +10,7 @@ import numpy as np
 
 from bqr_core.records import Floats
 
-_ANCHORS = 17
+_ANCHORS = 33
 _MOST_KNOTS = 8
 _LEAST_SPREAD = 0.1  # of the mean error; a fitted line could otherwise reach zero
 _MOST_LEVERAGE = 0.9
