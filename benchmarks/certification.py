@@ -18,7 +18,7 @@ from bqr_core.records import Bools, Floats
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.stats.retention import retain
-from bqr_core.studies.decide.decision import choose_policy
+from bqr_core.studies.decide.decision import choose_policy, shortfalls
 from bqr_core.studies.decide.evidence import Evidence
 
 CAP, LEVEL = 0.1, 0.1
@@ -130,12 +130,35 @@ def try_goal(goal: Goal, world: World, rows: int, samples: int) -> tuple[float, 
     return _summary(truths, goal)
 
 
+def try_offer(first_cap: float, world: World, rows: int, samples: int) -> tuple[float, float, float]:
+    """A user asks for a cap on error and, if it is refused, takes the one that the page offers.
+
+    Gives the share of samples that end certified, their mean cap, and the share that end with a broken one.
+    """
+    rng, caps, broken = np.random.default_rng(0), [], []
+    for _ in range(samples):
+        evidence = Evidence.of(*world.draw(rows, rng), *world.draw(PILOT_SIZE * rows, rng)[:2])
+        policy = choose_policy(Goal(max_error=first_cap), evidence)
+        if policy.standing == "uncertified" and (offer := shortfalls(policy.goal, evidence)[0].looser_cap):
+            policy = choose_policy(Goal(max_error=offer), evidence)
+        if policy.standing == "guarantee" and policy.goal.max_error:
+            caps.append(policy.goal.max_error)
+            broken.append(world.truth_of(policy)["max_error"] > caps[-1])
+    return len(caps) / samples, float(np.mean(caps)), sum(broken) / samples
+
+
 def _summary(truths: list[dict[str, float]], goal: Goal) -> tuple[float, float]:
     caps = {name: cap for name, cap in vars(goal).items() if cap}
     failures = [any(truth[name] > cap for name, cap in caps.items()) for truth in truths]
     return float(np.mean([truth["retention"] for truth in truths])), float(np.mean(failures))
 
 
+# With these spreads, always answering is wrong in 31% and in 25% of cases.
+OFFERS = {
+    f"{first_cap:.0%} of a {name} model": (first_cap, World(spread=spread))
+    for name, spread in (("weak", 1.1), ("fair", 1.7))
+    for first_cap in (0.01, 0.05, 0.1, 0.15)
+}
 PROMISES = {
     "error, 20% of rows unfamiliar": (Goal(max_error=CAP), World(unfamiliar=0.2)),
     "missed positives, a rare class": (Goal(max_missed=CAP), World(centre=-3.5)),
@@ -159,6 +182,10 @@ def main() -> None:
     print_heading("The app's policy, capping", *sizes)
     for name, (goal, world) in PROMISES.items():
         _print_row(name, [try_goal(goal, world, rows, samples) for rows in SIZES])
+    print_heading("Asking for a cap, then taking the offer: certified, mean cap (broken)", *sizes)
+    for name, (first_cap, world) in OFFERS.items():
+        results = (try_offer(first_cap, world, rows, samples) for rows in SIZES)
+        print_row(name, *("{:.2f}, {:.3f} ({:.3f})".format(*result) for result in results))
 
 
 def _print_row(name: str, results: list[tuple[float, float]]) -> None:

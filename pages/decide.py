@@ -8,6 +8,7 @@ from bqr_core.report.snippets import endings
 from bqr_core.scoring.sentences import leak_warning
 from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
+from bqr_core.words import percent
 from bqr_ui.panels.decide import breakdown, take_away
 
 ui.start_page("Which cases need a person?", terms=("policy", "certified", "missed", "false_alarm", "held_out"))
@@ -24,11 +25,12 @@ with st.container():  # one element, so that the charts below keep their place a
     ui.verdict(words.verdict)
     st.markdown(ui.sentence(words.promise))
     if decision.looser_caps:
-        st.button("Use the lowest cap that can be certified", on_click=ui.link.write, kwargs=decision.looser_caps)
+        caps = " and ".join(map(percent, decision.looser_caps.values()))
+        st.button(f"Use the cap that can be certified: {caps}", on_click=ui.link.write, kwargs=decision.looser_caps)
     for warning in (*words.warnings, *leak_warning(leaks)):
         st.warning(ui.sentence(warning), icon=":material/warning:")
-    if words.rule:
-        st.markdown("\n".join(f"- {ui.sentence(line)}" for line in (words.rule, *words.by_class)))
+    if words.details:
+        st.markdown("\n".join(f"- {ui.sentence(line)}" for line in words.details))
 
 left, right = st.columns(2)
 with left:

@@ -19,6 +19,7 @@ WIDEST = 110
 
 def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
     dataset, bands = run.dataset, check_default(run)
+    notes = (*_notes(run), *scores.warnings, *_policy_lines(run, decision), *(bands.account if bands else ()))
     return {
         "rows_used": len(dataset),
         "positives": dataset.positives.count,
@@ -37,7 +38,7 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
         },
         "policy": decision.summary() if _policy_lines(run, decision) else None,
         "bands": bands.summary() if bands else None,
-        "notes": [*_notes(run), *scores.warnings, *_policy_lines(run, decision), *(bands.account if bands else ())],
+        "notes": list(dict.fromkeys(notes)),
     }
 
 
@@ -52,7 +53,7 @@ def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[s
         _wrapped(scores.verdict),
         "\n".join(f"  {line}" for line in (f"{'held out':<18}95% interval", *table)),
         _bullets("Warnings", scores.warnings),
-        _bullets("Policy", _policy_lines(run, decision)),
+        _bullets("Policy", (line for line in _policy_lines(run, decision) if line not in scores.warnings)),
         _bullets("Bands", bands.account if bands else ()),
         _bullets("Notes", _notes(run)),
         "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),

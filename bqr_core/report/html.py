@@ -38,9 +38,9 @@ def _policy(decision: Decision, words: Account, quality: Evaluation) -> list[str
     return [
         markup.paragraph(words.verdict, "verdict"),
         markup.paragraph(words.promise),
-        *(markup.paragraph(warning, "warning") for warning in (*words.warnings, *quality.warnings)),
+        *(markup.paragraph(warning, "warning") for warning in dict.fromkeys((*words.warnings, *quality.warnings))),
         markup.heading("The policy"),
-        markup.bullets((words.rule, *words.by_class)),
+        markup.bullets(words.details),
         markup.charts(policy_zones(zones(decision)), tradeoff_curve(tradeoff(decision))),
         *([markup.heading("What this rests on"), markup.bullets(words.assumptions)] if words.assumptions else []),
     ]

@@ -28,25 +28,24 @@ def policy_in_brief(model: Model) -> str:
     caps = ((goal.max_error, "error"), (goal.max_missed, f"missed {yes}"), (goal.max_false_alarms, "false alarms"))
     aim = " and ".join(f"at most {percent(cap)} {what}" for cap, what in caps if cap)
     aim = aim or {"costs": "the lowest cost", "capacity": "the review capacity"}.get(goal.kind, "no cap")
-    return f"Policy ({policy.standing}, for {aim}): {rule(policy, 0, model.class_names)}"
+    return f"Policy ({policy.standing}, for {aim}): {rule(policy, model.class_names)}"
 
 
-def rule(policy: Policy, unfamiliar: int, names: tuple[str, str]) -> str:
+def rule(policy: Policy, names: tuple[str, str]) -> str:
     if policy.standing == "uncertified":
         return ""
     no, yes = map(quoted, names)
-    strange = "any unfamiliar case" + (f" ({counted(unfamiliar, 'held-out row')})" if unfamiliar else "")
     if policy.no_below == policy.yes_above:
         return (
             f"Answer {yes} when its probability is above {percent(policy.yes_above)}, and {no} otherwise. "
-            f"A person reviews {strange}."
+            f"A person reviews any unfamiliar case."
         )
     low = f"Answer {no} when the probability of {yes} is below {percent(policy.no_below)}"
     high = f"{yes} when it is above {percent(policy.yes_above)}" if policy.yes_above < 1 else f"never {yes}"
     if not policy.no_below:
         low = f"Whatever the probability of {yes}, never answer {no}"
         high = f"answer {high}" if policy.yes_above < 1 else high
-    return f"{low}, and {high}. A person reviews the rest, and {strange}."
+    return f"{low}, and {high}. A person reviews the rest, and any unfamiliar case."
 
 
 def leak_warning(columns: tuple[str, ...]) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ from bqr_core.stats.retention import Retention, checked_outcomes, retain
 MAX_RUNGS = 200
 SPARE_SHARE = 0.05  # of the failure probability, kept for a last test of all rows when there is no pilot
 POWER = 0.8  # the chance of certifying that an estimate of more rows aims at
+OFFER_POWER = 0.95  # and that an offered cap does; it is tested only once
 CAPS = (*(n / 200 for n in range(1, 10)), *(n / 100 for n in range(5, 51)))
 
 
@@ -106,10 +107,16 @@ def rows_to_certify(errors: ArrayLike, cap: float, level: float = FAILURE_PROBAB
     return rows + (_at_most(errors, rows, cap) > level)
 
 
-def lowest_certifiable(curve: Retention, above: float, pilot: Retention | None = None) -> Certificate | None:
-    """The certificate of the lowest round cap over ``above`` that these rows support."""
-    certificates = (certify_curve(curve, cap, pilot) for cap in CAPS if cap > above)
-    return next((certificate for certificate in certificates if certificate.threshold is not None), None)
+def promising_cap(rows: int, above: float, pilot: Retention) -> float | None:
+    """The lowest round cap over ``above`` that the pilot expects so many held-out rows to certify.
+
+    It never sees those rows. The lowest of fifty caps that pass on them would pass by luck far too often.
+    """
+    for cap in (cap for cap in CAPS if cap > above and (1 - cap) ** rows <= FAILURE_PROBABILITY):
+        rungs = _ladder(rows, cap, FAILURE_PROBABILITY)
+        if _prospects(rungs, pilot, cap, FAILURE_PROBABILITY).max() >= NormalDist().inv_cdf(OFFER_POWER):
+            return cap
+    return None
 
 
 def more_rows_needed(curve: Retention, cap: float, level: float = FAILURE_PROBABILITY) -> int | None:
@@ -157,12 +164,17 @@ def _cuts_keeping(curve: Retention, counts: Ints) -> Ints:
 
 def _pilot_start(rungs: Ints, pilot: Retention, cap: float, level: float) -> Floats:
     """The whole level goes to the rung that the pilot's rows, at the same retention, make likeliest to pass."""
+    return np.eye(len(rungs))[np.argmax(_prospects(rungs, pilot, cap, level))]
+
+
+def _prospects(rungs: Ints, pilot: Retention, cap: float, level: float) -> Floats:
+    """For each rung, by how many standard deviations the pilot expects it to pass."""
     cuts = _cuts_keeping(pilot, np.ceil(rungs / rungs[-1] * pilot.rows).astype(np.int64))
     kept = pilot.kept[cuts]
     error = (pilot.wrong[cuts] + 1) / (kept + 2)
     variance = error * (1 - error) * (1 / rungs + 1 / kept)
     margin = cap - error - NormalDist().inv_cdf(1 - level) * np.sqrt(cap * (1 - cap) / rungs)
-    return np.eye(len(rungs))[np.argmax(margin / np.sqrt(variance))]
+    return margin / np.sqrt(variance)
 
 
 def _blind_starts(rungs: Ints) -> Floats:

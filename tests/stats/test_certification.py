@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import beta, binom
 
 from bqr_core import InputError, certify
-from bqr_core.stats.certification import class_cutoff, lowest_certifiable, more_rows_needed, rows_to_certify
+from bqr_core.stats.certification import certify_curve, class_cutoff, more_rows_needed, promising_cap, rows_to_certify
 from bqr_core.stats.retention import retain
 
 RANKS = (np.arange(4000) + 0.5) / 4000  # a population, from its surest row to its least sure
@@ -142,7 +142,16 @@ def curve_of(wrong):
 
 def test_faultless_rows_are_short_by_an_exact_count():
     assert more_rows_needed(curve_of(np.zeros(15)), 0.1) == 7
-    assert lowest_certifiable(curve_of(np.zeros(15)), 0.1).max_error == 0.15  # 1 − 0.1^(1/15) is 0.142
+
+
+def test_the_offered_cap_follows_the_pilots_error_and_usually_passes():
+    pilot, rng = curve_of(np.arange(3000) % 5 == 4), np.random.default_rng(0)
+    few, many = promising_cap(250, 0.05, pilot), promising_cap(1000, 0.05, pilot)
+    assert 0.2 < many < few < 0.3
+    assert promising_cap(1000, 0.4, pilot) == 0.41
+    assert promising_cap(3, 0.05, pilot) is None
+    passed = [certify_curve(curve_of(rng.random(250) < 0.2), few, pilot).threshold is not None for _ in range(200)]
+    assert np.mean(passed) > 0.85
 
 
 def test_the_extra_rows_asked_for_usually_certify_and_a_third_of_them_usually_do_not():

@@ -8,11 +8,12 @@ import pandas as pd
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.leaks import Leak, find_leaks
+from bqr_core.data.repeats import COARSE_VALUES, Repeats, find_repeats
 from bqr_core.data.rows import Selection
 from bqr_core.data.split import Split
 from bqr_core.records import Bools
 from bqr_core.stats.intervals import Rate
-from bqr_core.words import counted, quoted
+from bqr_core.words import counted, listed, quoted
 
 FEW_HELD_OUT = 30
 STEPS_IN_ORDER = 0.98
@@ -27,7 +28,7 @@ class SplitSuggestion:
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """``repeated`` marks each held-out row that equals a training row in every column the model uses."""
+    """``repeated`` marks each held-out row that equals a training row, or nearly does and flatters the model."""
 
     leaks: tuple[Leak, ...]
     suggestion: SplitSuggestion | None
@@ -46,10 +47,41 @@ class Audit:
 def audit(dataset: Dataset, split: Split) -> Audit:
     """All that can be said before training."""
     hashes = pd.util.hash_pandas_object(dataset.features, index=False)
-    repeated = hashes.iloc[split.held_out].isin(hashes.iloc[split.train]).to_numpy()
-    warnings = (_duplicates(Rate.of(repeated), dataset), _few_of_a_class(dataset, split))
-    suggestion = (_time_order(dataset) or _repeated_keys(dataset)) if split.kind == "random" else None
-    return Audit(find_leaks(dataset), suggestion, repeated, tuple(filter(None, warnings)))
+    equal, repeats = hashes.iloc[split.held_out].isin(hashes.iloc[split.train]).to_numpy(), find_repeats(dataset, split)
+    flattered = repeats.flatter()
+    repeated = equal | (repeats.mask & flattered)
+    warning = repeats_warning(repeats, dataset) if flattered else _duplicates(Rate.of(equal), dataset)
+    suggestion = None
+    if split.kind == "random":
+        suggestion = (
+            _time_order(dataset) or _repeated_keys(dataset) or (_stand_in_key(repeats, dataset) if flattered else None)
+        )
+    return Audit(
+        find_leaks(dataset), suggestion, repeated, tuple(filter(None, (warning, _few_of_a_class(dataset, split))))
+    )
+
+
+def repeats_warning(repeats: Repeats, dataset: Dataset) -> str:
+    exact = len(repeats.shared) == len(dataset.columns)
+    where = "every column used, or nearly" if exact else f"most columns ({listed(repeats.shared, most=4)})"
+    return (
+        f"Duplicate rows on both sides of the split: {repeats.rate.count:,} of the {len(repeats.mask):,} held-out rows "
+        f"({repeats.rate.value:.1%}) repeat a training row in {where}, too closely for a coincidence, and tend to "
+        "repeat its label. The model can know such rows by heart, so new cases may do far worse than the held-out "
+        "figures say. Keep one row of each case, or split by a column that tells the cases apart."
+    )
+
+
+def _stand_in_key(repeats: Repeats, dataset: Dataset) -> SplitSuggestion | None:
+    """With no key, the most telling shared column keeps a case's rows together. A date would split by time instead."""
+    fine = (name for name in repeats.shared if dataset.table[name].nunique() > COARSE_VALUES)
+    name = next((name for name in fine if dataset.table[name].dtype.kind != "M"), None)
+    if name is None or len(repeats.shared) < 3:  # a group's column leaves the model, so others must carry on
+        return None
+    reason = (
+        f"Rows that repeat each other share their {quoted(name)}. Split by it to test on cases that are really new."
+    )
+    return SplitSuggestion(name, reason)
 
 
 def _duplicates(repeated: Rate, dataset: Dataset) -> str | None:

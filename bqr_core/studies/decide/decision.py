@@ -4,7 +4,7 @@ The page, the command and the report all get their policy from ``decide``, and i
 """
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from bqr_core.stats.certification import (
     CAPS,
     certify_curve,
     class_cutoff,
-    lowest_certifiable,
     more_rows_needed,
+    promising_cap,
     rows_to_certify,
 )
 from bqr_core.stats.costs import cheapest_thresholds, cost_table
@@ -34,12 +34,12 @@ _STANDINGS: dict[str, Standing] = {"random": "guarantee", "date": "back-test", "
 
 @dataclass(frozen=True)
 class Shortfall:
-    """Why a cap failed: on error if ``label`` is None, else on that class. ``lowest_cap`` is what holds today."""
+    """Why a cap failed: on error if ``label`` is None, else on that class. ``looser_cap`` is one that holds today."""
 
     label: bool | None
     rows: int
     more_rows: int | None
-    lowest_cap: float | None
+    looser_cap: float | None
     retention: float | None = None
 
 
@@ -54,7 +54,10 @@ class Costs:
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """A policy, and what it did with the held-out rows. ``shortfalls`` say why its caps could not be certified."""
+    """A policy, and what it did with the held-out rows. ``shortfalls`` say why its caps could not be certified.
+
+    It is ``flattered`` if so many of those rows repeat training rows that they say little about new cases.
+    """
 
     policy: Policy
     evidence: Evidence
@@ -62,12 +65,13 @@ class Decision:
     class_names: tuple[str, str]
     costs: Costs | None
     shortfalls: tuple[Shortfall, ...]
+    flattered: bool
 
     @property
     def looser_caps(self) -> dict[str, float]:
         """The changes to the goal that can be certified now, if there are any."""
         names = {None: "max_error", True: "max_missed", False: "max_false_alarms"}
-        caps = {names[short.label]: short.lowest_cap for short in self.shortfalls if short.lowest_cap}
+        caps = {names[short.label]: short.looser_cap for short in self.shortfalls if short.looser_cap}
         return caps if len(caps) == len(self.shortfalls) else {}
 
     def summary(self) -> dict[str, Any]:
@@ -95,13 +99,17 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
     goal, evidence = goal or default_goal(run.dataset), evidence or gather_evidence(run)
     policy = choose_policy(goal, evidence, _STANDINGS[run.split.kind])
     decisions = policy.decide(evidence.probability, evidence.unfamiliar)
+    flattered = evidence.repeats is not None and evidence.repeats.flatter(decisions != REVIEW)
+    if flattered and policy.standing == "guarantee":
+        policy = replace(policy, standing="estimate")
     return Decision(
         policy=policy,
         evidence=evidence,
         outcomes=Outcomes.of(evidence.labels, decisions),
         class_names=_telling_names(run.dataset),
         costs=_costs(goal, evidence, decisions) if goal.kind == "costs" else None,
-        shortfalls=tuple(_shortfalls(goal, evidence)) if policy.standing == "uncertified" else (),
+        shortfalls=tuple(shortfalls(goal, evidence)) if policy.standing == "uncertified" else (),
+        flattered=flattered,
     )
 
 
@@ -111,9 +119,10 @@ def choose_policy(goal: Goal, evidence: Evidence, standing: Standing = "guarante
         return Policy()
     if goal.kind in ("costs", "capacity"):
         capacity = 1.0 if goal.capacity is None else goal.capacity
-        return Policy(*cheapest_thresholds(evidence.cuts, cost_table(goal), [capacity])[0], goal, "estimate")
-    thresholds = _error_thresholds(goal.max_error, evidence) if goal.max_error else _class_thresholds(goal, evidence)
-    return Policy(*thresholds, goal, standing) if thresholds else Policy(0.0, 1.0, goal, "uncertified")
+        thresholds = cheapest_thresholds(evidence.cuts, cost_table(goal), [capacity])[0]
+        return Policy(*thresholds, goal, "estimate" if standing == "guarantee" else standing)
+    certified = _error_thresholds(goal.max_error, evidence) if goal.max_error else _class_thresholds(goal, evidence)
+    return Policy(*certified, goal, standing) if certified else Policy(0.0, 1.0, goal, "uncertified")
 
 
 def _error_thresholds(cap: float, evidence: Evidence) -> tuple[float, float] | None:
@@ -163,15 +172,16 @@ def _telling_names(dataset: Dataset) -> tuple[str, str]:
     return (f"{dataset.target} = {no}", f"{dataset.target} = {yes}") if coded else (no, yes)
 
 
-def _shortfalls(goal: Goal, evidence: Evidence) -> list[Shortfall]:
+def shortfalls(goal: Goal, evidence: Evidence) -> list[Shortfall]:
     rows = len(evidence.labels)
     if goal.max_error:
         more = more_rows_needed(evidence.curve, goal.max_error)
-        best = lowest_certifiable(evidence.curve, goal.max_error, evidence.pilot)
-        offer = (best.max_error, best.n_kept / rows) if best else (None, None)
+        cap = promising_cap(evidence.curve.rows, goal.max_error, evidence.pilot)
+        kept = certify_curve(evidence.curve, cap, evidence.pilot).n_kept if cap else 0
+        offer = (cap, kept / rows) if kept else (None, None)
         return [Shortfall(None, evidence.curve.rows, more, *offer)]
     found = []
-    for label, cap, level in _class_caps(goal):
+    for label, cap, level in _class_caps(goal):  # these offers rest on counts alone, not on any row's score
         have = int((evidence.labels == label).sum())
         if (more := int(rows_to_certify(0, cap, level)) - have) > 0:
             lowest = next((looser for looser in CAPS if math.pow(1 - looser, have) <= level), None)

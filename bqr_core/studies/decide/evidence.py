@@ -1,9 +1,11 @@
 """What a run has to say about policies, whatever the goal. Gathered once, so that a slider answers from it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from bqr_core.data.repeats import Repeats, find_repeats
 from bqr_core.records import Bools, Floats
 from bqr_core.scoring.familiarity import unfamiliar
 from bqr_core.stats.costs import Cuts
@@ -19,7 +21,10 @@ HALF_STEP = 0.5 * 10**-DIGITS
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The held-out rows, with ``curve`` over the familiar ones; ``pilot`` and ``cuts`` come from out-of-fold rows."""
+    """The held-out rows, with ``curve`` over the familiar ones; ``pilot`` and ``cuts`` come from out-of-fold rows.
+
+    ``unfamiliar_in`` counts the unfamiliar rows by the column that makes them so, most first.
+    """
 
     probability: Floats
     labels: Bools
@@ -27,9 +32,13 @@ class Evidence:
     curve: Retention
     pilot: Retention
     cuts: Cuts
+    unfamiliar_in: tuple[tuple[str, int], ...] = ()
+    repeats: Repeats | None = None
 
     @classmethod
-    def of(cls, held_out: Scores, labels: Bools, strange: Bools, pilot: Scores, pilot_labels: Bools) -> "Evidence":
+    def of(
+        cls, held_out: Scores, labels: Bools, strange: Bools, pilot: Scores, pilot_labels: Bools, **more: Any
+    ) -> "Evidence":
         return cls(
             probability=held_out.probability,
             labels=labels,
@@ -37,6 +46,7 @@ class Evidence:
             curve=_curve(held_out[~strange], labels[~strange]),
             pilot=_curve(pilot, pilot_labels),
             cuts=Cuts.of(pilot.probability, pilot_labels),
+            **more,
         )
 
     def leanings(self, label: bool) -> Floats:
@@ -47,8 +57,12 @@ class Evidence:
 
 def gather_evidence(run: Run) -> Evidence:
     held_out, training = run.held_out, run.training
-    strange = unfamiliar(run.model, held_out.features).mask
-    return Evidence.of(held_out.scores, held_out.labels, strange, training.scores, training.labels)
+    strange = unfamiliar(run.model, held_out.features)
+    counts = [(finding.code.column.name, int(finding.rows.sum())) for finding in strange.findings]
+    return Evidence.of(
+        held_out.scores, held_out.labels, strange.mask, training.scores, training.labels,
+        unfamiliar_in=tuple(sorted(counts, key=lambda pair: -pair[1])), repeats=find_repeats(run.dataset, run.split),
+    )  # fmt: skip
 
 
 def _curve(prediction: Scores, labels: Bools) -> Retention:

@@ -7,7 +7,9 @@ from functools import partial
 from bqr_core.scoring.sentences import rule
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy
+from bqr_core.studies.data.audit import repeats_warning
 from bqr_core.studies.decide.decision import Costs, Decision, Shortfall
+from bqr_core.studies.decide.evidence import Evidence
 from bqr_core.studies.training import Run
 from bqr_core.words import counted, out_of, percent, quoted
 
@@ -16,6 +18,7 @@ Names = tuple[str, str]
 FEW_RIGHT = 0.1  # a class is all but abandoned when less than this share of it is recognised,
 MANY_WRONG = 0.3  # or when more than this share of it is answered wrongly
 FEW_DECIDED = 30
+MOST_NAMED = 4
 _SURE = f"{1 - FAILURE_PROBABILITY:.0%}"
 _counts = partial(out_of, spell=percent)  # a rare class needs more than one decimal
 
@@ -27,6 +30,7 @@ class Account:
     verdict: str
     promise: str
     rule: str
+    unfamiliar: str
     by_class: tuple[str, ...]
     warnings: tuple[str, ...]
     assumptions: tuple[str, ...]
@@ -34,7 +38,11 @@ class Account:
     @property
     def notes(self) -> tuple[str, ...]:
         """Everything after the verdict, in reading order."""
-        return tuple(filter(None, (self.promise, self.rule, *self.by_class, *self.warnings, *self.assumptions)))
+        return (self.promise, *self.details, *self.warnings, *self.assumptions)
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.rule, self.unfamiliar, *self.by_class)))
 
 
 def describe(run: Run, decision: Decision) -> Account:
@@ -43,13 +51,20 @@ def describe(run: Run, decision: Decision) -> Account:
         answer = refusal(policy.goal, names)
         outlook = " ".join(remedy(short, len(run.dataset), names) for short in decision.shortfalls)
     else:
-        answer, outlook = verdict(seen), cost(decision.costs, names) if decision.costs else promise(policy, seen, names)
+        answer = verdict(seen)
+        outlook = cost(policy, decision.costs, names) if decision.costs else promise(policy, seen, names)
+    repeats = decision.evidence.repeats if decision.flattered else None
     return Account(
         verdict=answer,
         promise=outlook,
-        rule=rule(policy, int(decision.evidence.unfamiliar.sum()), names),
+        rule=rule(policy, names),
+        unfamiliar=unfamiliar_columns(decision.evidence),
         by_class=() if policy.standing == "uncertified" else by_class(seen, names),
-        warnings=warnings(policy, seen, names),
+        warnings=(
+            *([repeats_warning(repeats, run.dataset)] if repeats else []),
+            *(dearer_than_no_policy(decision.costs, policy.goal, names) if decision.costs else []),
+            *warnings(policy, seen, names),
+        ),
         assumptions=assumptions(policy, run),
     )
 
@@ -74,7 +89,7 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
         return f"No cap was set, so nothing is promised. On the held-out rows, {observed}."
     if goal.kind in ("costs", "capacity"):
         reviewed = f"{_counts(seen.reviewed)} went to review"
-        return f"An estimate, not a guarantee: on the held-out rows {reviewed}, and {observed}."
+        return f"{_scored_on(policy)} {reviewed}, and {observed}."
     caps = (
         (goal.max_error, "automatic answers are wrong"),
         (goal.max_missed, f"real {yes} cases are missed"),
@@ -84,22 +99,51 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     opening = {
         "guarantee": f"Guaranteed with probability {_SURE}: on future cases like these, {claim}.",
         "back-test": f"A back-test, not a guarantee: the latest period passed the test that {claim}.",
-    }.get(policy.standing, f"An estimate, not a guarantee: the held-out groups passed the test that {claim}.")
+    }.get(policy.standing, f"An estimate, not a guarantee: the held-out rows passed the test that {claim}.")
     if goal.kind == "classes":
         return opening
     spare = " Lower the cap to have unsure cases reviewed." * (policy.no_below == 0.5)
     return f"{opening} On the held-out rows, {observed}.{spare}"
 
 
-def cost(costs: Costs, names: Names) -> str:
+def cost(policy: Policy, costs: Costs, names: Names) -> str:
     estimate, uncut, flat = costs.policy, costs.likelier, costs.always
     low, high = map(_amount, estimate.interval)
     return (
-        f"An estimate, not a guarantee: on the held-out rows it costs {_amount(estimate.value)} a case (95% interval "
+        f"{_scored_on(policy)} it costs {_amount(estimate.value)} a case (95% interval "
         f"{low} to {high}), against {_amount(uncut)} for always giving the likelier answer, {_amount(flat[NO])} for "
         f"always {quoted(names[0])}, {_amount(flat[YES])} for always {quoted(names[1])} and {_amount(flat[REVIEW])} "
         "for reviewing everything."
     )
+
+
+def dearer_than_no_policy(costs: Costs, goal: Goal, names: Names) -> list[str]:
+    """Thresholds that were the cheapest on the training rows need not be so on others."""
+    rivals = {
+        f"always answering {quoted(name)}": costs.always[answer] for name, answer in zip(names, (NO, YES), strict=True)
+    }
+    rivals = {"having no policy and giving the likelier answer": costs.likelier} | rivals
+    if goal.capacity in (None, 1):
+        rivals["reviewing everything"] = costs.always[REVIEW]
+    cheaper = [f"{what} ({_amount(mean)})" for what, mean in rivals.items() if mean < costs.policy.value * (1 - 1e-9)]
+    dearer = f"On the held-out rows this policy costs more a case ({_amount(costs.policy.value)}) than "
+    return [f"{dearer}{', or '.join(cheaper)}. It has not shown that it saves anything."] if cheaper else []
+
+
+def unfamiliar_columns(evidence: Evidence) -> str:
+    if not (rows := int(evidence.unfamiliar.sum())):
+        return ""
+    columns = [f"{quoted(name)} ({count:,})" for name, count in evidence.unfamiliar_in[:MOST_NAMED]]
+    if others := len(evidence.unfamiliar_in) - len(columns):
+        columns.append(counted(others, "more column"))
+    verb = "is" if rows == 1 else "are"
+    return f"{counted(rows, 'held-out row')} {verb} unfamiliar, for values in {', '.join(columns)}."
+
+
+def _scored_on(policy: Policy) -> str:
+    if policy.standing == "back-test":
+        return "A back-test, not a guarantee: in the latest period"
+    return "An estimate, not a guarantee: on the held-out rows"
 
 
 def refusal(goal: Goal, names: Names) -> str:
@@ -123,11 +167,17 @@ def remedy(short: Shortfall, labelled_rows: int, names: Names) -> str:
             else f"It takes {short.rows + short.more_rows:,} held-out {quoted(names[short.label])} cases and there "
             f"{'is' if short.rows == 1 else 'are'} {short.rows:,}: that is about {in_file} in the file."
         )
-    cap = {None: "cap", True: "cap on misses", False: "cap on false alarms"}[short.label]
-    if short.lowest_cap is None:
+    if short.label is None:
+        if short.looser_cap is None or short.retention is None:
+            return f"{need} Nor can a looser cap be offered: none that the training rows suggest passes the test."
+        return (
+            f"{need} The training rows suggest a cap of {percent(short.looser_cap)}, which passes the test and "
+            f"decides {percent(short.retention)} of cases."
+        )
+    cap = "cap on misses" if short.label else "cap on false alarms"
+    if short.looser_cap is None:
         return f"{need} No {cap} up to 50% can be certified now."
-    decides = "" if short.retention is None else f", which decides {percent(short.retention)} of cases"
-    return f"{need} The lowest {cap} that can be certified now is {percent(short.lowest_cap)}{decides}."
+    return f"{need} The lowest {cap} that can be certified now is {percent(short.looser_cap)}."
 
 
 def by_class(seen: Outcomes, names: Names) -> tuple[str, ...]:
@@ -184,13 +234,6 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
     if policy.goal.kind == "none":
         return ()
     recorded = "Right and wrong mean agreement with the labels as recorded, even where those are mistaken."
-    if policy.goal.kind in ("costs", "capacity"):
-        return (
-            f"The thresholds were chosen on {len(run.training):,} training rows, each predicted by a network that "
-            f"had not seen it, and then scored on the {len(run.held_out):,} held-out rows.",
-            "A review is taken to end in the right answer, and future cases to be like these.",
-            recorded,
-        )
     by = quoted(run.split.by or "")
     sampling = {
         "random": "A guarantee assumes that rows are independent, and that future cases are drawn like the held-out "
@@ -199,6 +242,14 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
         "the policy did in that period, and the next one can be worse.",
         "group": f"Rows that share a value of {by} are not independent, so the test is surer than it should be.",
     }[run.split.kind]
+    if policy.goal.kind in ("costs", "capacity"):
+        return (
+            f"The thresholds were chosen on {len(run.training):,} training rows, each predicted by a model that "
+            f"had not seen it, and then scored on the {len(run.held_out):,} held-out rows.",
+            *([sampling] if run.split.kind == "date" else []),
+            "A review is taken to end in the right answer, and future cases to be like these.",
+            recorded,
+        )
     dates = [name for name, dtype in run.dataset.table.dtypes.items() if dtype.kind == "M"]
     drift = (
         f"The rows have dates in {quoted(str(dates[0]))}, and were split at random. If things change over time, "

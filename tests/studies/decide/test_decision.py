@@ -117,8 +117,15 @@ def test_cannot_certify_reviews_everything_and_offers_a_cap_that_works(run):
     decision = decide(run, Goal(max_error=0.005))
     assert describe(run, decision).verdict.startswith("Cannot certify at most 0.5% error")
     assert decision.outcomes.reviewed.value == 1
-    assert f"certified now is {percent(decision.looser_caps['max_error'])}" in describe(run, decision).promise
+    assert f"a cap of {percent(decision.looser_caps['max_error'])}" in describe(run, decision).promise
     assert decide(run, Goal(**decision.looser_caps)).policy.standing == "guarantee"
+
+
+def test_the_held_out_rows_can_refuse_the_offered_cap_but_never_choose_it(run):
+    offer, labels = decide(run, Goal(max_error=0.005)).looser_caps, run.held_out.labels
+    one_in_fifty_wrong = np.where(labels ^ (np.arange(len(labels)) % 50 == 0), 0.9, 0.1)
+    assert decide(scoring(run, one_in_fifty_wrong), Goal(max_error=0.005)).looser_caps == offer
+    assert decide(scoring(run, 1 - one_in_fifty_wrong), Goal(max_error=0.005)).looser_caps == {}
 
 
 def test_a_class_cap_says_exactly_how_many_rows_of_the_class_it_takes(run):
@@ -135,6 +142,8 @@ def test_unfamiliar_rows_are_reviewed_and_do_not_help_to_certify(run):
     decision = decide(replace(run, held_out=held_out), Goal(max_error=0.1))
     assert decision.policy.standing == "uncertified"
     assert decision.summary()["held_out"]["unfamiliar"] == len(run.held_out) - 15
+    assert decision.evidence.unfamiliar_in == (("x", len(run.held_out) - 15),)
+    assert f'"x" ({len(run.held_out) - 15})' in describe(run, decision).unfamiliar
 
 
 def test_an_unfamiliar_positive_is_not_missed():
@@ -176,6 +185,23 @@ def test_only_a_random_split_gives_a_guarantee(column, standing):
     assert decision.policy.standing == standing
     assert f"{standing}, not a guarantee" in describe(run, decision).promise
     assert "Guaranteed" not in " ".join(describe(run, decision).notes)
+
+
+@pytest.mark.parametrize("goal", [COSTS, Goal(capacity=0.2), Goal(max_missed=0.2), Goal(max_false_alarms=0.2)])
+def test_after_a_split_by_date_every_goal_is_a_back_test(goal):
+    run = trained(split_by="day")
+    decision = decide(run, goal)
+    assert decision.policy.standing == "back-test"
+    assert describe(run, decision).promise.startswith("A back-test, not a guarantee")
+    assert any("the next one can be worse" in line for line in describe(run, decision).assumptions)
+
+
+def test_a_policy_that_costs_more_than_having_none_gets_a_warning(run):
+    timid = scoring(run, np.where(run.held_out.labels, 0.55, 0.45))  # always right, and always reviewed
+    costs = decide(timid, COSTS).costs
+    assert (costs.policy.value, costs.likelier) == (COSTS.review_cost, 0)
+    assert "costs more a case (1) than having no policy" in told(timid, COSTS).warnings[0]
+    assert not told(run, COSTS).warnings
 
 
 def test_a_random_split_of_dated_rows_says_so(run):

@@ -3,7 +3,7 @@
 import pytest
 from scipy.stats import binom
 
-from benchmarks.certification import METHODS, PROMISES, World, try_goal, try_method
+from benchmarks.certification import METHODS, OFFERS, PROMISES, World, try_goal, try_method, try_offer
 
 SAMPLES = 400
 # A method that fails in exactly 10% of samples stays under this 199 times in 200.
@@ -30,3 +30,9 @@ def test_the_apps_policy_keeps_each_promise(promise):
     kept, failed = try_goal(*PROMISES[promise], 500, SAMPLES)
     assert failed <= MOST_FAILURES
     assert kept >= 0.35
+
+
+def test_a_user_who_takes_the_offered_cap_keeps_the_promise():
+    certified, _, broken = try_offer(*OFFERS["5% of a weak model"], 250, SAMPLES)
+    assert broken <= 0.1
+    assert certified >= 0.8
