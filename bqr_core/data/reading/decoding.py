@@ -8,6 +8,8 @@ from bqr_core.data.reading.options import ENCODINGS
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
 
+_WORD = re.compile(rb"(?:(?:[\x81-\xfe]\d){2}|[@-\xff])+")  # a Chinese character's bytes may include digits
+
 
 def to_utf8(content: bytes, context: ReadContext) -> bytes:
     encoding = context.options.encoding
@@ -16,8 +18,10 @@ def to_utf8(content: bytes, context: ReadContext) -> bytes:
             text, encoding = (content.decode(encoding, "replace"), encoding) if encoding else _detect(content, context)
         except (LookupError, ValueError) as error:
             raise InputError(f"{quoted(str(encoding))} is not a known encoding. Try utf-8 or cp1252.") from error
-        if lost := text.count("\ufffd"):
+        if (lost := text.count("\ufffd") - content.count("\ufffd".encode())) > 0:
             context.notes.append(f"Characters that are not valid {encoding} ({lost:,}) are shown as \ufffd.")
+            if not (context.options.encoding or context.questions):
+                context.ask("The file mixes encodings. Mend it, or set one.", "encoding", encoding, "cp1252")
         content = text.replace("\ufeff", "").encode(errors="replace")  # joined exports have one in the middle too
     context.detected["encoding"] = encoding or "utf-8"
     if b"\0" in content[:8]:
@@ -35,7 +39,7 @@ def _detect(content: bytes, context: ReadContext) -> tuple[str, str]:
 
     # The detector is made for prose. In a table it must see each word once, or a column of £ outweighs all else.
     start = max(0, len(content) - len(content.lstrip(bytes(range(128)))) - 100)
-    found = re.findall(rb"[@-\xff]+", content[start : content.find(b"\n", start + 2**20) + 1 or None])
+    found = _WORD.findall(content[start : content.find(b"\n", start + 2**20) + 1 or None])
     words = [word for word in dict.fromkeys(found) if not word.isascii()]
     expect_western = len(words) < 6 or b"\xa3" in words  # unhinted, it takes £ for Ł, and Tromsø for Lithuanian
     guess = chardetng_py.detect(b" ".join([*words, b""]), allow_utf8=True, tld=b"uk" if expect_western else None)

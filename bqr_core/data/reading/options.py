@@ -12,7 +12,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces":
 # Those that are offered, the likeliest first. Any of Python's may be named.
 ENCODINGS = (
     *("cp1252", "cp1250", "mac-roman", "cp1254", "cp1257", "cp850", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
-    *("gb18030", "cp932", "big5hkscs", "cp949", "utf-8", "utf-16"),
+    *("gb18030", "cp932", "big5hkscs", "cp949", "iso8859-2", "koi8-r", "utf-8", "utf-16"),
 )
 
 

@@ -39,7 +39,7 @@ def test_encodings_and_line_ends(encoding, line_end, clean):
         ("cp1251", ["Москва", "Казань", "Новосибирск"]),
         ("cp874", ["กรุงเทพ", "เชียงใหม่", "ภูเก็ต"]),
         ("cp932", ["①東京都", "おおさか", "サッポロ"]),
-        ("gb18030", ["北京", "上海", "广州"]),
+        ("gb18030", ["北京", "上海", "广州", "𠮷林"]),
         ("cp949", ["서울", "똠방각하", "대구"]),
     ],
 )
@@ -71,8 +71,9 @@ def test_the_first_accent_may_come_late():
     assert "Köln" in towns_in(load_table(b"town,n\n" + b"Oslo,1\n" * 200_000 + "Köln,2".encode("cp1252")))
 
 
-def test_a_file_joined_from_two_encodings_is_asked_about():
-    (question,) = load_table("town,n\nMálaga,1\n".encode() + "Köln,3\n".encode("cp1252")).questions
+@pytest.mark.parametrize("rows", [1, 150_000])
+def test_a_file_joined_from_two_encodings_is_asked_about(rows):
+    (question,) = load_table(b"town,n\n" + "Málaga,1\n".encode() * rows + "Köln,3\n".encode("cp1252")).questions
     assert {"utf-8", "cp1252"} <= set(question.choices)
 
 
