@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from benchmarks.serving import ROOT, free_port, serve, wait_until_listening
 from tests.browser.conftest import unavailable
 
 LOGIN = {"username": "class", "password": "only for this test"}
+SECRET = secrets.token_hex(32)
+STREAM = "/bqr/_stcore/stream"
 BASIC = {"Authorization": "Basic " + base64.b64encode(":".join(LOGIN.values()).encode()).decode()}
 
 
@@ -29,15 +32,17 @@ def nginx(tmp_path):
         unavailable("nginx is missing: on Debian, apt-get install nginx")
 
     @contextmanager
-    def in_front_of(*replicas):
-        """The repository's configuration, with only its ports and its password file changed."""
+    def in_front_of(*replicas, secret=SECRET):
+        """The repository's configuration, with only its ports and the paths of its two files changed."""
         port, site = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
         digest = base64.b64encode(hashlib.sha1(LOGIN["password"].encode()).digest()).decode()
         (tmp_path / "passwords").write_text(f"{LOGIN['username']}:{{SHA}}{digest}\n")
+        (tmp_path / "secret").write_text(f'set $bqr_secret "{secret}";\n')
         for old, new in {
             "listen 80;": f"listen 127.0.0.1:{port};",
             "server 127.0.0.1:8501;": " ".join(f"server 127.0.0.1:{replica};" for replica in replicas),
             "/etc/nginx/bqr.htpasswd": str(tmp_path / "passwords"),
+            "/etc/nginx/bqr.secret": str(tmp_path / "secret"),
         }.items():
             assert site.count(old) == 1
             site = site.replace(old, new)
@@ -69,6 +74,7 @@ class Replica(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.send_response(200)
+        self.send_header("Content-Type", "text/html" if self.path == "/bqr/" else "text/javascript")
         self.end_headers()
         self.wfile.write(str(self.server.server_port).encode())
 
@@ -76,13 +82,40 @@ class Replica(BaseHTTPRequestHandler):
         pass
 
 
-def test_nginx_wants_the_password_bounds_uploads_and_keeps_a_browser_on_one_replica(nginx):
+@pytest.fixture
+def replicas():
     with ExitStack() as stack:
-        replicas = [stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Replica)) for _ in range(2)]
-        for replica in replicas:
-            Thread(target=replica.serve_forever, args=(0.01,)).start()
-            stack.callback(replica.shutdown)
-        port = stack.enter_context(nginx(*(replica.server_port for replica in replicas)))
+        servers = [stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Replica)) for _ in range(2)]
+        for server in servers:
+            Thread(target=server.serve_forever, args=(0.01,)).start()
+            stack.callback(server.shutdown)
+        yield [server.server_port for server in servers]
+
+
+def test_the_password_earns_a_cookie_that_opens_the_websocket_and_nothing_else(nginx, replicas):
+    with nginx(*replicas) as port:
+        (earned,) = (one for one in ask(port, **BASIC)[1].get_all("Set-Cookie") if one.startswith("bqr_pass="))
+        cookie = earned.partition(";")[0]
+        assert "HttpOnly" in earned
+        assert ask(port, STREAM, Cookie=cookie)[0] == 200
+        for path in ("/bqr/", "/bqr/media/model.bqr", f"{STREAM}/more"):
+            assert ask(port, path, Cookie=cookie)[0] == 401
+        for wrong in ("", "bqr_pass=", cookie[:-1], f"{cookie}0", f"bqr_pass={secrets.token_hex(32)}"):
+            assert ask(port, STREAM, Cookie=wrong)[0] == 401
+        # nginx redirects /bqr before it asks for the password, and a shared cache may keep a script.
+        for path, headers in (("/bqr/", {}), ("/bqr", {}), (STREAM, {}), ("/bqr/web/chart.js", BASIC)):
+            assert SECRET not in str(ask(port, path, **headers)[1])
+
+
+@pytest.mark.parametrize("secret", ["", "RANDOM"])
+def test_a_missing_or_short_secret_opens_nothing(nginx, replicas, secret):
+    with nginx(*replicas, secret=secret) as port:
+        assert ask(port, STREAM, Cookie=f"bqr_pass={secret}")[0] == 401
+        assert ask(port, STREAM, **BASIC)[0] == 200
+
+
+def test_nginx_wants_the_password_bounds_uploads_and_keeps_a_browser_on_one_replica(nginx, replicas):
+    with nginx(*replicas) as port:
         assert ask(port)[0] == 401
         assert ask(port, "/bqr", **BASIC)[1]["Location"] == "/bqr/"
         assert ask(port, method="PUT", **BASIC, **{"Content-Length": str(2**30)})[0] == 413
@@ -138,7 +171,7 @@ def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart
             assert app.settle().chart("learning")["layout"]["xaxis"]["title"]["text"] == "absences"
             assert "temporary file" not in (folder / "error.log").read_text()
 
-            stranger = new_visitor(app.url, http_credentials=LOGIN).open(app.page.url.removeprefix(app.url))
+            stranger = like_safari(new_visitor(app.url)).open(app.page.url.removeprefix(app.url))
             assert "file is needed" in stranger.text
             assert "absences" not in stranger.page.content()
             stranger.page.close()
@@ -147,6 +180,12 @@ def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart
             expect(app.page.get_by_text("file is needed")).to_be_visible()
             assert app.settle().chart("learning")["layout"]["xaxis"]["title"]["text"] == "x"
             upload_pupils()
+
+
+def like_safari(app):
+    """It sends the password with every request but the WebSocket's, which Playwright's routes do not see."""
+    app.page.route("**/*", lambda route: route.continue_(headers=route.request.headers | BASIC))
+    return app
 
 
 def listening(server):
