@@ -40,6 +40,15 @@ def percent(share: float) -> str:
     return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
 
 
+def telling_apart(share: float, *others: float, decimals: int = 1) -> str:
+    """A format for percentages, with as many decimals as it takes to show ``share`` unlike each other that it is."""
+    while any(
+        not math.isclose(share, other) and f"{share:.{decimals}%}" == f"{other:.{decimals}%}" for other in others
+    ):
+        decimals += 1
+    return f".{decimals}%"
+
+
 def chance(probability: float) -> str:
     """A percentage that never rounds to certainty."""
     return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"

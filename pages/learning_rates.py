@@ -27,7 +27,7 @@ with right:
 job = ui.follow("Racing", race, run, max_epochs=epochs)
 so_far = job.result if job.finished else job.partial
 if so_far is not None:
-    result = standings(so_far, target=target, held_out=rows == "held_out")
+    result = standings(so_far, target=target, held_out=rows == "held_out", stopped=job.state == "stopped")
     ui.verdict(result.verdict, answer)
     for warning in result.warnings:
         answer.warning(warning, icon=":material/warning:")

@@ -1,7 +1,7 @@
 import pytest
 
 from bqr_core.stats.intervals import Rate
-from bqr_core.words import LONGEST_NAME, chance, listed, out_of, percent, quoted
+from bqr_core.words import LONGEST_NAME, chance, listed, out_of, percent, quoted, telling_apart
 
 
 def test_a_rate_is_written_with_its_counts():
@@ -32,3 +32,11 @@ def test_a_long_name_keeps_both_ends():
         short = quoted("Would you " + "really and truly like " * repeats + "to be asked by telephone?")
         assert short == '"Would you really and truly like…to be asked by telephone?"'
     assert len(quoted("x" * 1000)) == LONGEST_NAME + 2
+
+
+@pytest.mark.parametrize(
+    ("shares", "form"),
+    [((0.911, 0.9108), ".2%"), ((0.911, 0.5, 0.910996), ".4%"), ((0.911, 0.909), ".1%"), ((0.3, 0.1 + 0.2), ".1%")],
+)
+def test_shares_that_differ_are_written_differently(shares, form):
+    assert telling_apart(*shares) == form

@@ -30,7 +30,7 @@ def accuracy_curves(result: Standings) -> go.Figure:
         hoverinfo="skip",
     )
     return theme.figure(
-        [*_curves(result, lambda runner: runner.accuracy, "%{y:.1%}"), target],
+        [*_curves(result, lambda runner: runner.accuracy, f"%{{y:{result.form}}}"), target],
         title=f"Accuracy on {result.majority.total:,} {result.rows_name}",
         x="Epochs",
         y="Accuracy",
@@ -73,13 +73,13 @@ def arrival_bars(result: Standings) -> go.Figure:
     )
     # Plotly colours a bar's own text against the bar, which fails on a dark page; annotations follow the page.
     labels = [
-        {"x": length, "y": runner.name, "text": _outcome(runner, result.finished), "showarrow": False}
+        {"x": length, "y": runner.name, "text": _outcome(runner, result), "showarrow": False}
         | ({"xanchor": "right", "xshift": -4} if length > max(lengths) / 2 else {"xanchor": "left", "xshift": 4})
         for runner, length in zip(runners, lengths, strict=True)
     ]
     return theme.figure(
         [bars],
-        title=f"Epochs to {result.target:.1%}",
+        title=f"Epochs to {result.target:{result.form}}",
         x="Epochs (fewer is better)",
         height=380,
         annotations=labels,
@@ -88,10 +88,11 @@ def arrival_bars(result: Standings) -> go.Figure:
     )
 
 
-def _outcome(runner: Runner, finished: bool) -> str:
+def _outcome(runner: Runner, result: Standings) -> str:
     if runner.arrival:
         return counted(runner.arrival, "epoch")
-    return "diverged" if runner.diverged else f"{'not reached' if finished else 'not yet'} (best {runner.best:.1%})"
+    state = "not reached" if result.finished else "stopped" if result.stopped else "not yet"
+    return "diverged" if runner.diverged else f"{state} (best {runner.best:{result.form}})"
 
 
 def _curves(result: Standings, values: Callable[[Runner], Floats], hover: str) -> list[go.Scatter]:

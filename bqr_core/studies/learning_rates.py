@@ -17,7 +17,7 @@ from bqr_core.records import Bools, Encoded, Floats, Ints
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.intervals import Rate, wilson
 from bqr_core.studies.training import Run
-from bqr_core.words import counted
+from bqr_core.words import counted, telling_apart
 from bqr_core.work import Progress, Work, blocking
 
 RATES: tuple[float | Literal["lalr"], ...] = ("lalr", 0.01, 0.1, 1.0)
@@ -147,20 +147,27 @@ class Standings:
     rows_name: str
     majority: Rate
     runners: tuple[Runner, ...]
+    stopped: bool = False
 
     @property
     def finished(self) -> bool:
         return len(self.race.epochs) == self.race.max_epochs
 
     @property
+    def form(self) -> str:
+        """For accuracies: one that misses the target never rounds to it."""
+        return telling_apart(self.target, *(runner.best for runner in self.runners if runner.arrival is None))
+
+    @property
     def verdict(self) -> str:
         adaptive, *fixed = self.runners
-        goal, ran = f"{self.target:.1%} accuracy on {self.rows_name}", _epochs(len(self.race.epochs))
+        goal, ran = f"{self.target:{self.form}} accuracy on {self.rows_name}", _epochs(len(self.race.epochs))
         arrived = {runner.rate: runner.arrival for runner in fixed if runner.arrival is not None}
         if not arrived:
             if adaptive.arrival is None:
                 best = max(runner.best for runner in self.runners)
-                return f"No rate has reached {goal} after {ran}. The best so far is {best:.1%}."
+                so_far = "" if self.finished or self.stopped else " so far"
+                return f"No rate has reached {goal} after {ran}. The best{so_far} is {best:{self.form}}."
             return f"Only the adaptive rate has reached {goal} within {ran}: it took {_epochs(adaptive.arrival)}."
         soonest = min(arrived.values())
         rival = "A fixed rate of " + " or ".join(str(rate) for rate, arrival in arrived.items() if arrival == soonest)
@@ -179,8 +186,8 @@ class Standings:
         lines = [f"{runner.name} diverged: its steps were too large." for runner in self.runners if runner.diverged]
         if self.target <= self.majority.value:
             lines.append(
-                f"Always giving the commoner answer scores {self.majority.value:.1%} on these rows, so this target "
-                "takes no learning. Raise it."
+                f"Always giving the commoner answer scores {self.majority.value:{self.form}} on these rows, so this "
+                "target takes no learning. Raise it."
             )
         return tuple(lines)
 
@@ -209,7 +216,7 @@ class Standings:
         return f"The adaptive rate starts at {start}, and is {rates[-1]:.2g} after {_epochs(len(self.race.epochs))}."
 
 
-def standings(race: Race, *, target: float, held_out: bool = True) -> Standings:
+def standings(race: Race, *, target: float, held_out: bool = True, stopped: bool = False) -> Standings:
     accuracies, majority = (
         (race.held_out, race.held_out_majority) if held_out else (race.training, race.training_majority)
     )
@@ -217,7 +224,7 @@ def standings(race: Race, *, target: float, held_out: bool = True) -> Standings:
     for rate, accuracy, rates in zip(RATES, accuracies.T, race.rates.T, strict=True):
         arrivals = race.epochs[accuracy >= target]
         runners.append(Runner(rate, accuracy, rates, int(arrivals[0]) if len(arrivals) else None))
-    return Standings(race, target, "held-out rows" if held_out else "training rows", majority, tuple(runners))
+    return Standings(race, target, "held-out rows" if held_out else "training rows", majority, tuple(runners), stopped)
 
 
 def _epochs(count: int) -> str:

@@ -20,10 +20,11 @@ from bqr_core.studies.decide.sentences import Account
 from bqr_core.studies.explain import Explanation, Waterfall
 from bqr_core.studies.noise.untwisting import Untwisting
 from bqr_core.studies.training import Run
-from bqr_core.words import out_of, percent, quoted
+from bqr_core.words import out_of, percent, quoted, telling_apart
 
 CLEARLY_CLOSER = 0.75  # of the distance before
 SAME_CONFIDENCE = 0.03  # in mean δ
+FEW, SOME = 0.25, 0.5  # of the rows, handed over
 AT_THE_CAP = 0.005
 SUSPECTS = {
     "bill": "Monthly bill",
@@ -87,7 +88,8 @@ def where_heads_cross(free: Crossing, *, shown: Crossing) -> Finding:
     sure, unsure = free.where_sure, free.where_unsure
     oftener = "sure" if sure.count and (not unsure.count or sure.value > unsure.value) else "unsure"
     rates = {"sure": sure, "unsure": unsure, "yours": shown.everywhere}
-    facts = {name: out_of(rate, "rows") for name, rate in rates.items()}
+    form = telling_apart(sure.value, unsure.value) if sure.total and unsure.total else ".1%"
+    facts = {name: out_of(rate, "rows", f"{{:{form}}}".format) for name, rate in rates.items()}
     return Finding(oftener if free.everywhere.count else "nowhere", facts)
 
 
@@ -98,9 +100,10 @@ def price_of_halving(result: Confidence) -> Finding:
     handed = 1 - curve.retention[halved[0]] if len(halved) else 1.0
     halving = "no cut halves it"
     if len(halved):
-        halving = f"it is first halved at δ = {curve.cutoffs[halved[0]]:g}, which hands over {handed:.0%} of them"
+        share = format(handed, telling_apart(handed, FEW, SOME, decimals=0))
+        halving = f"it is first halved at δ = {curve.cutoffs[halved[0]]:g}, which hands over {share} of them"
     return Finding(
-        "few" if handed < 0.25 else "some" if handed <= 0.5 else "most",
+        "few" if handed < FEW else "some" if handed <= SOME else "most",
         {"error": f"{error:.1%}", "halving": halving, "yours": result.verdict},
     )
 
@@ -123,7 +126,8 @@ def strongest_suspect(explanation: Explanation, *, shown: Waterfall) -> Finding:
     """Of the generated subscribers, whose age and region have no effect."""
     shares = dict(zip(explanation.columns, explanation.shares, strict=True))
     ranked = sorted(SUSPECTS, key=lambda suspect: -shares[SUSPECTS[suspect]])
-    ranking = ", ".join(f"{quoted(SUSPECTS[suspect])} {shares[SUSPECTS[suspect]]:.0%}" for suspect in ranked)
+    form = telling_apart(*(shares[SUSPECTS[suspect]] for suspect in ranked), decimals=0)
+    ranking = ", ".join(f"{quoted(SUSPECTS[suspect])} {shares[SUSPECTS[suspect]]:{form}}" for suspect in ranked)
     idle = f"{shares['Age'] + shares['Region']:.0%}"
     return Finding(ranked[0], {"ranking": ranking, "idle": idle, "yours": shown.verdict})
 
@@ -131,9 +135,10 @@ def strongest_suspect(explanation: Explanation, *, shown: Waterfall) -> Finding:
 def error_against_cap(decision: Decision, *, your_cap: float, shown: Account) -> Finding:
     cap, error = decision.policy.goal.max_error, decision.outcomes.error
     assert cap is not None
-    facts = {"cap": percent(cap), "error": out_of(error, "automatic answers")}
+    form = telling_apart(error.value, cap - AT_THE_CAP, cap + AT_THE_CAP) if error.total else ".1%"
+    facts = {"cap": percent(cap), "error": out_of(error, "automatic answers", f"{{:{form}}}".format)}
     facts |= {"your_cap": percent(your_cap), "yours": shown.verdict, "promise": shown.promise}
     if not error.total:
         return Finding("refused", facts)
-    outcome = "at" if abs(error.value - cap) <= AT_THE_CAP else "under" if error.value < cap else "over"
+    outcome = "at" if round(abs(error.value - cap), 12) <= AT_THE_CAP else "under" if error.value < cap else "over"
     return Finding(outcome, facts)

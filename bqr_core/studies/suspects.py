@@ -42,10 +42,14 @@ class Suspects:
         return Rate.of(self.planted[self.ranked[: self.planted.sum()]])
 
     @property
+    def basis(self) -> str:
+        flipped = f", after we flipped {self.planted.sum():,} of them as a test" * bool(self.planted.any())
+        return f"This checks all {len(self.labels):,} labels as they are in the table{flipped}."
+
+    @property
     def summary(self) -> str:
         found = (
-            f" We flipped {self.planted.sum():,} as a test, and {self.precision.count:,} of the first "
-            f"{self.precision.total:,} on the list are among those."
+            f" Of the first {self.precision.total:,} on the list, we had flipped {self.precision.count:,}."
             if self.planted.any()
             else ""
         )

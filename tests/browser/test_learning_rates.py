@@ -9,8 +9,12 @@ def curves(app, name):
     return {trace["name"]: trace for trace in app.chart(name)["data"]}
 
 
+def outcomes(app):
+    return [label["text"] for label in app.chart("arrivals")["layout"]["annotations"]]
+
+
 def test_race_is_drawn_while_it_runs_and_stop_keeps_it(app):
-    app.page.goto(f"{app.url}learning_rates?data=d1&epochs=5&race_epochs=1000")
+    app.page.goto(f"{app.url}learning_rates?data=d1&epochs=5&race_epochs=1000&race_accuracy=1")
     drawn = "document.querySelector('.js-plotly-plot[data-chart=accuracy]')?._fullData?.[0].x.length"
     first = app.page.wait_for_function(drawn).json_value()
     app.page.wait_for_function(f"{drawn} > {first}")
@@ -18,6 +22,8 @@ def test_race_is_drawn_while_it_runs_and_stop_keeps_it(app):
     app.settle()
     assert "Racing: stopped" in app.text
     assert first < len(curves(app, "accuracy")["Adaptive"]["y"]) < 1000
+    assert all(label.startswith("stopped") for label in outcomes(app))
+    assert "so far" not in app.text
 
 
 def test_sentence_bars_and_curves_agree_and_the_link_holds_the_controls(app):
@@ -35,6 +41,12 @@ def test_sentence_bars_and_curves_agree_and_the_link_holds_the_controls(app):
     assert app.link["race_rows"] == "training"
     assert curves(app, "accuracy")["Adaptive"]["y"] != accuracy["Adaptive"]["y"]
     assert curves(app, "rates") == rates
+
+
+def test_a_target_missed_by_a_hair_does_not_read_as_reached(app):
+    best = max(max(trace["y"]) for name, trace in curves(app.open(RACE), "accuracy").items() if name != "Target")
+    target = app.open(f"{RACE}&race_accuracy={best + 0.0002:.6f}").chart("arrivals")["title"].split()[-1]
+    assert all(label.startswith("not reached") and target not in label for label in outcomes(app))
 
 
 def test_link_cannot_ask_for_a_longer_race(app):

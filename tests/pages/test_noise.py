@@ -16,7 +16,7 @@ def text(page):
         ({"data": "business", "twist": "insider", "grid": 1}, ["posteriors", "distance"], "trained with the α-loss"),
         ({"data": "d3", "noise": 0, "tilt": 1}, ["posteriors", "distance"], "With nothing twisted"),
         ({"lab": "theory", "data": "business", "gamma": 0}, ["losses", "risk", "repair", "focal"], "sample curve D1"),
-        ({"lab": "labels", "planted": 10}, ["floor"], "We flipped 40 as a test"),
+        ({"lab": "labels", "planted": 10}, ["floor"], "we flipped 40 of them"),
         ({"lab": "scores", "twist": "by_class"}, ["scores"], "flipped as the training labels were"),
         ({"lab": "losses"}, ["race"], "the mean of 3 splits"),
         ({"lab": "boosting", "noise": 0, "no_noise": 0}, ["race"], "With nothing twisted"),

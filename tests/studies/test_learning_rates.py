@@ -96,7 +96,7 @@ def test_large_table_is_thinned_and_keeps_its_rare_class():
         ((LATE, NEVER, NEVER, LATE), "A fixed rate of 1.0 ties with the adaptive rate"),
         ((BROKEN, NEVER, LATE, NEVER), "The adaptive rate has not, after 3 epochs."),
         ((LATE, NEVER, NEVER, BROKEN), "Only the adaptive rate has reached"),
-        ((NEVER, NEVER, NEVER, BROKEN), "after 3 epochs. The best so far is 70.0%."),
+        ((NEVER, NEVER, NEVER, BROKEN), "after 3 epochs. The best is 70.0%."),
     ],
 )
 def test_verdict_says_who_won_even_against_the_paper(accuracies, sentence):

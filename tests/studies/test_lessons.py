@@ -63,3 +63,16 @@ def test_the_error_against_a_cap_of_a_tenth(wrong, outcome):
     policy, outcomes = SimpleNamespace(goal=SimpleNamespace(max_error=0.1)), SimpleNamespace(error=Rate(wrong, 1000))
     decision = SimpleNamespace(policy=policy, outcomes=outcomes, verdict="", promise="")
     assert judged("policy", lessons.error_against_cap(decision, your_cap=0.1, shown=decision)) == outcome
+
+
+def test_a_share_never_rounds_across_the_line_that_it_is_judged_by():
+    result = SimpleNamespace(everything=SimpleNamespace(wrong=Rate(1, 1000)), verdict="")
+    result.curve = SimpleNamespace(error=np.array([0.001, 0]), retention=np.array([1, 0.754]), cutoffs=[0, 0.1])
+    finding = lessons.price_of_halving(result)
+    assert finding.outcome == "few" and "24.6%" in finding.facts["halving"]
+
+    policy = SimpleNamespace(goal=SimpleNamespace(max_error=0.1))
+    for wrong, outcome, said in ((946, "under", "9.46%"), (950, "at", "9.5%")):
+        decision = SimpleNamespace(policy=policy, outcomes=SimpleNamespace(error=Rate(wrong, 10_000)))
+        finding = lessons.error_against_cap(decision, your_cap=0.1, shown=SimpleNamespace(verdict="", promise=""))
+        assert finding.outcome == outcome and said in finding.facts["error"]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.records import Floats
+from bqr_core.words import telling_apart
 
 SPLITS = 3
 RIVAL_ALPHA = 2.0
@@ -32,8 +33,9 @@ class Contest:
 
     @property
     def table(self) -> pd.DataFrame:
-        cells = pd.DataFrame(self.mean, index=self.conditions, columns=self.methods)
-        return cells.map("{:.1%}".format).assign(Ahead=[self.leader(index) for index in range(len(cells))])
+        cells = [[f"{mean:{self.form(index)}}" for mean in means] for index, means in enumerate(self.mean)]
+        table = pd.DataFrame(cells, index=self.conditions, columns=self.methods)
+        return table.assign(Ahead=[self.leader(index) for index in range(len(table))])
 
     @property
     def basis(self) -> str:
@@ -44,6 +46,10 @@ class Contest:
             f"{self.training_rows:,}: {spread}."
         )
 
+    def form(self, condition: int) -> str:
+        """For accuracies: the leader's never rounds to that of a method which it is ahead of."""
+        return telling_apart(self.mean[condition].max(), *self.mean[condition])
+
     def leader(self, condition: int) -> str:
         first, second = np.argsort(-self.mean[condition], kind="stable")[:2]
         return "A tie" if np.isclose(*self.mean[condition, [first, second]]) else self.methods[first]
@@ -53,7 +59,8 @@ class Contest:
         first, second = np.argsort(-self.mean[condition], kind="stable")[:2]
         leads = self.accuracy[:, condition, first] - self.accuracy[:, condition, second]
         steadiness = "on every split" if (leads > 0).all() else "but not on every split, so they may be level"
-        best, next_best = (f"{self.methods[one]} ({self.mean[condition, one]:.1%})" for one in (first, second))
+        form = self.form(condition)
+        best, next_best = (f"{self.methods[one]} ({self.mean[condition, one]:{form}})" for one in (first, second))
         if np.isclose(leads.mean(), 0):
             return f"With {setting}, {best} ties with {next_best}."
-        return f"With {setting}, {best} is ahead of {next_best} {steadiness if len(leads) > 1 else 'so far'}."
+        return f"With {setting}, {best} is ahead of {next_best} {steadiness if len(leads) > 1 else 'on one split'}."

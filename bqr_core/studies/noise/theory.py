@@ -79,6 +79,8 @@ class Repair:
             else f"This twist is not Bayes blunting: it blunts {np.floor(100 * self.blunted_share):.0f}% of the curve, "
             "and elsewhere moves the probability away from 50% or across it. No tilt moves one back across."
         )
+        if f"{self.kl_at_one:.3f}" == f"{self.kl_at_best:.3f}":
+            return f"{kind} KL is {self.kl_at_one:.3f}, and no fixed α lowers it enough to show."
         return (
             f"{kind} The best fixed α is {self.best_alpha:.1f}, which takes KL from {self.kl_at_one:.3f} "
             f"to {self.kl_at_best:.3f}."

@@ -39,6 +39,7 @@ class Posteriors:
     exact: Exact | None
     class_name: str
     source: str
+    trained: bool = True
 
     @cached_property
     def distances(self) -> Floats:
@@ -89,16 +90,16 @@ class Untwisting:
 
     @property
     def verdict(self) -> str:
+        before, after = f"{self.at_one:.3f}", f"{self.at_alpha:.3f}"
         change = "cuts that to" if self.at_alpha < self.at_one else "raises that to"
-        yours = f"; α = {self.alpha:g} {change} {self.at_alpha:.3f}" if self.alpha != 1 else ""
+        yours = f"; α = {self.alpha:g} {'leaves that at' if before == after else change} {after}" * (self.alpha != 1)
         best = (
             f"No α up to {self.alphas[-1]:g} does better"
             if self.at_alpha <= self.at_best
             else f"The best α is {self.best_alpha:g}"
         )
-        return (
-            f"With {self.posteriors.twist.description}, the model's {self.measure} is {self.at_one:.3f}{yours}. {best}."
-        )
+        whose = "the model's" if self.posteriors.trained else "a perfect fit's"
+        return f"With {self.posteriors.twist.description}, {whose} {self.measure} is {before}{yours}. {best}."
 
     @property
     def trained_verdict(self) -> str:
@@ -114,8 +115,8 @@ def exact_posteriors(dataset: Dataset, twist: Twist) -> Posteriors | None:
     if dataset.curve is None:
         return None
     exact = Exact.of(dataset.curve, twist)
-    source = "The model is still training, so this is what a perfect fit would learn."
-    return Posteriors(twist, exact.clean, exact.log_odds, exact, dataset.class_names[1], source)
+    source = "This is what a perfect fit would learn. A trained model takes its place once there is one."
+    return Posteriors(twist, exact.clean, exact.log_odds, exact, dataset.class_names[1], source, trained=False)
 
 
 def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
@@ -135,7 +136,7 @@ def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
         if exact or step.partial is None or next(rounds) != EARLY_ROUND:
             return replace(step, partial=None)
         heads = np.nan_to_num(heads_of(step.partial.weights, scored, recipe))
-        return replace(step, partial=posteriors(heads, "The model is still training, so this is an early look."))
+        return replace(step, partial=posteriors(heads, "This is an early look, from the start of training."))
 
     (ensemble,) = yield from relay(fit_stack(encoded, [Variant(trial.labels)], recipe), early_answer)
     source = f"Trained on {len(encoded):,} rows. " + (

@@ -20,6 +20,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     with answer:
         result = ui.await_result("Checking every label", find_suspects, dataset, recipe, planted_share=share)
         ui.verdict(result.noise.verdict)
+        _show_basis(result, share)
         left, right = st.columns([2, 3], gap="medium")
         with left:
             ui.chart(floor_chart(result), "floor")
@@ -30,6 +31,14 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
                 ui.page_link("train", "Train with automatic α", alpha="auto")
         with right:
             _show_list(result)
+
+
+def _show_basis(result: Suspects, share: float) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"{result.basis} The noise set in the other views is not added here.", width="stretch")
+        added = ui.link.number("noise", 0, MOST_NOISE, 0)
+        if added and added / 100 != share and ui.link.get("twist") in (None, "symmetric"):
+            st.button(f"Flip {added}% here too", on_click=ui.link.write, kwargs={"planted": added})
 
 
 def _show_list(result: Suspects) -> None:

@@ -8,6 +8,7 @@ import bqr_ui as ui
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.twists import Twist
 from bqr_core.figures.noise.untwisting import distance_chart, posterior_chart
+from bqr_core.jobs.job import Job
 from bqr_core.records import Floats, Recipe
 from bqr_core.report.snippets import endings, rows
 from bqr_core.studies.noise.untwisting import NoisyFit, Posteriors, exact_posteriors, fit_noisy, train_grid, untwist
@@ -41,7 +42,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
         with progress:
             grid = ui.follow("Training a model for each α", train_grid, fit).result
 
-    posteriors = _latest(dataset, fit.posteriors if fit else job.partial or exact_posteriors(dataset, twist))
+    posteriors = _latest(job, dataset, recipe, twist)
     if posteriors is None:
         return
     result = untwist(posteriors, alpha=alpha, grid=grid)
@@ -67,8 +68,9 @@ def _offer_python(dataset: Dataset, recipe: Recipe, twist: Twist, alpha: float) 
     )
 
 
-def _latest(dataset: Dataset, posteriors: Posteriors | None) -> Posteriors | None:
-    """Until a new fit has anything to show, the last picture of the same data stays. Its sentence names its twist."""
-    if posteriors:
-        st.session_state["noise.latest"] = {dataset.fingerprint: posteriors}
-    return st.session_state.get("noise.latest", {}).get(dataset.fingerprint)
+def _latest(job: Job[NoisyFit], dataset: Dataset, recipe: Recipe, twist: Twist) -> Posteriors | None:
+    """While a new twist has nothing to show, the last one's picture stays, so that the slider does not blank it."""
+    posteriors = job.result.posteriors if job.finished else job.partial or exact_posteriors(dataset, twist)
+    if posteriors or job.ended:
+        st.session_state["noise.latest"] = {(dataset.key, recipe): posteriors}
+    return st.session_state.get("noise.latest", {}).get((dataset.key, recipe))

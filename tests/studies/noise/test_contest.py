@@ -23,7 +23,7 @@ def contest(*splits):
         ([[0.7, 0.8], [0.7, 0.9]], "Peer (85.0%) is ahead of Ours (70.0%) on every split"),
         ([[0.9, 0.7], [0.7, 0.8]], "Ours (80.0%) is ahead of Peer (75.0%) but not on every split"),
         ([[0.9, 0.8], [0.8, 0.9]], "ties with"),
-        ([[0.9, 0.8]], "so far"),
+        ([[0.9, 0.8]], "on one split"),
     ],
 )
 def test_the_verdict_names_whoever_wins_and_how_steadily(splits, words):
@@ -58,3 +58,9 @@ def test_the_races_run_on_a_handful_of_rows():
     dataset, recipe = build_dataset(source, Choice(target="y", positives=("1",))), Recipe(max_epochs=2)
     assert drain(robustness.robustness(dataset, recipe, splits=1)).held_out_rows == 3
     assert drain(boosting_race(dataset, recipe, Twist(), splits=1)).held_out_rows == 3
+
+
+def test_a_narrow_lead_is_not_rounded_away():
+    result = Contest(("A", "B"), ("close", "clear"), np.array([[[0.9112, 0.9108], [0.9, 0.8]]]), 100, 2500)
+    assert result.table.to_numpy().tolist() == [["91.12%", "91.08%", "A"], ["90.0%", "80.0%", "A"]]
+    assert all(share in result.verdict(0, "noise") for share in ("91.12%", "91.08%"))
