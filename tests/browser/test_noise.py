@@ -32,3 +32,21 @@ def test_an_analyst_downloads_the_suspect_labels(app):
     suspects = pd.read_csv(download.value.path())
     assert suspects["bqr_planted"][:20].mean() >= 0.9
     assert (suspects["bqr_label"] != suspects["bqr_prediction"]).all()
+
+
+def test_check_my_labels_says_that_it_leaves_the_added_noise_out(app):
+    app.open("noise?data=d2&rows=400&epochs=5&noise=30").page.get_by_role("radio", name="Check my labels").click()
+    expect(app.page.get_by_text("labels as they are in the table")).to_be_visible(timeout=20_000)
+    app.page.get_by_role("button", name="Flip 30% here too").click()
+    expect(app.page.get_by_text("after we flipped 120")).to_be_visible()
+    assert app.link["planted"] == "30"
+
+
+def test_the_python_prints_the_pages_numbers_or_is_said_to_be_missing(app, capsys):
+    app.open("noise?data=d1&rows=400&epochs=20&device=cpu").page.get_by_text("Show the Python").click()
+    exec(app.page.get_by_test_id("stCode").inner_text(), {})
+    verdict = app.page.get_by_role("heading", level=5).inner_text()
+    printed = re.findall(r"\b\d+\.\d{3}\b", capsys.readouterr().out)
+    assert len(printed) == 2 and all(number in verdict for number in printed)
+    app.page.get_by_role("radio", name="Why it works").click()
+    expect(app.page.get_by_text("no Python")).to_be_visible()

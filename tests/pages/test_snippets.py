@@ -14,6 +14,8 @@ import pytest
 
 import bqr_core
 from bqr_core.cli import main
+from bqr_core.data.synthetic import CURVES
+from bqr_core.stats.tilt import ALPHAS
 from bqr_core.words import chance
 from tests.odd_names import odd_table
 
@@ -156,16 +158,22 @@ def test_bands_along_dates(run_snippet, charts, orders):
     assert all(np.isclose(median, drawn, atol=1e-5).any() for median in result.names["bands"][0.5])
 
 
-def test_noise_on_a_curve(run_snippet, charts):
-    result = run_snippet("noise", data="d2", noise=30, tilt=2.5, alpha=4)
-    for line in ("Twisted", "Untwisted"):
-        assert np.allclose(result.names[line.lower()], trace(charts(result.page)["posteriors"], line), atol=1e-4)
-
-
-def test_noise_on_a_table(run_snippet):
-    result = run_snippet("noise", data="business", twist="by_class", tilt=2)
-    twisted, untwisted = re.findall(r"\d\.\d+", result.printed)
-    assert re.search(f"is {twisted}; α = 2 .* {untwisted}", result.text)
+@pytest.mark.parametrize(
+    "link",
+    [*({"data": curve, "noise": 30} for curve in CURVES), {"data": "d1", "noise": 0, "epochs": 60},
+     {"data": "business", "twist": "by_class"}],
+    ids=str,
+)  # fmt: skip
+def test_noise(run_snippet, charts, link):
+    result = run_snippet("noise", tilt=2.5, alpha=4, **link)
+    curve, best, yours = charts(result.page)["distance"]["data"]
+    distances = [result.names["distance"](alpha) for alpha in ALPHAS]
+    assert np.allclose(distances, trace({"data": [curve]}, "Untwisted"), atol=1e-4)
+    assert result.names["best"] == pytest.approx(best["x"][0])
+    assert f"{yours['y'][0]:.3f}" in result.printed
+    if link["data"] in CURVES:
+        for line in ("Twisted", "Untwisted", "Clean"):
+            assert np.allclose(result.names[line.lower()], trace(charts(result.page)["posteriors"], line), atol=1e-4)
 
 
 def test_explain(run_snippet):
@@ -213,8 +221,11 @@ def test_names_cannot_break_out_of_their_quotes(run_snippet, tmp_path, path):
     [("bands", {"bands": "cuts"}), ("noise", {"lab": "theory"}), ("noise", {"twist": "features"}),
      ("what_if", {"what_if": "sweep"})],
 )  # fmt: skip
-def test_a_view_beyond_the_public_names_offers_no_python(open_page, path, link):
+def test_a_view_beyond_the_public_names_says_that_it_has_no_python(open_page, path, link):
     def offered(**link):
-        return "Show the Python" in [panel.label for panel in open_page(path, **SMALL, data="d4", **link).expander]
+        page = open_page(path, **SMALL, data="d4", **link)
+        shown = "Show the Python" in [panel.label for panel in page.expander]
+        assert shown != any("no Python" in caption.value for caption in page.caption)
+        return shown
 
     assert offered() and not offered(**link)

@@ -8,11 +8,24 @@ from bqr_core.data.twists import STREAM, Twist
 from bqr_core.report.snippets.rows import MOST_LISTED
 from bqr_core.report.snippets.source import block, comment, enclosed, literal, one_row
 from bqr_core.stats.policy import Policy
+from bqr_core.stats.tilt import ALPHAS
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.explain import rows_explained
 from bqr_core.studies.noise.twisted import MOST_HELD_OUT
 from bqr_core.studies.noise.untwisting import MOST_ROWS
 from bqr_core.studies.training import Run
+
+_NORMAL = "np.vectorize(math.erfc)(gap / ({} * 2**0.5)) / 2"
+_BUMPS = "2 * ((1 - 3 * x + 18 * x**2) * np.exp(-4.5 * x**2) - 1.5)"
+# Each sample curve's shape, and the chance that its noise exceeds ``gap``.
+_CURVES = {
+    "d1": ("5 * np.sin(8 * x)", _NORMAL.format(1)),
+    "d2": ("8 * x**2", _NORMAL.format(0.5)),
+    "d3": ("(np.sqrt(16 * x**2 + 5) - 2.5)", "np.clip(0.5 - gap / 0.6, 0, 1)"),
+    "d4": ("2 * x * np.sin(0.5 / x)", _NORMAL.format(0.5)),
+    "d5": (_BUMPS, _NORMAL.format(0.25)),
+    "d6": (_BUMPS, "np.exp(-np.maximum(gap, 0) / 0.5)"),
+}
 
 
 def class_counts() -> str:
@@ -54,24 +67,33 @@ def untwisting(dataset: Dataset, alpha: float) -> str:
         f"The page trains on at most {MOST_ROWS:,} rows and scores at most {MOST_HELD_OUT:,}. "
         "If there are more here, its numbers differ from these."
     )
-    tilted = f"untwisted = twisted**{alpha:g} / (twisted**{alpha:g} + (1 - twisted) ** {alpha:g})"
-    if dataset.curve:
-        lines = (
-            "# Two lines of the chart. The page's distance also needs the true curve, which is not public.",
-            "x = np.linspace(-1, 1, 1201)[1::2]",
-            'twisted = model.predict_proba(pd.DataFrame({"x": x}))[:, 1]',
-            tilted,
-            'print(pd.DataFrame({"x": x, "twisted": twisted, "untwisted": untwisted}))',
-        )
-    else:
-        lines = (
-            "twisted = model.predict_proba(X_test)[:, 1]",
-            tilted,
-            'print(f"Held-out log-loss {metrics.log_loss(y_test, twisted):.3f}")',
-            'print(f"Untwisted {metrics.log_loss(y_test, untwisted):.3f}")',
-            "# scikit-learn clips probabilities, so it is kinder than the page to a certain, wrong answer.",
-        )
-    return block(comment(cut_down) if len(dataset) > MOST_ROWS else "", *lines)
+    measure = "KL from the truth" if dataset.curve else "Held-out log-loss"
+    return block(
+        comment(cut_down) if len(dataset) > MOST_ROWS else "",
+        _clean_chances(dataset),
+        "twisted = model.predict_proba(rows)[:, 1]",
+        "log_odds = np.log(twisted / (1 - twisted).clip(1e-16))",
+        f"untwisted = np.exp(-np.logaddexp(0, -{alpha:g} * log_odds))",
+        "entropy = -sum(p * np.log(p.clip(1e-12)) for p in (clean, 1 - clean))",
+        "\ndef distance(alpha):",
+        "    return np.mean(np.logaddexp(0, alpha * log_odds) - clean * alpha * log_odds - entropy)\n",
+        f'print(f"{measure} {{distance(1):.3f}}; with α = {alpha:g}, {{distance({alpha:g}):.3f}}")',
+        f"best = min(np.linspace({ALPHAS[0]:g}, {ALPHAS[-1]:g}, {len(ALPHAS)}), key=distance)",
+        'print(f"The best α is {best:g}")',
+    )
+
+
+def _clean_chances(dataset: Dataset) -> str:
+    """Defines ``rows``, and ``clean``, which is what the model should say of them."""
+    if not dataset.curve:
+        return "rows, clean = X_test, y_test.astype(float)"
+    shape, above = _CURVES[dataset.choice.sample or ""]
+    return block(
+        "# The true chance of yes is that of the noise carrying the hidden number over its threshold.",
+        "x = np.linspace(-1, 1, 1201)[1::2]",
+        f"gap = {literal(dataset.curve.threshold)} - {shape}",
+        f'rows, clean = pd.DataFrame({{"x": x}}), {above}',
+    )
 
 
 def importance(run: Run) -> str:

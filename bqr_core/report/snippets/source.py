@@ -13,6 +13,7 @@ import bqr_core
 WIDTH = 100
 
 _IMPORTS = {
+    "math": "import math",
     "np": "import numpy as np",
     "pd": "import pandas as pd",
     "datasets": "from sklearn import datasets",
