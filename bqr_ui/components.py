@@ -17,6 +17,11 @@ def mount(module: str, data: dict[str, Any], *, key: str | None, height: int | s
     component(key=key, data=data | {"plotly": PLOTLY_FILE}, height=height, **options)  # type: ignore[arg-type]
 
 
+def run_script(module: str, name: str, **data: Any) -> None:
+    """Run web/MODULE.js, which draws nothing. It runs again whenever ``data`` changes."""
+    mount(module, data, key=f"unseen-{module}-{name}")
+
+
 def chart(figure: go.Figure, name: str) -> None:
     """Draw a figure under a name that is unique in the page. Unlike ``st.plotly_chart``, it is updated in place."""
     mount("chart", {"name": name, "figure": figure.to_json(validate=False)}, key=f"chart-{name}")

@@ -59,6 +59,7 @@ class KeptUpload:
 def current_dataset() -> Dataset:
     """The dataset that every page works on. A link that cannot be followed gives a sample, with a notice."""
     dataset = _linked_dataset()
+    link.follow_table(dataset.fingerprint)
     working_on(dataset)
     return dataset
 

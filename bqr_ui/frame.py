@@ -11,7 +11,7 @@ from bqr_core.errors import InputError
 from bqr_ui import link, notices, snippets, waiting
 from bqr_ui.components import copy_link_button
 from bqr_ui.glossary import ASSETS, term
-from bqr_ui.navigation import Menu, find_page, show_menu
+from bqr_ui.navigation import Menu, arrive, find_page, show_menu
 from bqr_ui.runs import reserve_sidebar
 from bqr_ui.text import sentence
 
@@ -30,6 +30,7 @@ def run_page(menu: Menu) -> None:
     st.set_page_config(title, _ICON, layout="wide", initial_sidebar_state=230)
     st.logo(_LOGO, size="large", icon_image=_ICON)
     st.html(_STYLE)
+    arrive(page.url_path)
     link.catch_up()
     notices.start(page.url_path)
     link.drop_unknown()

@@ -21,8 +21,10 @@ PARAMETERS = frozenset({
     "race_accuracy", "race_epochs", "race_rows", "rate", "review_cost", "roc", "rows", "second_column", "seed", "shift",
     "shift_column", "shift_value", "split_by", "target", "threshold", "tilt", "training", "trust", "twist", "what_if",
 })  # fmt: skip
+OF_ONE_TABLE = ("race_accuracy",)  # these mean nothing on another
 
 _ECHO_SECONDS = 2.0
+_RESTORED = "_restored"  # web/history.js adds it to an address that Back or Forward has brought up
 _TRACKING = re.compile(r"utm_.*|.*clid")  # what mail and social sites add to any link
 
 
@@ -54,12 +56,31 @@ def write(**changes: object) -> None:
 
 def catch_up() -> None:
     """A click that comes hard on a change still carries the old address. Do not let it undo the change."""
+    if st.query_params.pop(_RESTORED, None):
+        st.session_state["link.recent"], st.session_state["link.table"] = {}, None
     recent, st.session_state["link.recent"] = st.session_state.get("link.recent", {}), {}
     for name, (old, new, when) in recent.items():
         if time.monotonic() - when < _ECHO_SECONDS:
             if get(name) == old:
                 st.query_params.from_dict(current(**{name: new}))
             st.session_state["link.recent"][name] = (old, new, when)
+
+
+def forget_changes(names: Collection[str]) -> None:
+    """From here on, these settings are whatever the address says."""
+    for name in names:
+        st.session_state.get("link.recent", {}).pop(name, None)
+
+
+def follow_table(fingerprint: str) -> None:
+    """When the table changes, put the last one's own settings aside, and bring back any that this one had."""
+    last, st.session_state["link.table"] = st.session_state.get("link.table"), fingerprint
+    aside, unset = st.session_state.setdefault("link.by_table", {}), dict.fromkeys(OF_ONE_TABLE)
+    now, own = {name: get(name) for name in OF_ONE_TABLE}, aside.get(fingerprint, unset)
+    if last not in (None, fingerprint) and aside.get(last) == now != own:
+        write(**own)
+        st.rerun()  # the menu's links are already drawn
+    aside[fingerprint] = now
 
 
 def drop_unknown() -> None:

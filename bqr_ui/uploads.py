@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bqr_core.errors import InputError
+from bqr_ui.components import run_script
 from bqr_ui.data import Upload
 from bqr_ui.text import sentence
 
@@ -14,19 +14,21 @@ from bqr_ui.text import sentence
 def file_box(label: str, name: str, take: Callable[[Upload], object], **options: Any) -> None:
     """``take`` gets each file once. If it raises an InputError, that is shown under the box until the next file."""
     turn, problem = st.session_state.get(f"{name}.state", (0, None))
-    key = f"{name}.{turn}"
+    key = f"{name.replace('.', '-')}-{turn}"
 
     def hand_over() -> None:
-        if (file := st.session_state.get(key)) is None:
+        if (file := st.session_state.get(key)) is None:  # emptied, below
+            st.session_state[f"{name}.state"] = (turn + 1, problem)
             return
-        st.session_state[f"{name}.state"] = (turn + 1, None)
+        st.session_state[f"{name}.state"] = (turn, None)
         try:
             take(Upload.of(file.name, file.getvalue()))
         except InputError as error:
-            st.session_state[f"{name}.state"] = (turn + 1, f"{file.name}: {error}")
-        if context := get_script_run_ctx():  # Streamlit would hold its own copy until the tab closes
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            st.session_state[f"{name}.state"] = (turn, f"{file.name}: {error}")
 
-    st.file_uploader(label, key=key, on_change=hand_over, **options)
+    with st.container(gap=None):
+        if file := st.file_uploader(label, key=key, on_change=hand_over, **options):
+            # Streamlit would hold its own copy until the tab closes.
+            run_script("empty_box", key, box=key, file=file.file_id)
     if problem:
         st.error(sentence(problem), icon=":material/error:")

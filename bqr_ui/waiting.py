@@ -17,8 +17,9 @@ from bqr_core.jobs.calls import KeyedCall
 from bqr_core.jobs.job import Job
 from bqr_core.jobs.scheduler import QueueFullError
 from bqr_core.work import Work
+from bqr_ui.components import run_script
 from bqr_ui.hosting.room import ROOM
-from bqr_ui.hosting.visitors import tab_id, visitor
+from bqr_ui.hosting.visitors import new_id, tab_id, visitor
 from bqr_ui.notices import notify
 from bqr_ui.text import sentence
 
@@ -43,6 +44,7 @@ class _ProgressBar:
 
     job: Job[Any]
     label: str
+    row: DeltaGenerator
     bar: DeltaGenerator
     news: int
     on_news: Callable[[Any], object] | None = None
@@ -72,6 +74,7 @@ def await_result(label: str, study: Callable[..., Any], /, *args: Any, **kwargs:
     job = _submit(KeyedCall(study, *args, **kwargs), label, area)
     if not job.wait(_GLANCE_SECONDS):
         watch = _watch(job, label, area)
+        _hide_leftovers(watch.row, drawn=False)
         while not job.wait(TICK_SECONDS):
             visitor()  # counts as being here, and is where Streamlit can interrupt the wait
             watch.draw()
@@ -124,6 +127,8 @@ def working_on(dataset: Dataset) -> None:
 def keep_following() -> None:
     """Once the page is drawn, move its bars until it has to be drawn again."""
     watches: list[_ProgressBar] = st.session_state["waiting.followed"]
+    if watches:
+        _hide_leftovers(watches[0].row, drawn=True)
     # React shows a newly loaded kind of widget only when idle, which a slow browser never is while bars move.
     # Drawing the page again shows it at once, so that is done now and then, ever more rarely.
     patience = st.session_state.pop("waiting.patience", _FIRST_REDRAW_SECONDS)
@@ -146,8 +151,8 @@ def keep_following() -> None:
 
 
 def _submit(call: KeyedCall, label: str, area: DeltaGenerator) -> Job[Any]:
-    if call.key in _halted():
-        return _halted()[call.key]
+    if halted := _stopped().get(call.key) or _halted().get(call.key):
+        return halted
     large = st.session_state.get("waiting.large", False)
     while True:
         try:
@@ -163,10 +168,16 @@ def _submit(call: KeyedCall, label: str, area: DeltaGenerator) -> Job[Any]:
 
 def _watch(job: Job[Any], label: str, area: DeltaGenerator) -> _ProgressBar:
     row = area.container(horizontal=True, vertical_alignment="bottom")
-    watch = _ProgressBar(job, label, row.empty(), job.news)
+    watch = _ProgressBar(job, label, row, row.empty(), job.news)
     watch.draw()
     row.button("Stop", key=f"stop {id(job)} {label}", icon=":material/stop:", on_click=_stop, args=(job,))
     return watch
+
+
+def _hide_leftovers(row: DeltaGenerator, drawn: bool) -> None:
+    """What the last run drew and this one has not. Unless the page is ``drawn`` in full, some of it will be back."""
+    with row:
+        run_script("leftovers", new_id(), drawn=drawn)
 
 
 def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
@@ -189,16 +200,30 @@ def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
 
 def _stop(job: Job[Any]) -> None:
     if not job.ended:
-        _remember_unless_finished(job.frozen())
+        _keep_stopped(_stopped() | {job.key: job.frozen()})
         ROOM.scheduler.release(visitor(), job.key)
 
 
 def _restart(job: Job[Any]) -> None:
     _halted().pop(job.key, None)
+    _keep_stopped({key: one for key, one in _stopped().items() if key != job.key})
+
+
+def _stopped() -> dict[Hashable, Job[Any]]:
+    """The jobs that this visitor has stopped. They stay so through a reload, and in every tab."""
+    return visitor().get("waiting.stopped", {})
+
+
+def _keep_stopped(jobs: dict[Hashable, Job[Any]]) -> None:
+    try:
+        visitor().keep("waiting.stopped", dict(list(jobs.items())[-_MOST_HALTED:]))
+    except InputError:  # with no room for them there, they still stay stopped in this tab
+        visitor().drop("waiting.stopped")
+        _halted().update(jobs)
 
 
 def _remember_unless_finished(job: Job[Any]) -> None:
-    if job.ended and not job.finished:
+    if job.ended and not job.finished and job.key not in _stopped():
         halted = _halted()
         halted[job.key] = job
         if len(halted) > _MOST_HALTED:
@@ -206,5 +231,5 @@ def _remember_unless_finished(job: Job[Any]) -> None:
 
 
 def _halted() -> dict[Hashable, Job[Any]]:
-    """This tab's stopped and failed jobs, which a rerun of the page must not start again."""
+    """This tab's jobs that failed or were let go. A reload starts them again, but a rerun of the page must not."""
     return st.session_state.setdefault("waiting.halted", {})

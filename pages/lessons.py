@@ -72,7 +72,7 @@ else:
                 following = {"lesson": slugs[slugs.index(slug) + 1]}
                 st.button("Next lesson", type="primary", on_click=ui.link.write, kwargs=following)
             else:
-                fresh = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "rows", "data_seed", "max_error"))
+                fresh = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "rows", "data_seed"))
                 ui.page_link("decide", "**Set a policy of your own**", data="business", **fresh)
             st.button("Predict again", on_click=start_again)
 

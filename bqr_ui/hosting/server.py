@@ -27,6 +27,7 @@ from bqr_ui.runs import prepare_home
 # With this, the browser itself refuses anything from another host, whatever a table's text may smuggle into a page.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:"
 _SCRIPTS = {file.name: file for file in (files("bqr_ui") / "web").iterdir() if file.name.endswith(".js")}
+_SHORTCUTS = {b"accept-encoding", b"if-modified-since", b"if-none-match"}
 _SWEEP_SECONDS = 10
 
 
@@ -51,10 +52,37 @@ class VisitorMiddleware:
             await self.app(scope, receive, send_with_headers)
 
 
+class HistoryMiddleware:
+    """Puts web/history.js in the head of Streamlit's page, since a component would load too late."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or "text/html" not in HTTPConnection(scope).headers.get("accept", ""):
+            return await self.app(scope, receive, send)
+        is_page = False
+
+        async def send_with_script(message: Message) -> None:
+            nonlocal is_page
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                is_page = "text/html" in headers.get("content-type", "") and "content-disposition" not in headers
+                if is_page:
+                    del headers["content-length"]
+            elif is_page:
+                script = f'<head><script src="{_base()}/web/history.js"></script>'.encode()
+                message["body"] = message.get("body", b"").replace(b"<head>", script, 1)
+            await send(message)
+
+        # The page is small. Have it sent whole and unzipped, so that it can be added to.
+        asked = [pair for pair in scope["headers"] if pair[0] not in _SHORTCUTS]
+        return await self.app({**scope, "headers": asked}, receive, send_with_script)
+
+
 def _add_headers(headers: MutableHeaders, scope: Scope, known: str | None) -> None:
     asked = HTTPConnection(scope).headers
-    # A page that the browser has cached comes back as a 304, with no type of its own.
-    if "text/html" not in headers.get("content-type", asked.get("accept", "")):
+    if "text/html" not in headers.get("content-type", ""):
         return
     headers["Content-Security-Policy"] = _POLICY
     headers["Link"] = f"<{_base()}/web/{PLOTLY_FILE}>; rel=preload; as=script"
@@ -104,7 +132,7 @@ def routes() -> list[BaseRoute]:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(VisitorMiddleware)]
+    return [Middleware(VisitorMiddleware), Middleware(HistoryMiddleware)]
 
 
 @asynccontextmanager

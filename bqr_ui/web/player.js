@@ -28,9 +28,9 @@ class Player {
     this.slider.oninput = () => this.go(this.slider.valueAsNumber, false);
     this.status = add("output", { ariaLive: "off" });
 
-    const charts = child(root, "bqr-player-charts");
+    this.charts = child(root, "bqr-player-charts");
     [this.bands, this.loss] = ["learning", "loss"].map((name) => {
-      const element = child(child(charts, `bqr-${name}`), "bqr-chart");
+      const element = child(child(this.charts, `bqr-${name}`), "bqr-chart");
       element.dataset.chart = name;
       return element;
     });
@@ -80,7 +80,9 @@ class Player {
     this.slider.max = Math.max(0, this.frames.length - 1);
     this.slider.value = this.position;
     const fate = this.position === this.kept ? " · kept" : this.position > this.kept ? " · no better" : "";
-    this.slider.ariaValueText = this.status.textContent = frame ? frame.label + fate : "No snapshot yet";
+    const none = this.complete ? "No snapshot" : "No snapshot yet";
+    this.slider.ariaValueText = this.status.textContent = frame ? frame.label + fate : none;
+    this.charts.style.visibility = frame ? "" : "hidden"; // or the last run would stand in for this one
     if (frame && this.figures.length) this.paint(frame);
     if (this.playing && !this.atEnd()) this.timer = setTimeout(() => this.advance(), FRAME_MS);
   }

@@ -106,3 +106,17 @@ def test_a_tab_is_told_when_another_replaces_the_upload(app):
     upload(second.open("data"), "second.csv", customers()[:500])
     assert "Another tab" not in second.text
     assert "Another tab has changed your data" in app.go("Train").text
+
+
+def test_streamlit_keeps_no_copy_of_a_file_that_was_taken_or_refused(app):
+    def held():
+        metrics = app.page.request.get(f"{app.url}_stcore/metrics").text()
+        return sum(int(line.split()[-1]) for line in metrics.splitlines() if '"UploadedFileManager"' in line)
+
+    before, sent = held(), []
+    app.page.on("requestfinished", lambda request: request.method == "PUT" and sent.append(request))
+    for name, content in (("first.csv", customers()), ("bad.csv", b"\0" * 50_000), ("second.csv", customers()[:500])):
+        upload(app.open("data") if name == "first.csv" else app, name, content)
+        assert held() <= before
+    assert len(sent) == 3
+    assert "second.csv" in in_use(app)

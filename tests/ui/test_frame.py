@@ -1,6 +1,7 @@
 """The frame around small stand-in pages: errors, waiting and the link."""
 
 import ast
+import re
 import threading
 from dataclasses import dataclass, field
 
@@ -164,9 +165,9 @@ def test_a_click_that_still_carries_the_old_address_does_not_undo_a_change(run_f
     page.number_input(key="seed").set_value(4).run()
     page.query_params.clear()
     assert page.run().text[0].value == "4"
-    monkeypatch.setattr(ui.link, "_ECHO_SECONDS", 0)  # later, the same address is the Back button
-    page.query_params.clear()
+    page.query_params = {"_restored": "1"}  # the same address, brought up by Back
     assert page.run().text[0].value == "0"
+    assert not page.query_params and not page.warning
 
 
 def test_the_menu_lists_exactly_the_pages():
@@ -180,3 +181,10 @@ def test_pages_and_panels_reach_the_helpers_in_one_way():
         modules = [node.module for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
         assert all(name.startswith("bqr_ui.panels") for name in modules if name.startswith("bqr_ui")), path
         assert "#####" not in source, f"{path} should call ui.verdict"
+
+
+def test_nothing_imports_streamlits_insides():
+    """The one import is the type of a container, which Streamlit's public functions return."""
+    for path in [*app_folder().glob("pages/*.py"), *app_folder().glob("bqr_ui/**/*.py")]:
+        modules = re.findall(r"(?:from|import) (streamlit\.[\w.]+)", path.read_text(encoding="utf-8"))
+        assert set(modules) <= {"streamlit.delta_generator", "streamlit.typing"}, path
