@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from bqr_ui.panels.lessons.text import read_lessons
+
 
 def test_a_learner_predicts_tries_and_is_answered(app):
     def click(name):
@@ -9,15 +11,16 @@ def test_a_learner_predicts_tries_and_is_answered(app):
         return app.settle()
 
     app.open("lessons?lesson=confidence")
-    app.page.get_by_text("A quarter to a half").click()
+    app.page.get_by_text(read_lessons()["confidence"].options["some"]).click()
     app.settle()
     assert click("Lock in my prediction").charts == ["retention", "error"]
     assert "Your prediction held" in click("Show the answer").text
-    assert "answers all 1,250 held-out rows" in app.text
+    before = app.text
 
     app.page.get_by_role("slider").press("PageUp")
-    expect(app.page.get_by_text("Answering all, it gets")).to_be_visible(timeout=120_000)
-    assert float(app.settle().link["delta"]) > 0
+    app.page.wait_for_url("**delta=**")
+    assert app.settle().chart("retention")["layout"]["shapes"][0]["x0"] == float(app.link["delta"]) > 0
+    assert app.text != before
 
     assert click("Next lesson").link["lesson"] == "noise"
     assert app.charts == ["classes"]

@@ -1,12 +1,32 @@
-import re
+"""Teachers reword the lessons, so these tests look at what was computed, and bring their own text to spoil."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from bqr_core.stats.links import sigmoid
+from bqr_core.studies import lessons
 from bqr_core.studies.lessons import SHAPES
+from bqr_ui.navigation import SHARED_WITH_LESSONS
 from bqr_ui.panels.lessons import text as lesson_text
+from bqr_ui.panels.lessons.experiments import EXPERIMENTS
 
-ORIGINAL = lesson_text.FILE.read_text(encoding="utf-8")
+LESSON = """[labels]
+name = "Labels"
+title = "A title"
+introduction = "An introduction"
+question = "A question"
+task = "A task"
+answer = "It misses by {miss}"
+why = "A reason"
+"""
+OPTIONS = """[labels.options]
+answers = "Answers"
+number = "Number"
+both = "Both"
+neither = "Neither"
+"""
 # What theory, or the rule that generated the sample, says of each experiment as it first appears.
 EXPECTED = {
     "labels": "number",
@@ -35,8 +55,25 @@ def text(page):
     return "\n".join(element.value for element in page.main.markdown)
 
 
-def numbers(page, pattern):
-    return [float(found.replace(",", "")) for found in re.search(pattern, text(page).replace("**", "")).groups()]
+@pytest.fixture
+def watch(monkeypatch):
+    """Keeps the results that a lesson was last judged on, and its finding."""
+
+    def watch(name):
+        seen, judge = SimpleNamespace(), getattr(lessons, name)
+
+        def watched(asked, *others, **results):
+            vars(seen).update(results, asked=asked, finding=judge(asked, *others, **results))
+            return seen.finding
+
+        monkeypatch.setattr(lessons, name, watched)
+        return seen
+
+    return watch
+
+
+def answers_with(page, lesson, finding):
+    return lesson_text.read_lessons()[lesson].answer_from(finding).strip() in text(page)
 
 
 def held(page):
@@ -49,8 +86,8 @@ def edit(tmp_path, monkeypatch):
     monkeypatch.setattr(lesson_text, "FILE", tmp_path / "lessons.toml")
 
     def edit(old, new, encoding="utf-8"):
-        assert old in ORIGINAL
-        lesson_text.FILE.write_text(ORIGINAL.replace(old, new, 1), encoding=encoding)
+        assert old in LESSON + OPTIONS
+        lesson_text.FILE.write_text((LESSON + OPTIONS).replace(old, new, 1), encoding=encoding)
 
     return edit
 
@@ -74,82 +111,101 @@ def test_a_prediction_comes_first_and_is_judged(open_page, charts, lesson):
     assert lesson_text.read_lessons()[lesson].options[EXPECTED[lesson]] in page.info[0].value
 
 
-def test_the_miss_in_the_answer_follows_the_grades(open_page):
-    pattern = r"by (\d\.\d+) on average; from 16 grades, by (\d\.\d+)\. In your chart it misses by (\d\.\d+)"
+def test_the_miss_in_the_answer_follows_the_grades(open_page, watch):
+    seen = watch("what_grades_add")
     page = take(open_page, "labels", "number")
-    plain, graded, yours = numbers(page, pattern)
-    assert yours == plain > 2 * graded
+    plain, graded = (np.abs(one.quantiles - one.true_quantiles)[:, 4].mean() for one in (seen.plain, seen.finest))
+    assert plain > 2 * graded
+    assert seen.finding.facts["your_miss"] == seen.finding.facts["miss"] == f"{plain:.2f}"
     page.segmented_control(key="grades").set_value("16").run()
-    assert numbers(page, pattern) == [plain, graded, graded]
+    assert seen.finding.facts["your_miss"] == seen.finding.facts["graded_miss"] == f"{graded:.2f}"
+    assert answers_with(page, "labels", seen.finding)
 
 
-def test_the_penalty_puts_heads_in_order(open_page):
-    pattern = r"With your settings, they are out of order on ([\d,]+) of"
+def test_the_penalty_puts_heads_in_order(open_page, watch):
+    seen = watch("where_heads_cross")
     page = take(open_page, "quantiles", "sure")
-    (free,) = numbers(page, pattern)
-    assert free == sum(numbers(page, r"order on ([\d,]+) of .* and on ([\d,]+) of"))
+    free = seen.asked.where_sure.count + seen.asked.where_unsure.count
+    assert seen.shown.everywhere.count == free
     page.segmented_control(key="penalty").set_value("1").run()
-    assert numbers(page, pattern)[0] < free / 5
+    assert seen.shown.everywhere.count < free / 5
+    assert answers_with(page, "quantiles", seen.finding)
 
 
-def test_the_cut_that_is_said_to_halve_the_error_does(open_page):
-    overall, cut = numbers(take(open_page, "confidence", "most"), r"error is ([\d.]+)%, .* δ = ([\d.]+),")
-    errors = [
-        numbers(take(open_page, "confidence", "most", delta=round(delta, 3)), r"of them wrong \(([\d.]+)%")[0]
-        for delta in (cut - 0.005, cut)
-    ]
-    assert errors[0] + 0.1 > overall / 2 > errors[1] - 0.1
+def test_the_cut_that_is_said_to_halve_the_error_does(open_page, watch):
+    seen = watch("price_of_halving")
+    page = take(open_page, "confidence", "most")
+    curve, half = seen.asked.curve, seen.asked.everything.wrong.value / 2
+    first = np.argmax(curve.error <= half)
+    assert f"δ = {curve.cutoffs[first]:g}," in seen.finding.facts["halving"]
+    assert answers_with(page, "confidence", seen.finding)
+    for cut, halved in ((curve.cutoffs[first - 1], False), (curve.cutoffs[first], True)):
+        take(open_page, "confidence", "most", delta=cut)
+        assert (seen.asked.chosen.wrong.value <= half) == halved
 
 
-def test_flips_shrink_confidence_as_theory_says_and_the_slider_leaves_the_verdict_alone(open_page):
+def test_flips_shrink_confidence_as_theory_says_and_the_slider_leaves_the_verdict_alone(open_page, watch):
+    seen = watch("what_flips_do")
     page = take(open_page, "noise", "timid", tilt=3)
-    clean, twisted, untwisted = numbers(page, r"is (\d+)% on average.* gives (\d+)%.* gives (\d+)%")
-    assert np.isclose(twisted - 50, (clean - 50) * (1 - 2 * 0.25), atol=3)
+    asked, facts = seen.asked, seen.finding.facts
+    untwisted = sigmoid(asked.best_alpha * asked.posteriors.log_odds)
+    clean, twisted, untwisted = (np.abs(p - 0.5).mean() for p in (asked.clean, asked.twisted, untwisted))
+    assert twisted == pytest.approx(clean * (1 - 2 * 0.25), abs=0.03)
     assert abs(untwisted - clean) < abs(twisted - clean)
+    assert (facts["clean"], facts["twisted"]) == (f"{0.5 + clean:.0%}", f"{0.5 + twisted:.0%}")
     page.slider(key="noise").set_value(0).run()
-    assert held(page)
-    assert numbers(page, r"is (\d+)% on average.* gives (\d+)%.* gives (\d+)%") == [clean, twisted, untwisted]
-    assert "Your chart: With 25%" not in text(page)
+    assert held(page) and answers_with(page, "noise", seen.finding)
+    assert seen.shown.posteriors.twist.harmless
+    assert seen.finding.facts == facts | {"yours": seen.shown.verdict}
 
 
-def test_the_explained_subscriber_follows_the_slider(open_page):
+def test_the_explained_subscriber_follows_the_slider(open_page, watch):
+    seen = watch("strongest_suspect")
     page = take(open_page, "explain", "age")
-    assert "is over 99%" in text(page) or numbers(page, r"chance of .* is (\d+)%")[0] > 90
+    assert seen.shown.score > 2
     page.slider(key="explained").set_value(200).run()
-    assert "is under 1%" in text(page)
+    assert seen.shown.score < -2
+    assert answers_with(page, "explain", seen.finding)
 
 
-def test_tightening_the_cap_as_the_task_says_leaves_the_verdict_alone(open_page):
+def test_tightening_the_cap_as_the_task_says_leaves_the_verdict_alone(open_page, watch):
+    seen = watch("error_against_cap")
     page = take(open_page, "policy", "under")
-    wrong, decided = numbers(page, r"([\d,]+) of ([\d,]+) automatic answers")
-    assert 0 < wrong / decided < 0.095
+    error, words = seen.asked.outcomes.error, seen.shown
+    assert 0 < error.value < 0.095
     page.slider(key="max_error").set_value(0.005).run()
-    assert held(page)
-    assert any(caption.value.startswith("Cannot certify at most 0.5%") for caption in page.caption)
-    assert numbers(page, r"cap of 10%, ([\d,]+) of ([\d,]+)") == [wrong, decided]
+    assert held(page) and answers_with(page, "policy", seen.finding)
+    assert (seen.your_cap, seen.asked.outcomes.error) == (0.005, error)
+    assert seen.shown.verdict != words.verdict
     assert "max_error" not in click(page, "Predict again").query_params
 
 
+def test_every_control_that_a_page_also_has_is_kept_apart():
+    lessons_alone = {"grades", "training", "penalty"}
+    assert {name for one in EXPERIMENTS.values() for name in one.controls} - lessons_alone == set(SHARED_WITH_LESSONS)
+
+
 def test_next_lesson_changes_the_link(open_page):
-    page = click(take(open_page, "confidence", "few"), "Next lesson")
-    assert page.query_params["lesson"] in ("noise", ["noise"])
-    assert page.radio(key="guess.noise").value is None
+    first, second, *_ = lesson_text.read_lessons()
+    page = click(take(open_page, first, EXPECTED[first]), "Next lesson")
+    assert page.query_params["lesson"] in (second, [second])
+    assert page.radio(key=f"guess.{second}").value is None
 
 
 def test_a_teachers_words_show_at_once(open_page, edit):
-    edit("What do yes and no hide?", "Was verbergen Ja und Nein?", encoding="utf-8-sig")
+    edit("A title", "Was verbergen Ja und Nein?", encoding="utf-8-sig")
     assert open_page("lessons").title[0].value == "Was verbergen Ja und Nein?"
 
 
 def test_a_teacher_may_delete_lessons(open_page, edit):
-    edit(ORIGINAL[: ORIGINAL.index("[policy]")], "")
-    assert open_page("lessons").title[0].value == "What can be promised?"
+    edit("Labels", "The only one")
+    assert open_page("lessons").segmented_control(key="lesson").options == ["1 · The only one"]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('name = "Labels"', 'name = "Labels', "line 9"),
+        ('name = "Labels"', 'name = "Labels', "line 2"),
         ('name = "Labels"', 'nmae = "Labels"', 'unknown key, "nmae"'),
         ('name = "Labels"', "", 'lacks the key "name"'),
         ('name = "Labels"', "name = 3", "is not text"),
@@ -158,12 +214,12 @@ def test_a_teacher_may_delete_lessons(open_page, edit):
         ('both = "Both"', 'both = "Neither"', "read the same"),
         ("{miss}", "{mis}", 'unknown fact, "mis"'),
         ("{miss}", "{miss", "brace with no partner"),
-        ("Where nearly every", "{miss} Where", "which only"),
-        ("Where nearly every", r"$\tau$", "double each backslash"),
+        ("A reason", "{miss}", "which only"),
+        ("A reason", r"$\tau$", "double each backslash"),
         ('name = "Labels"', "name = “Labels”", "curly"),
-        (ORIGINAL[ORIGINAL.index("[labels]") : ORIGINAL.index("[labels.options]")], "", "only the options"),
-        (ORIGINAL, "labels = 1", "lacks the key"),
-        (ORIGINAL, "", "holds no lesson"),
+        (LESSON, "", "only the options"),
+        (LESSON + OPTIONS, "labels = 1", "lacks the key"),
+        (LESSON + OPTIONS, "", "holds no lesson"),
     ],
     ids=lambda value: value[:20],
 )

@@ -3,8 +3,10 @@ import json
 import numpy as np
 import pytest
 
+import bqr_ui as ui
 from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
+from bqr_core.studies.train.evaluation import evaluate
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 
@@ -29,11 +31,12 @@ def test_the_page_reports_the_run_that_the_link_describes(open_page):
     recipe = Recipe((0.25, 0.5, 0.75), (32,), 2, 3, 0.03, 2.0, 2.0, seed=7)
     run = drain(train(load_sample("d2", 400), recipe))
     right = np.mean(run.held_out.scores.positive == run.held_out.labels)
-    assert f"Right on {right:.1%} of 100 held-out rows" in words(page)
+    assert page.metric[0].value == f"{right:.1%}"
+    assert ui.sentence(evaluate(run).verdict) in words(page)
     losses = np.array([frame["losses"][1] for frame in played(page)["frames"]], dtype=float)
     np.testing.assert_allclose(losses, [frame.validation_loss for frame in run.moments], atol=1e-5, rtol=0)
     assert run.device.description in words(page)
-    assert not page.warning or "link" not in page.warning[0].value
+    assert [warning.value for warning in page.warning] == list(map(ui.sentence, evaluate(run).warnings))
 
 
 def test_the_loss_curve_never_repeats_an_earlier_measurement(open_page):
@@ -69,8 +72,10 @@ def test_back_to_the_defaults_clears_the_settings_but_not_the_data(open_page):
 )
 def test_nonsense_in_a_link_gives_the_default_run_and_a_notice(open_page, nonsense):
     page = open_page("train", **SMALL, **nonsense)
-    assert all(f"{name}=" in page.warning[0].value for name in nonsense)
-    assert played(page)["frames"] == played(open_page("train", **SMALL))["frames"]
+    usual = open_page("train", **SMALL)
+    (notice,) = {one.value for one in page.warning} - {one.value for one in usual.warning}
+    assert all(f"{name}=" in notice for name in nonsense)
+    assert played(page)["frames"] == played(usual)["frames"]
     assert set(page.query_params) == set(SMALL)
 
 
