@@ -1,6 +1,7 @@
-"""Scoring a file: time beside plain CSV reading and writing, peak memory, and how close the reasons are to full SHAP.
+"""Scoring a file: time beside plain CSV reading and writing, peak memory, and the reasons: how close they are to full
+SHAP, and how their cost grows with the columns.
 
-python -m benchmarks.scoring --data DIR [--rows 100000 1000000]
+python -m benchmarks.scoring --data DIR [--rows 100000 1000000] [--columns 125 500 2000]
 """
 
 import argparse
@@ -17,6 +18,7 @@ from benchmarks.threads import use_one_thread
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.attribution import attribute
+from bqr_core.models.classifier import BQRClassifier, model_of
 from bqr_core.models.model import Model
 from bqr_core.records import Recipe
 from bqr_core.scoring.answers import answer_rows
@@ -29,7 +31,7 @@ TABLES = {
     "bank-additional.csv": Choice(target="y", positives=("yes",), drop=("duration",)),
     "telco_churn.csv": Choice(target="Churn", positives=("Yes",)),
 }
-EXPLAINED_ROWS = 300
+EXPLAINED_ROWS, WIDE_ROWS = 300, 200
 
 
 def agreement(run: Run) -> list[str]:
@@ -53,10 +55,26 @@ def timing(model: Model, content: bytes, rows: int) -> list[str]:
     return [f"{ours:.1f}", f"{ours / (time.process_time() - start):.1f}", f"{peak:.2f}"]
 
 
+def wide_timing(columns: int) -> list[str]:
+    """How well the model is trained changes no cost, so it gets one epoch."""
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(WIDE_ROWS, columns)).round(3)).add_prefix("x")
+    model = model_of(BQRClassifier(max_epochs=1, device="cpu", random_state=0).fit(rows, rows["x0"] > 0))
+    content, seconds = rows.to_csv(index=False).encode(), []
+    for with_reasons in (False, True):
+        start = time.process_time()
+        drain(score_file(model, content, ReadOptions(), len, with_reasons=with_reasons))
+        seconds.append(time.process_time() - start)
+    start = time.process_time()
+    model.scorer.effects(rows)
+    reasons = time.process_time() - start
+    return [*(f"{each:.2f}" for each in seconds), f"{1000 * reasons / columns:.2f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--columns", type=int, nargs="+", default=[125, 500, 2000])
     args = parser.parse_args()
     use_one_thread()
 
@@ -68,6 +86,9 @@ def main() -> None:
     print_heading(f"Rows of {name}", "CPU seconds", "over pandas reading and writing it", "peak GB so far")
     for rows in args.rows:
         print_row(f"{rows:,}", *timing(run.model, content, rows))
+    print_heading(f"Columns of {WIDE_ROWS} rows", "CPU seconds without reasons", "with them", "reasons' ms a column")
+    for columns in args.columns:
+        print_row(f"{columns:,}", *wide_timing(columns))
 
 
 if __name__ == "__main__":

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bqr_core.data.columns.spellings import as_text
 from bqr_core.words import quoted
 
 Texts = NDArray[np.object_]
@@ -29,15 +31,15 @@ def short(text: str) -> str:
 
 def shortened(table: pd.DataFrame) -> pd.DataFrame:
     """A copy to show, in which no cell is huge."""
-    table = table.copy()
+    table = table.copy(deep=False)
     for place, (_, values) in enumerate(table.items()):
-        if values.dtype.kind == "O" and (values.astype("str").str.len() > LONGEST_SHOWN).any():
+        if values.dtype.kind == "O" and pc.any(pc.greater(pc.utf8_length(as_text(values)), LONGEST_SHOWN)).as_py():
             table.isetitem(place, values.astype("str").map(short, na_action="ignore"))
     return table
 
 
 def cell_text(cell: object) -> str:
-    """The same within a sentence, where words go in quotes."""
+    """The same as ``value_text`` within a sentence, where words go in quotes."""
     return quoted(cell) if isinstance(cell, str) and cell else value_text(cell, 7)
 
 

@@ -23,7 +23,8 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def csv_header(names: Iterable[object]) -> bytes:
-    return csv_rows(pd.DataFrame([[str(name) for name in names]]))
+    line = ",".join(_fields(pd.Series([str(name) for name in names], dtype="str")).to_pylist()) or '""'
+    return f"{line}\n".encode()
 
 
 def csv_rows(frame: pd.DataFrame) -> bytes:

@@ -31,18 +31,26 @@ class Game:
         device: torch.device = CPU,
     ) -> None:  # fmt: skip
         (first, bias), *self._rest = to_layers(weights, device, torch.float32)
-        self._inputs_of = [torch.as_tensor(np.flatnonzero(owners == j), device=device) for j in range(n_columns)]
-        self._first = [first.flatten(0, 1)[:, inputs].T.contiguous() for inputs in self._inputs_of]
+        # Columns with equally many inputs are multiplied together, so a wide table takes few calls.
+        sizes, by_column = np.bincount(owners, minlength=n_columns), np.argsort(owners, kind="stable")
+        self._groups = []
+        for size in np.unique(sizes):
+            columns = np.flatnonzero(sizes == size)
+            inputs = torch.as_tensor(
+                by_column[(sizes.cumsum() - sizes)[columns, None] + np.arange(size)], device=device
+            )
+            self._groups.append((torch.as_tensor(columns, device=device), inputs, first.flatten(0, 1).T[inputs]))
         self._bias, self._n_models = bias.flatten(), len(first)
         self._readout, self._device, self.n_columns = readout, device, n_columns
         self.at_once = MIXES_AT_ONCE[device.type]
 
     def parts(self, encoded: Encoded) -> Tensor:
         """Each column's share of the first pre-activation: (columns, rows, models × units)."""
-        dense = Inputs(encoded, self._device)[:]
-        return torch.stack(
-            [dense[:, inputs] @ first for inputs, first in zip(self._inputs_of, self._first, strict=True)]
-        )
+        dense = Inputs(encoded, self._device)[:].T
+        parts = dense.new_empty(self.n_columns, len(encoded), len(self._bias))
+        for columns, inputs, first in self._groups:
+            parts.index_copy_(0, columns, dense[inputs].transpose(1, 2) @ first)
+        return parts
 
     def base(self, background: Tensor) -> float:
         return float(self._readout(self._heads(background.sum(0) + self._bias)).mean())
@@ -72,21 +80,24 @@ class Game:
         order = torch.as_tensor(orders, device=self._device)
         origin = torch.arange(len(order), device=self._device) % background.shape[1]
         start, end = (background.sum(0) + self._bias)[origin, None], rows.sum(0) + self._bias
-        there, back = (point.expand(len(order), *end.shape).clone() for point in (start, end))
-        heads = [self._heads(there.clone()), self._heads(back.clone())]
-        change, scratch = torch.empty_like(there), torch.empty_like(there)
-        for column in order.T[:-1]:
-            torch.index_select(rows, 0, column, out=change).sub_(background[column, origin, None])
-            heads += [self._heads(there.add_(change), scratch), self._heads(back.sub_(change), scratch)]
+        moved = rows.new_zeros(1, len(order), *end.shape)
+        there, back = [self._heads(start + moved)], [self._heads(end - moved)]
+        # A wide table comes a few rows at a time, so several columns are walked in one call.
+        for columns in order.T[:-1].split(max(1, self.at_once // (len(order) * len(end)))):
+            steps = rows[columns].sub_(background[columns, origin, None])
+            steps[:1].add_(moved[-1:])
+            moved = steps.cumsum_(0) if len(steps) > 1 else steps
+            there.append(self._heads(start + moved))
+            back.append(self._heads(end - moved))
             yield None
-        outputs = self._readout(torch.cat(heads)).view(self.n_columns, 2, len(order), -1)
-        gap = outputs[:, 0] - outputs[:, 1]
+        outputs = self._readout(torch.cat(there + back)).view(2, self.n_columns, len(order), -1)
+        gap = outputs[0] - outputs[1]
         gains = torch.cat([gap, -gap[:1]]).diff(dim=0) / 2
         by_column = gains.gather(0, order.argsort(1).T[:, :, None].expand_as(gains))
         yield by_column.mean(1).T
 
-    def _heads(self, before: Tensor, scratch: Tensor | None = None) -> Tensor:
-        """The members' mean heads (mixes, heads) from pre-activations, which are overwritten unless given scratch."""
-        hidden = activate(before, ABSOLUTE, out=before if scratch is None else scratch)
+    def _heads(self, before: Tensor) -> Tensor:
+        """The members' mean heads (mixes, heads) from pre-activations, which are overwritten."""
+        hidden = activate(before, ABSOLUTE, out=before)
         by_model = hidden.view(-1, self._n_models, hidden.shape[-1] // self._n_models).transpose(0, 1)
         return forward(self._rest, by_model).mean(0).T

@@ -7,8 +7,10 @@ from io import BytesIO
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from bqr_core.data.cell_text import shortened
+from bqr_core.data.columns.spellings import as_text, flags
 from bqr_core.data.matching import Doubt
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.safe_csv import csv_header, csv_rows
@@ -76,7 +78,7 @@ def score_file(
         table, decided[batch] = yield from blocking(score, batch)
         probability[batch] = table["bqr_probability"]
         if not start:
-            preview = shortened(table.head(PREVIEW_ROWS))
+            preview = shortened(table.head(PREVIEW_ROWS).copy())
     counts = np.bincount(decided, minlength=3)
     verdict, warnings = _verdict(model, counts, strange), (*warnings, *_unlikely_answers(model, probability, decided))
     return ScoredFile(rows, probability, counts, strange, verdict, warnings, (*rows.notes, *renamed), preview)
@@ -159,5 +161,5 @@ def _free_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
 def _is_ascii(model: Model, cells: pd.DataFrame) -> bool:
     """Excel needs a byte-order mark to read anything else, and the mark has to come before the first batch."""
     words = "".join([*cells.columns, *model.class_names, *model.encoder.names])
-    texts = (values.astype("str") for _, values in cells.items() if values.dtype.kind == "O")
-    return words.isascii() and all(values.dropna().str.isascii().all() for values in texts)
+    texts = (as_text(values) for _, values in cells.items() if values.dtype.kind == "O")
+    return words.isascii() and all(flags(pc.string_is_ascii(each)).all() for each in texts)

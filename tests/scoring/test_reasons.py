@@ -1,6 +1,11 @@
+from functools import cache
+
 import numpy as np
+import pandas as pd
 
 from bqr_core.models.attribution import attribute
+from bqr_core.models.classifier import BQRClassifier, model_of
+from bqr_core.nn.shapley import MIXES_AT_ONCE
 from bqr_core.scoring.answers import answer_rows
 from bqr_core.scoring.reasons import reasons
 from bqr_core.work import drain
@@ -32,3 +37,26 @@ def test_the_first_reason_is_nearly_always_that_of_exact_shap_values():
     leading = np.array(exact.columns)[np.abs(exact.values).argmax(axis=1)]
     named = [reason.split()[0] for reason in answer_rows(model, rows).reasons[:, 0]]
     assert np.mean(leading == named) >= 0.85
+
+
+@cache
+def wide_network(columns):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(60, columns))).add_prefix("x")
+    fitted = BQRClassifier(hidden_layer_sizes=(4,), n_members=2, max_epochs=1, random_state=0).fit(rows, rows["x0"] > 0)
+    return model_of(fitted).scorer, rows
+
+
+def test_the_calls_to_the_network_grow_no_faster_than_the_columns():
+    calls = []
+    for columns in (300, 900):
+        drain(attribute(*wide_network(columns), method="quick"), (steps := []).append)
+        calls.append(len(steps))
+    assert calls[1] <= 3.3 * calls[0]
+
+
+def test_walking_many_columns_at_once_gives_the_values_of_one_at_a_time(monkeypatch):
+    network, rows = wide_network(300)
+    together = network.effects(rows[:3])
+    monkeypatch.setitem(MIXES_AT_ONCE, "cpu", 1)
+    np.testing.assert_allclose(together, network.effects(rows[:3]), atol=1e-5)
+    assert np.abs(together).max() > 1e-3

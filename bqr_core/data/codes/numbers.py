@@ -209,17 +209,21 @@ class NumberCode(Code):
 
     def drifts(self, values: pd.Series) -> list[Drift]:
         """At least k/32 of training lies at or below its kth quantile, and at most that share strictly below it."""
-        name, numbers = self.column.name, np.sort(as_numbers(values.dropna()))
-        moves = [Drift(name, "missing", self.missing_share, float(values.isna().mean()), len(values))]
+        name, numbers = self.column.name, as_numbers(values)
+        numbers = np.sort(numbers[~np.isnan(numbers)])
+        gaps = Drift(name, "missing", self.missing_share, 1 - len(numbers) / len(values), len(values))
         if self.column.kind == "date" or not len(numbers) or self.missing_share == 1:  # dates are expected to move on
-            return moves
-        for cut, trained in zip(self.quantiles, np.linspace(0, 1, len(self.quantiles)), strict=True):
-            below, up_to = (np.searchsorted(numbers, cut, side) / len(numbers) for side in ("left", "right"))
-            if below > trained:
-                moves.append(Drift(name, f"below {cell_text(cut)}", trained, below, len(numbers)))
-            elif up_to < trained:
-                moves.append(Drift(name, f"above {cell_text(cut)}", 1 - trained, 1 - up_to, len(numbers)))
-        return moves
+            return [gaps]
+        trained = np.linspace(0, 1, len(self.quantiles))
+        below, up_to = (np.searchsorted(numbers, self.quantiles, side) / len(numbers) for side in ("left", "right"))
+        place = len(trained) - 1 - int(np.maximum(below - trained, trained - up_to)[::-1].argmax())
+        cut = cell_text(self.quantiles[place])
+        if below[place] > trained[place]:
+            return [gaps, Drift(name, f"below {cut}", trained[place], below[place], len(numbers))]
+        return [
+            gaps,
+            Drift(name, f"above {cut}", 1 - trained[place], 1 - min(up_to[place], trained[place]), len(numbers)),
+        ]
 
 
 def as_numbers(values: pd.Series) -> Floats:

@@ -26,7 +26,7 @@ def convert(values: pd.Series, column: Column, key_of: Callable[[str], str] = le
     ``key_of`` are one level.
     """
     if _is_converted(values, column):
-        return _without_unused(values)
+        return _without_unused(values) if column.kind == "categorical" else values
     if column.kind == "constant":
         column = _underlying(values, column)
     data: Any
@@ -55,6 +55,8 @@ def unreadable(cells: pd.Series, typed: pd.Series, column: Column) -> Bools:
 
 def _is_converted(values: pd.Series, column: Column) -> bool:
     """Pages convert the same few rows again and again."""
+    if column.kind == "numeric" and values.dtype == np.float64:
+        return without_gaps(numbers := values.to_numpy(), column) is numbers
     if column.kind != "categorical" or not isinstance(values.dtype, pd.CategoricalDtype):
         return False
     levels = values.dtype.categories

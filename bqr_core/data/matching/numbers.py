@@ -1,9 +1,11 @@
 """New numbers: the decimal mark, 13% against 0.13, and a flag's words against its 0 and 1."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bqr_core.data.cell_text import cell_text
 from bqr_core.data.codes import NumberCode
@@ -18,6 +20,7 @@ from bqr_core.stats.thinning import evenly
 
 DECISIVE = 100  # the odds at which the training values settle which of two readings is meant
 FEWEST_SHARES = 8
+CELLS_FOR_PROOF = 20_000
 
 # A spreadsheet shows these units, but holds the share of a whole.
 _PER_WHOLE = {"%": 100, "‰": 1000, CLOCK: 24}
@@ -40,11 +43,13 @@ def may_be_thousands(cells: pd.Series) -> bool:
     return not holds_numbers(cells) and bool(matches(as_text(cells), _THOUSANDS_OR_THOUSANDTHS).any())
 
 
-def proven_marks(cells: pd.Series) -> set[str]:
-    """The decimal marks that some of these cells cannot do without."""
-    if holds_numbers(cells):
-        return set()
-    numerals = parse_numerals(Spellings.of(as_text(cells.iloc[sample_rows(len(cells))])).texts)
+def proven_marks(columns: Sequence[pd.Series]) -> set[str]:
+    """The decimal marks that some cells of these columns cannot do without."""
+    texts = [as_text(cells) for cells in columns if not holds_numbers(cells)]
+    some = pa.concat_arrays(
+        [each.take(sample_rows(len(each), max(20, CELLS_FOR_PROOF // len(texts)))) for each in texts]
+    )
+    numerals = parse_numerals(Spellings.of(some).texts)
     return {mark for mark in ".," if numerals.only_with(mark).any()}
 
 

@@ -45,7 +45,7 @@ def _as_shown(writing: Writing, pairs: list[tuple[Code, pd.Series]]) -> Writing:
     decimal, order = writing.decimal, writing.date_order
     one_mark = len({code.column.decimal for code, _ in numbers}) == 1
     if not decimal and one_mark and any(may_be_thousands(cells) for _, cells in numbers):
-        decimal = _only(proven_marks(cells) for _, cells in numbers)
+        decimal = _only([proven_marks([cells for _, cells in numbers])])
     if (
         not order
         and len(dates) > 1
