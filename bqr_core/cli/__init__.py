@@ -1,33 +1,16 @@
 """The ``bqr`` command. Each sub-command is a module with ``add_parser(subparsers)`` and ``run(args)``."""
 
-import argparse
-import os
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, NoReturn
 
-from bqr_core.cli.terminal import printable
+from bqr_core.cli.parser import Parser
+from bqr_core.cli.terminal import printable, printing_to, tidy_when_terminated
+from bqr_core.data.output import is_standard_output
 from bqr_core.errors import InputError
 
 COMMANDS = ("app", "inspect", "fit", "predict")
-
-
-class Parser(argparse.ArgumentParser):
-    """Refuses on one line, like any other bad input, and takes no abbreviation that a later flag could break."""
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**{**settings, "allow_abbrev": False})
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # Python 3.11 takes -1e3 and -1,5 for flags
-
-    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
-        if action.option_strings and arg_strings == ["--"]:  # Python 3.11 drops it, but --missing=-- is meant
-            return self._get_value(action, "--")
-        return super()._get_values(action, arg_strings)
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message.rstrip('.')}. See {self.prog} --help.")
+OUTPUT_FLAGS = ("out", "report")
 
 
 def build_parser() -> Parser:
@@ -44,9 +27,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a legacy console cannot print δ, or every column's name
     try:
-        args = build_parser().parse_args(argv)
-        status = import_module(f"{__name__}.{args.command}").run(args)
-        sys.stdout.flush()
+        with printing_to(sys.stdout):  # --help
+            args = build_parser().parse_args(argv)
+        # A file that is sent to the standard output has it to itself.
+        taken = any(is_standard_output(path) for flag in OUTPUT_FLAGS if (path := getattr(args, flag, None)))
+        with tidy_when_terminated(), printing_to(sys.stderr if taken else sys.stdout):
+            return import_module(f"{__name__}.{args.command}").run(args) or 0
     except InputError as error:
         print(f"bqr: {printable(str(error))}", file=sys.stderr)
         return 2
@@ -54,6 +40,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("bqr: stopped.", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         return 141
-    return status or 0

@@ -2,14 +2,13 @@
 
 import json
 from argparse import Namespace
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bqr_core.cli.analysis_flags import analysis_of
 from bqr_core.cli.terminal import with_progress
 from bqr_core.data.dataset import Choice, Dataset, Source, build_dataset
-from bqr_core.data.output import atomic_file, check_outputs
+from bqr_core.data.output import check_outputs, write_together
 from bqr_core.data.reading import read_file
 from bqr_core.data.samples import sample_dataset, sample_source
 from bqr_core.data.targets import guess_target
@@ -61,14 +60,13 @@ def _reading(choice: Choice, file: Path | None) -> Work[Dataset]:
 
 
 def _write_outputs(args: Namespace, run: "Run", decision: "Decision", leaks: tuple[str, ...]) -> None:
-    """Neither file takes its place until both are written."""
-    with ExitStack() as files:
-        if args.out:
-            from bqr_core.models.file.storage import model_bytes
+    contents = {}
+    if args.out:
+        from bqr_core.models.file.storage import model_bytes
 
-            model = run.model_under(decision.policy, leaks)
-            files.enter_context(atomic_file(args.out)).write(model_bytes(model))
-        if args.report:
-            from bqr_core.report.html import render_report
+        contents[args.out] = model_bytes(run.model_under(decision.policy, leaks))
+    if args.report:
+        from bqr_core.report.html import render_report
 
-            files.enter_context(atomic_file(args.report)).write(render_report(run, decision).encode())
+        contents[args.report] = render_report(run, decision).encode()
+    write_together(contents)

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +49,5 @@ def run(args: argparse.Namespace) -> None:
         summary = {"rows": len(scored.probability), "decisions": decisions, "unfamiliar": scored.unfamiliar}
         print(json.dumps(summary | {"notes": notes}))
         return
-    # With --out /dev/stdout, the rows own the standard output.
-    report = sys.stdout if args.out.is_file() else sys.stderr
     for line in (scored.verdict, *(f"- {note}" for note in notes), f"Wrote {args.out}."):
-        print(printable(line), file=report)
+        print(printable(line))

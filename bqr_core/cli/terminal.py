@@ -1,17 +1,29 @@
-"""Printing for people: a progress line, and users' text made harmless."""
+"""The command's surroundings: a progress line, users' text made harmless, output that fails, and signals."""
 
+import io
+import os
 import re
 import shutil
+import signal
 import sys
+import threading
 import time
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import NoReturn, TextIO, TypeVar
 
+from bqr_core.data.output import writing_to
 from bqr_core.work import Progress, Work, drain
 
 T = TypeVar("T")
 
 BAR_WIDTH = 24
 SECONDS_BETWEEN_DRAWS = 0.1
+_ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
+
+class _Terminated(BaseException):
+    """Carries the signal's number."""
 
 
 def printable(text: str) -> str:
@@ -41,3 +53,41 @@ def with_progress(work: Work[T]) -> T:
 def _overwrite(line: str) -> None:
     width = shutil.get_terminal_size().columns - 1
     print(f"\r{line:<{width}.{width}}\r", end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def printing_to(stream: TextIO) -> Iterator[None]:
+    """What the block prints is written at its end, where a failure can only be this stream's."""
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            yield
+    finally:
+        with writing_to("The standard output"):
+            try:
+                if text := printed.getvalue():
+                    print(text, end="", file=stream, flush=True)
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python complains again as it exits
+                raise
+
+
+@contextmanager
+def tidy_when_terminated() -> Iterator[None]:
+    """A signal to end unwinds the block first, so that no half-written file stays. One that is ignored stays so."""
+
+    def unwind(number: int, _frame: object) -> NoReturn:
+        raise _Terminated(number)
+
+    may_listen = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in _ENDING_SIGNALS if may_listen and signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in numbers:
+            signal.signal(number, unwind)
+        yield
+    except _Terminated as stop:
+        signal.signal(stop.args[0], signal.SIG_DFL)
+        signal.raise_signal(stop.args[0])
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -58,3 +58,20 @@ def test_an_input_is_never_overwritten_under_any_name(tmp_path, alias):
 def test_unusable_outputs_are_refused_before_the_work(tmp_path, names, cause):
     with pytest.raises(InputError, match=cause):
         check_outputs([None, *(tmp_path / name for name in names)])
+
+
+def test_an_open_file_is_written_where_it_stands_under_any_of_its_names(tmp_path):
+    path = tmp_path / "all.csv"
+    path.write_bytes(b"old,")
+    with path.open("ab") as appended:
+        (tmp_path / "link").symlink_to(f"/dev/fd/{appended.fileno()}")
+        write_atomically(f"/dev/fd/{appended.fileno()}", b"new,")
+        write_atomically(tmp_path / "link", b"newer,")
+        appended.write(b"still open")
+    assert path.read_bytes() == b"old,new,newer,still open"
+
+
+def test_a_loop_of_links_is_refused(tmp_path):
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+    with pytest.raises(InputError, match="cannot be written"):
+        write_atomically(tmp_path / "loop", b"rows")
