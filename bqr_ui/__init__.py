@@ -4,7 +4,7 @@ Pages and panels reach all of it through ``import bqr_ui as ui``: the common hel
 through their module, as in ``ui.policy.current_decision``.
 """
 
-from bqr_ui import data, link, models, notices, player, policy, recipe, runs, snippets
+from bqr_ui import data, downloads, link, models, notices, player, policy, recipe, runs, snippets
 from bqr_ui.analysis import current_analysis
 from bqr_ui.components import chart
 from bqr_ui.controls import choice, number, slider, toggle
@@ -24,7 +24,7 @@ from bqr_ui.widgets import select, showing
 
 __all__ = [
     "ASSETS", "await_result", "cached", "chart", "choice", "current_analysis", "current_dataset", "current_recipe",
-    "current_run", "data", "download", "file_box", "follow", "go_to", "link", "literal", "models", "notices", "number",
-    "offer_python", "page_link", "player", "policy", "recipe", "runs", "select", "sentence", "showing", "slider",
-    "snippets", "start_page", "term", "toggle", "verdict", "visitor",
+    "current_run", "data", "download", "downloads", "file_box", "follow", "go_to", "link", "literal", "models",
+    "notices", "number", "offer_python", "page_link", "player", "policy", "recipe", "runs", "select", "sentence",
+    "showing", "slider", "snippets", "start_page", "term", "toggle", "verdict", "visitor",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.errors import InputError
-from bqr_ui import link, notices, snippets, waiting
+from bqr_ui import downloads, link, notices, snippets, waiting
 from bqr_ui.components import copy_link_button
 from bqr_ui.glossary import ASSETS, term
 from bqr_ui.navigation import Menu, arrive, find_page, show_menu
@@ -42,6 +42,7 @@ def run_page(menu: Menu) -> None:
         _redraw_on_reconnection()
     try:
         page.run()
+        downloads.finish()
         snippets.show()
         waiting.keep_following()
     except Exception as error:

@@ -20,6 +20,7 @@ from bqr_core.words import counted
 from bqr_core.work import Work
 
 _REQUEST, _RESULT = "score.request", "score.result"
+_DOWNLOAD = "Download the scored file"
 _ZONE_HELP = "The zone of the times that have no offset, where either these rows or the training rows have one."
 _FILE_HELP = (
     "Any format that the Data page reads. Columns match by name, in any order. It is kept in memory, for you alone."
@@ -62,6 +63,8 @@ def show(active: ui.models.ActiveModel) -> None:
 def _offer_files(active: ui.models.ActiveModel) -> None:
     with st.container(horizontal=True):
         if stale := ui.visitor().get(_RESULT):
+            if ui.downloads.asked_for(_DOWNLOAD, type="primary"):
+                _ask(stale.upload, stale.options, stale.time_zone)
             label = f"Score {ui.literal(stale.upload.name)} again, with this model and policy"
             st.button(label, on_click=_ask, args=(stale.upload, stale.options, stale.time_zone), wrap=True)
         if run := active.run:
@@ -96,7 +99,10 @@ def _score_upload(
 def _show_result(scored: ScoredUpload) -> None:
     file = scored.file
     with st.container(horizontal=True, vertical_alignment="center"):
-        ui.download("Download the scored file", lambda: scored.csv, scored.upload.name, "scored.csv", type="primary")
+        if (request := ui.visitor().get(_REQUEST)) and request[0] is scored.upload:  # it is being read another way
+            ui.downloads.asked_for(_DOWNLOAD, type="primary")
+        else:
+            ui.download(_DOWNLOAD, lambda: scored.csv, scored.upload.name, "scored.csv", type="primary")
         st.markdown(f"{ui.literal(scored.upload.name)} · {ui.sentence(file.verdict)}")
         with st.popover("How it is read"):
             _reading_controls(scored)

@@ -61,11 +61,4 @@ def _show_list(result: Suspects) -> None:
             "bqr_planted": "We flipped it",
         },
     )
-    st.download_button(
-        "Download the suspect labels",
-        lambda: csv_bytes(result.table()),
-        "suspect_labels.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    ui.download("Download the suspect labels", lambda: csv_bytes(result.table()), "suspect", "labels.csv")
