@@ -15,7 +15,8 @@ Number = TypeVar("Number", int, float)
 
 PARAMETERS = frozenset({
     "alpha", "bands", "capacity", "case", "case_id", "case_rank", "cell_noise", "chance", "column", "crossing", "cuts",
-    "data", "data_seed", "delta", "device", "drop", "edits", "epochs", "explained", "false_alarm_cost", "gamma", "goal",
+    "data", "data_seed", "delta", "device", "drop", "edits", "epochs", "explained", "explained_id",
+    "false_alarm_cost", "gamma", "goal",
     "grades", "grid", "lab", "layers", "lesson", "levels", "locked", "max_error", "max_false_alarms", "max_missed",
     "members", "miss_cost", "model", "more_columns", "no_noise", "noise", "penalty", "planted", "positive",
     "race_accuracy", "race_epochs", "race_rows", "rate", "review_cost", "roc", "rows", "second_column", "seed", "shift",

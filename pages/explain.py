@@ -3,10 +3,10 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars, waterfall_chart
+from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars
 from bqr_core.report.snippets import endings
-from bqr_core.studies.explain import MOST_ROWS, explain_run, later_period_note, waterfall
-from bqr_core.words import chance, quoted
+from bqr_core.studies.explain import explain_run, later_period_note
+from bqr_ui.panels import explained_row
 from bqr_ui.panels.column_picker import pick_column
 
 ui.start_page("Which columns drive the answer?", terms=("shap", "latent", "smoothed_mean", "held_out"))
@@ -47,15 +47,6 @@ with left:
     ui.chart(dependence(result, pick_column("Column", run.dataset, columns, columns[0])), "dependence")
 with right:
     st.subheader("One row", anchor=False)
-    yes = quoted(run.dataset.class_names[1])
-    names = {
-        str(place + 1): f"{name}: {chance(result.probability[place])} chance of {yes}"
-        for place, name in enumerate(result.row_names)
-    }
-    if ui.link.number("explained", 1, MOST_ROWS, 1) > rows:  # the link was made for a larger table
-        ui.link.write(explained=None)
-    steps = waterfall(result, int(ui.choice("Row, likeliest first", "explained", names, widget="select")) - 1)
-    ui.chart(waterfall_chart(steps), "waterfall")
-    st.markdown(ui.sentence(steps.verdict))
+    explained_row.show(run, result)
 
 ui.offer_python(ui.snippets.trained, lambda: endings.importance(run))

@@ -139,6 +139,7 @@ LINKS = {
 }
 # These hold a sample's own column names and values.
 FREE_TEXT = "target positive threshold drop split_by column second_column case_id edits locked shift_column shift_value"
+FREE_TEXT += " explained_id"
 
 
 def spelt(function):

@@ -8,8 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
+from bqr_core.figures.labels import towards_classes, wrapped, wrapped_apart
 from bqr_core.records import Floats
 from bqr_core.studies.explain import Explanation, Waterfall
+from bqr_core.studies.what_if.edits import chance_beside_answer
 
 MOST_COLUMNS = 10
 _HEIGHT = 420
@@ -26,7 +28,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
                 "x": result.effects(name),
                 "y": place + _swarm(result.effects(name), slot),
                 "rank": result.ranks(name),
-                "text": [f"{theme.shortened(name)}: {theme.shortened(text, 60)}" for text in result.texts(name)],
+                "text": [f"{wrapped(name, 60)}: {wrapped(text, 60)}" for text in result.texts(name)],
             }
         )
         for place, name in enumerate(columns)
@@ -69,7 +71,7 @@ def beeswarm(result: Explanation, most_columns: int = MOST_COLUMNS) -> go.Figure
         x=_effect_axis(result.class_names),
         height=_height(len(columns)),
         xaxis_zerolinecolor=theme.MUTED,
-        yaxis=_named_rows(theme.told_apart(columns, 24)),
+        yaxis=_named_rows(wrapped_apart(columns, 26)),
         annotations=[
             note
             for place, name in enumerate(columns)
@@ -90,7 +92,7 @@ def _extreme_values(means: pd.Series, effects: Floats, place: int) -> list[dict[
     """The values that push furthest each way, beyond the outermost dots."""
     if len(means) < 2:
         return []
-    style, names = {"y": place, "showarrow": False, "font": {"size": 11}}, theme.told_apart(means.index[[0, -1]], 16)
+    style, names = {"y": place, "showarrow": False, "font": {"size": 11}}, wrapped_apart(means.index[[0, -1]], 18)
     return [
         style | {"x": x, "text": names[end], "xanchor": anchor, "xshift": shift}
         for end, x, anchor, shift in ((0, effects.min(), "right", -4), (-1, effects.max(), "left", 4))
@@ -117,7 +119,7 @@ def importance_bars(result: Explanation, most_columns: int = MOST_COLUMNS) -> go
         x="Mean size of the push",
         margin_r=36,
         height=_height(len(columns)),
-        yaxis=_named_rows(theme.told_apart(columns, 24)),
+        yaxis=_named_rows(wrapped_apart(columns, 26)),
     )
 
 
@@ -125,16 +127,13 @@ def dependence(result: Explanation, column: str) -> go.Figure:
     """The effect of one column against its value. Values with no order, and gaps, get a place of their own."""
     effects, texts = result.effects(column), result.texts(column)
     hover = np.array(
-        [
-            f"{theme.literal(row)}<br>{theme.shortened(text, 80)}"
-            for row, text in zip(result.row_names, texts, strict=True)
-        ]
+        [f"{theme.literal(row)}<br>{wrapped(text, 60)}" for row, text in zip(result.row_names, texts, strict=True)]
     )
-    title = f"The push of {theme.shortened(column)}"
+    title = f"The push of {wrapped(column, 120, lines=1)}"
     if result.kinds[column] in ("numeric", "date"):
         known = result.cells[column].notna().to_numpy()
         traces = _by_class(result, result.cells[column].to_numpy(), effects, hover, known)
-        chart = theme.figure(traces, title=title, x=theme.shortened(column, 60), y="Push on the score", height=_HEIGHT)
+        chart = theme.figure(traces, title=title, x=wrapped(column, 50), y="Push on the score", height=_HEIGHT)
         if not known.all():
             gap = result.effect_of_gaps(column)
             chart.add_shape(
@@ -150,9 +149,9 @@ def dependence(result: Explanation, column: str) -> go.Figure:
         _by_class(result, effects, places + jitter, hover, places >= 0, effect_axis="x"),
         title=title,
         x=_effect_axis(result.class_names),
-        height=_HEIGHT,
+        height=max(_HEIGHT, _height(len(values))),
         xaxis_zerolinecolor=theme.MUTED,
-        yaxis=_named_rows(theme.told_apart(values, 40)),
+        yaxis=_named_rows(wrapped_apart(values, 36)),
     )
 
 
@@ -170,19 +169,21 @@ def _by_class(
             marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.75},
             hovertemplate=f"%{{text}}<br>effect %{{{effect_axis}:+.3f}}<extra></extra>",
         )
-        for name, (colour, symbol, rows) in zip(theme.told_apart(result.class_names, 18), styles, strict=True)
+        for name, (colour, symbol, rows) in zip(wrapped_apart(result.class_names, 30), styles, strict=True)
     ]
 
 
 def waterfall_chart(result: Waterfall) -> go.Figure:
-    names = list(map(_step_name, theme.told_apart(result.columns, 22), result.cells))
+    names = list(map(_step_name, wrapped_apart(result.columns, 30), result.cells))
     steps = list(result.steps)
     if result.other_columns:
         names, steps = [*names, f"{result.other_columns} other columns"], [*steps, result.others]
+    even, line = result.even_score, {"color": theme.MUTED, "dash": "dash", "width": 1.5}
     digits = 2 if np.abs(steps).max() >= 0.2 else 4
-    stops = np.cumsum([0, result.base, *steps])
+    stops = np.r_[result.even_score, np.cumsum([result.base, *steps])]
     bars = go.Waterfall(
-        x=[result.base, *steps, result.score],
+        base=result.even_score,  # so the first and last bars lie on the side of their likelier class
+        x=[result.base - result.even_score, *steps, result.score - result.even_score],
         y=list(range(len(steps) + 2)),
         measure=["absolute", *["relative"] * len(steps), "total"],
         text=[f"{result.base:.{digits}f}", *(f"{step:+.{digits}f}" for step in steps), f"{result.score:.{digits}f}"],
@@ -200,19 +201,23 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
     return theme.figure(
         [bars],
         title="From the average row to this one",
-        x=theme.between_classes(result.class_names, "latent score"),
-        height=_height(len(steps) + 2, row_height=36),
-        xaxis_zerolinecolor=theme.MUTED,
+        x=towards_classes(result.class_names, "latent score"),
+        height=_height(len(steps) + 2, row_height=max(36, 17 * (1 + max(name.count("<br>") for name in names)))),
+        xaxis_zeroline=False,
+        shapes=[{"type": "line", "x0": even, "x1": even, "yref": "paper", "y0": 0, "y1": 1, "line": line}],
+        annotations=[{"text": "50% chance", "x": even, "y": 1, "yref": "paper", "yshift": 20, "showarrow": False}],
         xaxis_autorangeoptions_include=stops.min() - 0.2 * np.ptp(stops),  # room for a label beside a short bar
-        yaxis=_named_rows(["<b>Average row</b>", *names, "<b>This row</b>"]),
+        yaxis=_named_rows(
+            ["<b>Average row</b>", *names, f"<b>This row: {chance_beside_answer(result.probability)}</b>"]
+        ),
         margin_r=40,
     )
 
 
 def _step_name(column: str, cell: str) -> str:
-    """On two lines if it is long, or a phone would have no room left for the bars."""
+    """On several lines if it is long, or a phone would have no room left for the bars."""
     gap = "<br>" if len(column + cell) > 20 else " "
-    return f"{column}{gap}= {theme.shortened(cell, 20)}"
+    return f"{column}{gap}= {wrapped(cell, 30)}"
 
 
 def _named_rows(names: Sequence[str]) -> dict[str, Any]:
@@ -222,8 +227,8 @@ def _named_rows(names: Sequence[str]) -> dict[str, Any]:
 
 
 def _effect_axis(class_names: tuple[str, str]) -> str:
-    return theme.between_classes(class_names, "push on the score")
+    return towards_classes(class_names, "push on the score")
 
 
-def _height(rows: int, row_height: int = 30) -> int:
+def _height(rows: int, row_height: int = 34) -> int:
     return max(260, 120 + row_height * rows)

@@ -9,19 +9,28 @@ import pandas as pd
 from bqr_core.data.cell_text import cell_text, value_text
 from bqr_core.models.attribution import attribute
 from bqr_core.records import Bools, Floats, Ints
+from bqr_core.stats.heads import Prediction
+from bqr_core.stats.smoothing import smoothed_mean
 from bqr_core.studies.sweep import MOST_CATEGORIES
 from bqr_core.studies.training import Run
-from bqr_core.words import chance, counted, quoted
+from bqr_core.studies.what_if.distribution import median
+from bqr_core.studies.what_if.edits import chance_beside_answer
+from bqr_core.words import counted, quoted
 from bqr_core.work import Work
 
 MOST_ROWS = 200
 _MOST_CELLS = 6000  # the work grows with rows × columns, so a wide table explains fewer rows
 _FEWEST_ROWS = 20
+_UNSURE_ROWS = 15
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """``values`` (rows, columns) goes with ``cells``. Columns come most important first, rows likeliest yes first."""
+    """``values`` (rows, columns) goes with ``cells``. Columns come most important first, rows likeliest yes first.
+
+    Heads lean to one side, so their mean is not zero at a chance of 50%. Their median is. ``even_score``, the
+    score that stands for 50%, is the usual gap between the two among the least sure held-out rows.
+    """
 
     class_names: tuple[str, str]
     cells: pd.DataFrame
@@ -32,6 +41,8 @@ class Explanation:
     row_names: tuple[str, ...]
     probability: Floats
     labels: Bools
+    medians: Floats
+    even_score: float
 
     @property
     def columns(self) -> list[str]:
@@ -91,11 +102,21 @@ def rows_explained(run: Run) -> int:
 
 def explain_run(run: Run) -> Work[Explanation]:
     """Explain a random sample of the held-out rows, against the model's own background rows."""
-    dataset, held_out = run.dataset, run.held_out
+    held_out = run.held_out
     sample = held_out[np.random.default_rng(0).choice(len(held_out), rows_explained(run), replace=False)]
     rows = sample[np.argsort(-sample.scores.log_odds, kind="stable")]
-    cells = rows.features.reset_index(drop=True)
+    return (yield from _explain(run, rows.positions, rows.heads))
 
+
+def explain_row(run: Run, position: int) -> Work[Explanation]:
+    """Explain any one of the dataset's rows. It gets the values that it would have among others."""
+    return (yield from _explain(run, np.array([position]), run.network.predict(run.dataset.features.iloc[[position]])))
+
+
+def _explain(run: Run, positions: Ints, said: Prediction) -> Work[Explanation]:
+    dataset, heads = run.dataset, run.held_out.heads
+    cells = dataset.features.iloc[positions].reset_index(drop=True)
+    unsure = heads.quantiles[np.argsort(heads.confidence, kind="stable")[:_UNSURE_ROWS]]
     found = yield from attribute(run.network, cells, device=run.recipe.device)
     order = np.argsort(-np.abs(found.values).mean(axis=0), kind="stable")
     return Explanation(
@@ -105,9 +126,11 @@ def explain_run(run: Run) -> Work[Explanation]:
         values=found.values[:, order],
         base=found.base,
         exact=found.exact,
-        row_names=_row_names(run, rows.positions),
-        probability=rows.scores.probability,
-        labels=rows.labels,
+        row_names=_row_names(run, positions),
+        probability=said.probability,
+        labels=dataset.labels[positions],
+        medians=median(said.quantiles, said.levels),
+        even_score=float(np.median(smoothed_mean(unsure, heads.levels) - median(unsure, heads.levels))),
     )
 
 
@@ -131,7 +154,10 @@ def _row_names(run: Run, rows: Ints) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Waterfall:
-    """One row's way from the base value to its score. ``steps`` are the largest first; the rest are summed as one."""
+    """One row's way from the base value to its score. ``steps`` are the largest first; the rest are summed as one.
+
+    ``score`` is above ``even_score`` just when yes is the likelier class.
+    """
 
     class_names: tuple[str, str]
     columns: tuple[str, ...]
@@ -141,6 +167,8 @@ class Waterfall:
     others: float
     base: float
     score: float
+    even_score: float
+    probability: float
     verdict: str
 
 
@@ -150,13 +178,18 @@ def waterfall(explanation: Explanation, row: int, *, most_steps: int = 10) -> Wa
     shown = order if len(order) <= most_steps else order[: most_steps - 1]
     columns = tuple(explanation.columns[place] for place in shown)
     cells = tuple(value_text(explanation.cells[name].iloc[row]) for name in columns)
+    probability = chance_beside_answer(explanation.probability[row])
+    score, even = explanation.base + float(values.sum()), explanation.even_score
+    if (score > even) != (explanation.probability[row] > 0.5):  # so near to it that the row's own skew matters
+        even = score - explanation.medians[row]
     verdict = (
-        f"{explanation.row_names[row]}: the chance of {quoted(names[1])} is {chance(explanation.probability[row])}, "
+        f"{explanation.row_names[row]}: the chance of {quoted(names[1])} is {probability}, "
         f"and it is really {quoted(names[int(explanation.labels[row])])}."
     )
     if largest := values[order[0]]:
         cell, side = cell_text(explanation.cells[columns[0]].iloc[row]), names[int(largest > 0)]
-        verdict += f" The largest push, towards {quoted(side)}, comes from {quoted(columns[0])} being {cell}."
+        verdict += f" The largest push, towards {quoted(side)}, comes from {quoted(columns[0])} being {cell}"
+        verdict += "." if (largest > 0) == (score > even) else ", but is not enough to make that likelier."
     return Waterfall(
         class_names=names,
         columns=columns,
@@ -165,6 +198,8 @@ def waterfall(explanation: Explanation, row: int, *, most_steps: int = 10) -> Wa
         other_columns=len(order) - len(shown),
         others=float(values[order[len(shown) :]].sum()),
         base=explanation.base,
-        score=explanation.base + float(values.sum()),
+        score=score,
+        even_score=float(even),
+        probability=float(explanation.probability[row]),
         verdict=verdict,
     )

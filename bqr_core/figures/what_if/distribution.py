@@ -3,13 +3,14 @@
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
+from bqr_core.figures.labels import towards_classes
 from bqr_core.studies.what_if.distribution import Distribution
 
-_STRIP = 1.1  # the interval and the mean sit above the curve, whose top is 1
+_STRIP = 1.1  # the interval and the median sit above the curve, whose top is 1
 
 
 def distribution_curve(result: Distribution) -> go.Figure:
-    """The smoothed distribution function, through the heads. It meets zero near the chance of no."""
+    """The heads as a distribution function, which meets zero at the chance of no. Their smoothing only comes near."""
     below = "%{y:.0%} chance of a score below %{x:.2f}<extra></extra>"
     traces = [
         go.Scatter(
@@ -17,14 +18,15 @@ def distribution_curve(result: Distribution) -> go.Figure:
             y=result.fine_levels,
             name="Smoothed",
             mode="lines",
-            line={"color": theme.MODEL, "width": 3},
-            hovertemplate=below,
+            line={"color": theme.faded(theme.MODEL, 0.4), "width": 3},
+            hoverinfo="skip",
         ),
         go.Scatter(
             x=result.heads,
             y=result.levels,
             name="Quantile heads",
-            mode="markers",
+            mode="lines+markers",
+            line={"color": theme.MODEL, "width": 1.5},
             marker={"color": [theme.YES if head > 0 else theme.NO for head in result.heads], "size": 8},
             hovertemplate=below,
         ),
@@ -37,18 +39,18 @@ def distribution_curve(result: Distribution) -> go.Figure:
             hovertemplate=f"{result.interval[0]:.2f} to {result.interval[1]:.2f}<extra></extra>",
         ),
         go.Scatter(
-            x=[result.mean],
+            x=[result.median],
             y=[_STRIP],
-            name=f"Mean {result.mean:.2f}, sd {result.sd:.2f}",
+            name=f"Median {result.median:+.2f}",
             mode="markers",
             marker={"color": theme.MODEL, "symbol": "diamond", "size": 12},
-            hovertemplate="Smoothed mean %{x:.2f}<br>The sd misses the tails beyond the outer heads<extra></extra>",
+            hovertemplate="Median %{x:.2f}<extra></extra>",
         ),
     ]
     return theme.figure(
         traces,
         title="This row's latent score",
-        x=theme.between_classes(result.class_names, "latent score"),
+        x=towards_classes(result.class_names, "latent score"),
         y="Chance of a lower score",
         height=320,
         xaxis_rangemode="tozero",

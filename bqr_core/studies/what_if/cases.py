@@ -1,5 +1,6 @@
 """Which row should a what-if start from?"""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,12 +55,12 @@ class Cases:
         return Case(carrying(row, [doubt.among(np.array([position])) for doubt in self.doubts]), f"{about}.")
 
     def find(self, wanted: str) -> int:
-        """The position of the row with this identifier, or else with this number."""
+        """The position of the row with this identifier, or else with this number, given as "12" or "row 12"."""
         key = _tidy(pd.Series([wanted]))[0]
         for _, values in self.keys.items():
             if (found := _tidy(values) == key).any():
                 return int(found.argmax())
-        number = key.replace(",", "")
+        number = key.removeprefix("row ").replace(",", "")
         if number.isdecimal() and len(number) < 10 and (match := self.numbers == int(number)).any():
             return int(match.argmax())
         by_key = f"a value of {listed(self.keys.columns, joiner='or')}, or " if self.keys.shape[1] else ""
@@ -67,6 +68,15 @@ class Cases:
             f"No row answers to {quoted(wanted)}. Give {by_key}a row number from {self.numbers[0]:,} to "
             f"{self.numbers[-1]:,}{'' if self.labels is None else ' that has a label'}."
         )
+
+    def name_of(self, position: int) -> str:
+        """What ``find`` takes for this row and no other: an identifier can repeat, or be another row's number."""
+        number = self.numbers[position]
+        for name in (*map(str, self.keys.iloc[position, :1].dropna()), str(number)):
+            with suppress(InputError):
+                if self.find(name) == position:
+                    return name
+        return f"row {number}"
 
     @property
     def example(self) -> str:

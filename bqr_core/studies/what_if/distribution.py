@@ -21,10 +21,16 @@ class Distribution:
     heads: Floats
     fine_levels: Floats
     fine_quantiles: Floats
+    median: float
     mean: float
     sd: float
     mass: float
     interval: tuple[float, float]
+
+
+def median(quantiles: Floats, levels: Floats) -> Floats:
+    """Of sorted heads (..., levels) that span 0.5. Unlike their mean, it is above zero just when yes is likelier."""
+    return quantiles @ np.array([np.interp(0.5, levels, one) for one in np.eye(len(levels))])
 
 
 def row_distribution(prediction: Prediction, class_names: tuple[str, str], row: int = 0) -> Distribution:
@@ -37,6 +43,7 @@ def row_distribution(prediction: Prediction, class_names: tuple[str, str], row: 
         heads=heads,
         fine_levels=fine_levels,
         fine_quantiles=smoothed_quantiles(heads, levels, fine_levels),
+        median=float(median(heads, levels)),
         mean=float(smoothed_mean(heads, levels)),
         sd=float(np.sqrt(max(float(smoothed_variance(heads, levels)), 0))),
         mass=INTERVAL_MASS,

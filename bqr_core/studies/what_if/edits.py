@@ -1,8 +1,9 @@
 """What would the model say of this case, if some of its values were different?"""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,15 +13,17 @@ from bqr_core.data.matching import Doubt, unreadable_doubts
 from bqr_core.models.model import Model
 from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
 from bqr_core.scoring.familiarity import carrying
+from bqr_core.scoring.reasons import N_REASONS, NEGLIGIBLE
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.heads import with_heads
-from bqr_core.stats.policy import REVIEW, Policy
+from bqr_core.stats.policy import REVIEW, YES, Policy
 from bqr_core.words import chance, counted, quoted
 
 WRITTEN_DIGITS = 12
 
 Plain = float | str | None  # a cell as JSON holds it; a date is ISO text
 Edits = Mapping[str, Plain]
+Counterweight = Literal["policy", "other columns", "average row"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,27 @@ class WhatIf:
             {"Level": prediction.levels, "Before": prediction.quantiles[0], "Now": prediction.quantiles[1]}
         )
 
+    def outweighed_by(self, side: int) -> Counterweight | None:
+        """Why the case (0 before, 1 now) gets its answer, if the reasons that are listed add up to the other one."""
+        effects, probability = self.answers.effects[side], self.answers.prediction.probability[side]
+        towards = 1 if self.answers.classes[side] == self.class_names[1] else -1
+        if towards * effects[np.argsort(-np.abs(effects), kind="stable")[:N_REASONS]].sum() >= -NEGLIGIBLE:
+            return None
+        if (towards > 0) != (probability > 0.5):
+            return "policy"
+        return "other columns" if towards * effects.sum() > 0 else "average row"
+
+    def despite_reasons(self, side: int) -> str:
+        if not (cause := self.outweighed_by(side)):
+            return ""
+        answer, other = map(quoted, sorted(self.class_names, key=lambda name: name != self.answers.classes[side]))
+        because = {
+            "policy": f"the policy answers {answer} even at this chance",
+            "other columns": f"the other columns outweigh them, so {answer} is likelier",
+            "average row": f"an average row starts further towards {answer}, which stays likelier",
+        }
+        return f"Together these point to {other}, but {because[cause]}."
+
     @property
     def changes(self) -> str:
         return "; ".join(change_text(name, *self.rows[name]) for name in self.changed)
@@ -87,8 +111,11 @@ def plain(cell: object) -> Plain:
 
 
 def as_shown(cell: object) -> Plain:
-    """A number as it was written; one with more digits than anyone writes, rounded as it is in sentences."""
-    value = plain(cell)
+    """A number as it was written; one with more digits than anyone writes, rounded as it is in sentences.
+
+    A time goes to the second.
+    """
+    value = plain(cell.floor("s") if isinstance(cell, pd.Timestamp) else cell)
     computed = isinstance(value, float) and float(f"{value:.{WRITTEN_DIGITS}g}") != value
     return float(cell_text(value)) if computed else value
 
@@ -99,22 +126,29 @@ def movable_columns(model: Model) -> list[str]:
 
 
 def change_text(column: str, before: object, after: object) -> str:
-    return f"{column} from {cell_text(before)} to {cell_text(after)}"
+    was, now = cell_text(before), cell_text(after)
+    if was == now and not isinstance(before, str):  # they differ in seconds, or in a late digit
+        was, now = str(plain(before)), str(plain(after))
+    return f"{column} from {was} to {now}"
 
 
-def _chance_beside_answer(probability: float) -> str:
+def chance_beside_answer(probability: float, spell: Callable[[float], str] = chance) -> str:
     """A bare 50% would not say why the answer is the one and not the other."""
-    text = chance(probability)
-    return f"just {'over' if probability > 0.5 else 'under'} 50%" if text == "50%" and probability != 0.5 else text
+    text = spell(probability)
+    hidden = text == spell(0.5) and probability != 0.5
+    return f"just {'over' if probability > 0.5 else 'under'} 50%" if hidden else text
 
 
 def _verdict(model: Model, answers: ReasonedAnswers, n_changes: int) -> str:
     names, yes = decision_names(model), quoted(model.class_names[1])
-    (was, now), (before, after) = answers.decisions, map(_chance_beside_answer, answers.prediction.probability)
+    (was, now), (before, after) = answers.decisions, map(chance_beside_answer, answers.prediction.probability)
     unfamiliar = " (unfamiliar values)" if answers.unfamiliar.mask[1] else ""
+    unlikely = now != REVIEW and (now == YES) != (answers.prediction.probability[1] > 0.5)
+    why = " That is the less likely answer, but the one that the policy gives at this chance." if unlikely else ""
     if not n_changes:
         outcome = f"goes to review{unfamiliar}" if now == REVIEW else f"is answered {names[now]}"
-        return f"This case {outcome}: its chance of {yes} is {after}."
+        return f"This case {outcome}: its chance of {yes} is {after}.{why}"
     moves = f"stays {after}" if before == after else f"goes from {before} to {after}"
     answer = f"is still {names[now]}" if was == now else f"goes from {names[was]} to {names[now]}"
-    return f"With {counted(n_changes, 'change')}, the chance of {yes} {moves}, and the answer {answer}{unfamiliar}."
+    changes = counted(n_changes, "change")
+    return f"With {changes}, the chance of {yes} {moves}, and the answer {answer}{unfamiliar}.{why}"

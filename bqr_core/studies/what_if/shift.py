@@ -52,6 +52,10 @@ class Shift:
     detail: str
 
     @property
+    def moved(self) -> int:
+        return _moved(self.moves)
+
+    @property
     def before(self) -> Ints:
         return self.moves.sum(axis=1)
 
@@ -99,7 +103,7 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
     was, now, names = crowd.decided, decide_rows(model, rows, doubts), decision_names(model)
     moves = np.bincount(3 * was.decisions + now.decisions, minlength=9).reshape(3, 3)
     means = float(was.prediction.probability.mean()), float(now.prediction.probability.mean())
-    strange, moved = int((now.unfamiliar.mask & ~was.unfamiliar.mask).sum()), int(moves.sum() - moves.trace())
+    strange = int((now.unfamiliar.mask & ~was.unfamiliar.mask).sum())
     kinds = (NO, REVIEW, YES)
     flows = sorted(((moves[old, new], old, new) for old in kinds for new in kinds if old != new), reverse=True)
     parts = [f"{count:,} from {names[old]} to {names[new]}" for count, old, new in flows if count]
@@ -108,5 +112,9 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
         + f"The mean chance of {names[YES]} goes from {means[0]:.1%} to {means[1]:.1%}."
         + (f" The change makes {counted(strange, 'row')} unfamiliar, which always means review." if strange else "")
     )
-    verdict = f"With {quoted(column)} {change}, the answer changes for {moved:,} of {crowd.about}."
+    verdict = f"With {quoted(column)} {change}, the answer changes for {_moved(moves):,} of {crowd.about}."
     return Shift(moves, strange, model.class_names, verdict, detail)
+
+
+def _moved(moves: Ints) -> int:
+    return int(moves.sum() - moves.trace())

@@ -1,14 +1,15 @@
-"""What-if choices that name columns or values: in the link for a sample, private to the visitor otherwise."""
+"""Choices about a case that name columns or values: in the link for a sample, private to the visitor otherwise."""
 
 import json
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
 
 import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.studies.what_if.edits import Edits, Plain
+from bqr_ui.panels.score_file import scored_by
 
 _LONGEST = 20_000
 
@@ -17,7 +18,9 @@ class CaseSettings:
     def __init__(self, active: ui.models.ActiveModel) -> None:
         run = active.run
         self._linked = bool(run and run.dataset.choice.sample)
-        self._subject = run.dataset.fingerprint if run else active.key
+        self._subject = None if self._linked else _rows_of(active)
+        self._start = "typical"
+        self._name_row: Callable[[], str] | None = None
         self._columns = active.model.encoder.names
 
     def get(self, name: str) -> str | None:
@@ -63,12 +66,41 @@ class CaseSettings:
         edits = self.json("edits", dict, "a JSON object of columns and values")
         return {name: value for name, value in edits.items() if name in self._columns}
 
+    @property
+    def edited_start(self) -> str | None:
+        """What the edits are to. A rank would not do: it is another row under another model."""
+        return self.get("case") if self.edits else None
+
+    def tie_edits(self, start: str, name_row: Callable[[], str] | None) -> None:
+        """Edits are to the row that ``name_row`` names, or else to the typical case. ``start`` is how it was picked."""
+        self._start, self._name_row = start, name_row
+        if self.edits and self.edited_start not in ("row", "typical"):  # a link may give edits with a rank
+            self.edit({})
+
     def edit(self, edits: Edits) -> None:
+        self.write(**{"case": "row", "case_id": self._name_row()} if self._name_row else {"case": "typical"})
         self.write_json("edits", self.edits | dict(edits))
+
+    def undo(self) -> None:
+        self.start_afresh(self._start)
+
+    def start_afresh(self, start: str, **changes: object) -> None:
+        self.write(edits=None, **changes)
+        ui.link.write(case=None if start == "unsure" else start)
+        ui.notices.dismiss()
 
     def _private(self) -> dict[str, str | None]:
         subject, choices = ui.visitor().get("what_if.choices", (None, {}))
         return choices if subject == self._subject else {}
+
+
+def _rows_of(active: ui.models.ActiveModel) -> Hashable:
+    """Stands for the rows on offer. Another target, split or model leaves an upload's rows as they are."""
+    if active.run and (kept := ui.data.kept_upload()):
+        reading = active.run.dataset.reading
+        return kept.upload.key, reading.sheet, reading.header_row
+    scored = scored_by(active)
+    return active.key, scored and (scored.upload.key, scored.options.sheet)
 
 
 def _is_plain(cell: object) -> bool:

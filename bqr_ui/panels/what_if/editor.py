@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 import bqr_ui as ui
@@ -34,29 +33,34 @@ def show(model: Model, result: WhatIf, choices: CaseSettings) -> None:
                 lambda value, name=name: choices.edit({name: value}),  # type: ignore[misc]
             )  # fmt: skip
     if result.changed:
-        st.button("Undo the changes", icon=":material/undo:", on_click=lambda: choices.write(edits=None))
+        st.button("Undo the changes", icon=":material/undo:", on_click=choices.undo)
 
 
 def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Plain], object]) -> None:
-    """The widget that suits a column, showing one typed cell."""
-    value = None if pd.isna(cell) else cell
+    """The widget that suits a column, showing one typed cell as nearly as it can.
 
-    def options(shown: object) -> dict[str, Any]:
-        bound = ui.showing(f"what_if.{key}.{code.column.kind}", shown, lambda entered: on_change(plain(entered)))
+    A widget that was given more than it can hold would report the loss as a change, so each gets ``as_shown``.
+    """
+    value: Any = as_shown(cell)
+
+    def options(widget: str, shown: object) -> dict[str, Any]:
+        bound = ui.showing(f"what_if.{key}.{widget}", shown, lambda entered: on_change(plain(entered)))
         return bound | {"help": ui.sentence(code.seen_in_training) or None}
 
     if code.entry == "choice":
         levels = list(dict.fromkeys([*code.choices[:MOST_OPTIONS], *filter(None, [value])]))
-        st.selectbox(label, levels, index=None, placeholder="missing", accept_new_options=True, **options(value))
+        st.selectbox(label, levels, None, placeholder="missing", accept_new_options=True, **options("choice", value))
     elif code.entry == "text":
-        st.text_input(label, **options(value or ""))
+        (st.text_area if "\n" in (value or "") else st.text_input)(label, **options("text", value or ""))
     elif code.entry == "number":
         unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
         step = code.usual_step
         st.number_input(
-            label + unit, value=None, step=step, format="%g", placeholder="missing", **options(as_shown(value))
+            label + unit, value=None, step=step, format="%g", placeholder="missing", **options("number", value)
         )
-    elif code.entry == "date and time":
-        st.datetime_input(label, value=None, step=60, **_ANY_DATE, **options(value and value.to_pydatetime()))
     else:
-        st.date_input(label, value=None, **_ANY_DATE, **options(value and value.date()))
+        moment = value and dt.datetime.fromisoformat(value)
+        if code.entry == "date and time" or (moment and moment.time() != dt.time()):
+            st.datetime_input(label, value=None, step=1, **_ANY_DATE, **options("moment", moment))
+        else:
+            st.date_input(label, value=None, **_ANY_DATE, **options("date", moment and moment.date()))

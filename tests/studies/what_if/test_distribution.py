@@ -19,3 +19,12 @@ def test_the_distribution_of_a_normal_row():
     curve, heads, interval, _ = distribution_curve(result).data
     assert np.interp(0, curve.x, curve.y) == pytest.approx(1 - result.probability, abs=0.02)
     assert (heads.x.tolist(), tuple(interval.x)) == (result.heads.tolist(), result.interval)
+
+
+def test_the_marker_and_the_heads_agree_with_the_answer_where_the_mean_does_not():
+    prediction = Prediction.from_heads([[-20, -9, -4, -1, 0.1, 0.5, 1, 2, 3]], DECILES)
+    result = row_distribution(prediction, ("no", "yes"))
+    assert result.mean < 0 < result.median == pytest.approx(0.1)
+    _, heads, _, marker = distribution_curve(result).data
+    assert marker.x == (result.median,)
+    assert np.interp(0, heads.x, heads.y) == pytest.approx(1 - result.probability)

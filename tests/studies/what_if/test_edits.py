@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,10 +8,10 @@ from bqr_core import InputError
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.classifier import classifier_of
 from bqr_core.scoring.scored_file import score_in_memory
-from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.policy import NO, REVIEW, YES, Policy
 from bqr_core.studies.what_if.cases import cases_of_file, cases_of_run
 from bqr_core.studies.what_if.decision_map import decision_map
-from bqr_core.studies.what_if.edits import as_shown, what_if
+from bqr_core.studies.what_if.edits import as_shown, change_text, what_if
 from bqr_core.studies.what_if.shift import crowd_of, shift, shift_value
 from bqr_core.work import drain
 from tests.parcels import as_csv, parcel, parcel_model, parcel_run, parcels
@@ -28,15 +30,14 @@ def test_an_edit_gives_the_librarys_answer_for_the_edited_row():
     result = what_if(parcel_model(), row, edits | {"no such column": 1.0})
     np.testing.assert_allclose(result.answers.prediction.probability, chance_of(pd.concat([row, parcel(**edits)])))
     assert (result.changed, result.answer_names) == (tuple(edits), ("no", "yes"))
-    assert result.verdict.startswith("With 5 changes")
-    assert result.verdict.endswith('the answer goes from "no" to "yes".')
+    assert result.answers.decisions.tolist() == [NO, YES]
     assert row["load"][0] == 20
 
 
 def test_an_edit_to_the_same_value_is_no_change():
     result = what_if(parcel_model(), parcel(load=20, crate="wood"), {"load": 20.0, "crate": "wood", "note": None})
     assert not result.changed
-    assert result.verdict.startswith("This case")
+    assert result.answers.prediction.probability[0] == result.answers.prediction.probability[1]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,40 @@ def test_typing_the_rounded_value_back_leaves_the_real_one():
 def test_an_unfamiliar_edit_goes_to_review_however_sure():
     result = what_if(parcel_model(), parcel(load=85), {"load": 5000.0})
     assert result.answers.prediction.probability[1] > 0.9
-    assert result.verdict.endswith('goes from "yes" to review (unfamiliar values).')
+    assert (result.answers.decisions.tolist(), result.answers.unfamiliar.mask.tolist()) == (
+        [YES, REVIEW],
+        [False, True],
+    )
+
+
+def test_a_time_is_shown_to_the_second_and_a_change_of_seconds_is_spelt_out():
+    moment = pd.Timestamp("2024-05-06 07:08:09.75")
+    assert as_shown(moment) == "2024-05-06 07:08:09"
+    assert "07:08:00" in change_text("sent", moment, moment.floor("min"))
+
+
+@pytest.mark.parametrize(
+    ("effects", "load", "policy", "expected"),
+    [
+        ([2, -1, 1, 0, 0], 60, Policy(), None),
+        ([-1.2, -1.1, 1.05, 1, 1], 60, Policy(), "other columns"),
+        ([-1, -1, -1, 0, 0], 60, Policy(), "average row"),
+        ([1, 1, 1, 0, 0], 40, Policy(), "average row"),
+        ([-1, -1, -1, 0, 0], 40, Policy(0.05, 0.05), "policy"),
+    ],
+)
+def test_reasons_that_lean_against_the_answer_are_accounted_for(effects, load, policy, expected):
+    result = what_if(replace(parcel_model(), policy=policy), parcel(load=load, crate="steel"), {})
+    result = replace(result, answers=replace(result.answers, effects=np.array([effects] * 2, dtype=float)))
+    assert result.outweighed_by(1) == expected
+    assert bool(result.despite_reasons(1)) == bool(expected)
+
+
+def test_each_row_has_a_name_that_finds_it_and_no_other():
+    cases = cases_of_run(parcel_run())
+    cases = replace(cases, keys=pd.DataFrame({"id": ["2", "2", None, "7", *[None] * 796]}))
+    assert [cases.name_of(row) for row in (0, 1, 2, 6)] == ["2", "row 2", "3", "row 7"]
+    assert [cases.find(cases.name_of(row)) for row in range(8)] == list(range(8))
 
 
 def test_cases_are_ranked_among_held_out_rows():
@@ -111,8 +145,9 @@ def test_each_cell_of_a_map_is_the_models_decision_there():
 
 
 def test_a_map_of_one_answer_speaks_only_of_the_values_on_it():
-    verdict = decision_map(parcel_model(), parcel(load=88), "chill", "sent").verdict
-    assert verdict == 'All over this map of "chill" and "sent", the answer is "yes".'
+    result = decision_map(parcel_model(), parcel(load=88), "chill", "sent")
+    assert (set(result.decisions.ravel()), set(result.centres)) == ({YES}, {YES})
+    assert "this map" in result.verdict
 
 
 @pytest.mark.parametrize(
@@ -131,7 +166,7 @@ def test_a_shift_counts_how_the_held_out_decisions_move(column, how, text, chang
     rows = run.held_out.features
     before, after = decisions_of(rows), decisions_of(rows.assign(**{column: change}))
     assert result.moves.tolist() == [[np.sum((before == was) & (after == now)) for now in range(3)] for was in range(3)]
-    assert f"changes for {np.sum(before != after)} of {len(rows)} held-out rows" in result.verdict
+    assert result.moved == np.sum(before != after)
 
 
 def test_a_shift_out_of_range_sends_every_row_to_review():
