@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -17,14 +18,14 @@ from bqr_core.errors import InputError
 from bqr_core.words import quoted
 from bqr_ui import link
 from bqr_ui.hosting.visitors import visitor
+from bqr_ui.last_settings import DEFAULT_SAMPLE, QUESTION_PARAMETERS, carry_on
 from bqr_ui.notices import notify
 from bqr_ui.text import sentence
 from bqr_ui.waiting import await_result, working_on
 
-DEFAULT_SAMPLE = "d1"
 ROWS = (200, 1_000_000, DEFAULT_ROWS)
 SEEDS = (0, 999_999, 0)
-QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by")
+MOST_EARLIER = 5
 _SEEN = "data.seen"  # the upload as this tab last showed it
 FILE_NEEDED = (
     "This link is to an uploaded file, and the file is needed: a link holds settings, never data, and the server "
@@ -55,9 +56,23 @@ class KeptUpload:
     upload: Upload
     dataset: Dataset
 
+    @property
+    def remembered(self) -> "EarlierUpload":
+        return EarlierUpload(self.upload, self.dataset.choice, frozenset(self.dataset.table))
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierUpload:
+    """Enough to bring a replaced upload back as it was. Its table is read again then."""
+
+    upload: Upload
+    choice: Choice
+    columns: frozenset[str]
+
 
 def current_dataset() -> Dataset:
     """The dataset that every page works on. A link that cannot be followed gives a sample, with a notice."""
+    carry_on()
     dataset = _linked_dataset()
     link.follow_table(dataset.fingerprint)
     working_on(dataset)
@@ -99,6 +114,11 @@ def kept_upload() -> KeptUpload | None:
     return visitor().get("data.upload")
 
 
+def earlier_uploads() -> tuple[EarlierUpload, ...]:
+    """The latest first."""
+    return visitor().get("data.earlier", ())
+
+
 def starting_choice(sample: Sample) -> Choice:
     return sample.choice(link.number("rows", *ROWS), link.number("data_seed", *SEEDS))
 
@@ -116,14 +136,35 @@ def dataset_for(choice: Choice, upload: Upload | None = None) -> Dataset:
 
 def use(dataset: Dataset, upload: Upload | None = None) -> None:
     """Make this the data in use. Choices about an upload stay out of the link, which would give its names away."""
+    if link.get("data") != (dataset.choice.sample or UPLOAD_SLUG):
+        leave_rows()
     if upload:
-        visitor().keep("data.upload", KeptUpload(upload, dataset))
+        _keep(KeptUpload(upload, dataset))
         st.session_state[_SEEN] = dataset.fingerprint
         link.write(data=UPLOAD_SLUG, **dict.fromkeys(QUESTION_PARAMETERS))
     else:
         link.write(data=dataset.choice.sample, **_question_as_link(dataset.choice))
     link.write(model=None)  # whoever picks new data wants its answers, not a saved model's
     visitor().keep("data.prefers_upload", upload is not None)
+
+
+def leave_rows() -> None:
+    """The table is about to change, and the rows that the link names or edits are not in the next."""
+    named = {"case": None} if link.get("case") == "row" else {}
+    link.write(edits=None, case_id=None, explained_id=None, **named)
+
+
+def _keep(new: KeptUpload) -> None:
+    """The upload that it replaces joins the earlier ones, of which the latest stay as long as there is room."""
+    old = kept_upload()
+    before = (old.remembered, *earlier_uploads()) if old else ()
+    earlier = tuple(one for one in before if one.upload.key != new.upload.key)[:MOST_EARLIER]
+    visitor().keep("data.upload", new)
+    visitor().drop("data.earlier")
+    for count in range(len(earlier), 0, -1):
+        with suppress(InputError):
+            visitor().keep("data.earlier", earlier[:count], spare=True)
+            break
 
 
 def _read_upload(upload: Upload, reading: ReadOptions) -> Source:

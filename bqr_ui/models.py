@@ -11,6 +11,7 @@ from bqr_core.studies.training import Run
 from bqr_ui import link, notices
 from bqr_ui.data import Upload
 from bqr_ui.hosting.visitors import visitor
+from bqr_ui.last_settings import carry_on
 from bqr_ui.policy import current_policy
 from bqr_ui.runs import current_run, name_in_sidebar
 from bqr_ui.uploads import file_box
@@ -36,6 +37,7 @@ class ActiveModel:
 
 
 def current_model() -> ActiveModel:
+    carry_on()
     if saved := answering_saved_model():
         name_in_sidebar(saved.name, "A saved model")
         return saved

@@ -27,7 +27,7 @@ with answer:
 with controls:
     data_source.show_sample(draft)
     if source:
-        question.show_target(draft, source)
+        question.show_target(draft, source, problem)
         question.show_use(draft, source)
 
 with evidence:

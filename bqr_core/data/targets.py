@@ -39,6 +39,12 @@ def guess_target(source: Source) -> str:
     return next(names for names in ranked if names)[-1]
 
 
+def flat_last_column(source: Source) -> str | None:
+    """The last column, if it never varies and so another would be guessed. It may well be the one that was meant."""
+    last = source.columns[-1]
+    return last.name if last.kind == "constant" and guess_target(source) != last.name else None
+
+
 def with_defaults(source: Source, choice: Choice) -> Choice:
     """Fill in what was not chosen: the target, its positive class, or a threshold where it is a measurement.
 

@@ -21,26 +21,40 @@ class Visitor:
     def __init__(self, room: "Room") -> None:
         self._room = room
         self._kept: dict[str, tuple[Any, Parts]] = {}
+        self._spare: set[str] = set()
         self.tabs = 0
         self.seen = time.monotonic()
 
     def get(self, name: str, default: Any = None) -> Any:
         return self._kept.get(name, (default,))[0]
 
-    def keep(self, name: str, value: Any) -> None:
-        """Store a value. If it does not fit, say so, and keep what was there."""
+    def keep(self, name: str, value: Any, *, spare: bool = False) -> None:
+        """Store a value. If it does not fit, say so, and keep what was there. A spare one gives way to any other."""
         parts = parts_of(value)
         with self._room.lock:
-            own = parts.copy()
-            for other, (_, kept_parts) in self._kept.items():
-                own |= kept_parts if other != name else {}
-            if sum(own.values()) > self._room.visitor_bytes:
+            needed = self._bytes_with(name, parts, without=set() if spare else self._spare)
+            if needed > self._room.visitor_bytes:
                 raise InputError(
-                    f"This needs {sum(own.values()) / MEGABYTE:,.0f} MB of memory, and a visitor may use "
+                    f"This needs {needed / MEGABYTE:,.0f} MB of memory, and a visitor may use "
                     f"{self._room.visitor_bytes / MEGABYTE:,.0f} MB. Keep fewer rows or columns, and upload it again."
                 )
-            self._room.exchange(self, self._kept.get(name, (None, {}))[1], parts)
+            self._spare.discard(name)
+            self._room.exchange(self, self._kept.get(name, (None, {}))[1], parts, spare=spare)
             self._kept[name] = (value, parts)
+            if spare:
+                self._spare.add(name)
+            elif self._bytes_with(name, parts, without=set()) > self._room.visitor_bytes:
+                self.drop_spare()
+
+    def _bytes_with(self, name: str, parts: Parts, without: set[str]) -> int:
+        own = parts.copy()
+        for other in self._kept.keys() - {name, *without}:
+            own |= self._kept[other][1]
+        return sum(own.values())
+
+    def drop_spare(self) -> None:
+        for name in self._spare:
+            self.drop(name)
 
     def drop(self, *names: str) -> None:
         """Forget these values, or with no name all of them."""
@@ -88,11 +102,14 @@ class Room:
             with self.lock:
                 self.visitor(cookie).tabs -= 1
 
-    def exchange(self, keeper: Visitor, old: Parts, new: Parts) -> None:
-        """Book ``new`` in place of ``old``. Visitors who have left make room, the longest gone first."""
+    def exchange(self, keeper: Visitor, old: Parts, new: Parts, *, spare: bool = False) -> None:
+        """Book ``new`` in place of ``old``. Spare values make room for others, and then the visitors longest gone."""
         self.ledger.remove(old)
         self.ledger.add(new)
-        for visitor in sorted(self._gone(GRACE_SECONDS).values(), key=lambda visitor: visitor.seen):
+        for visitor in () if spare else self._visitors.values():
+            if self.ledger.bytes > self.kept_bytes:
+                visitor.drop_spare()
+        for visitor in () if spare else sorted(self._gone(GRACE_SECONDS).values(), key=lambda visitor: visitor.seen):
             if self.ledger.bytes > self.kept_bytes and visitor is not keeper:
                 visitor.drop()
         if self.ledger.bytes > self.kept_bytes:

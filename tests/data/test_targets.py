@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.data.dataset import Choice, Source
-from bqr_core.data.targets import carried_over, guess_target, needs_positives, with_defaults
+from bqr_core.data.targets import carried_over, flat_last_column, guess_target, needs_positives, with_defaults
 
 ROWS = np.arange(60)
 FLAG, AMOUNT, GRADE = ROWS % 2, np.sin(ROWS), np.array(["low", "mid", "high"])[ROWS % 3]
@@ -41,3 +41,8 @@ def test_only_several_classes_need_the_user():
 def test_columns_that_are_gone_are_forgotten():
     old = Choice(target="gone", positives=("x",), drop=("amount", "flag", "lost"), split_by="lost")
     assert carried_over(source_of(amount=AMOUNT, flag=FLAG), old) == Choice(target="flag", drop=("amount",))
+
+
+def test_a_flat_last_column_is_pointed_out_unless_it_is_the_guess():
+    sources = ({"status": "Active"}, {"status": np.nan}, {"late": "no"}, {"status": GRADE})
+    assert [flat_last_column(source_of(member=FLAG, **last)) for last in sources] == ["status", "status", None, None]

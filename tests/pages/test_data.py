@@ -162,6 +162,28 @@ def test_an_upload_waits_while_a_sample_is_tried(open_page):
     assert page.multiselect(key="data.drop").value == ["refunded"]
 
 
+def test_a_flat_last_column_replaces_nothing_until_a_target_is_chosen(open_page):
+    page = upload(upload(open_page("data")), ORDERS.assign(status="Active"), "active.csv")
+    assert (uploaded_dataset(page).name, page.selectbox(key="data.target").value) == ("orders.csv", None)
+    page.multiselect(key="data.drop").set_value(["depot"]).run()
+    assert uploaded_dataset(page).name == "orders.csv"
+    page.selectbox(key="data.target").set_value("refunded").run()
+    chosen = uploaded_dataset(page).choice
+    assert (chosen.file_name, chosen.target, chosen.drop) == ("active.csv", "refunded", ("depot",))
+
+
+def test_an_upload_comes_back_with_its_choices_after_several_others(open_page):
+    page = click(click(upload(open_page("data")), "Leave it out"), "Split this way")
+    first = uploaded_dataset(page).fingerprint
+    for column in ("load", "depot"):
+        upload(page, ORDERS.drop(columns=column))
+    page.selectbox(key="data.table").set_value("earlier 2").run()
+    assert uploaded_dataset(page).fingerprint == first
+    page.selectbox(key="data.table").set_value("earlier 1").run()
+    assert "depot" not in uploaded_dataset(page).table
+    assert uploaded_dataset(upload(page)).fingerprint == first
+
+
 def test_every_guess_about_a_file_can_be_overruled(open_page):
     rows = [f"{1 + row % 9},{250 + row};{1 + row % 12}/{1 + row % 7}/2024;{row % 4};{row % 2}" for row in range(40)]
     page = upload(open_page("data"), "\n".join(["amount;when;bay;late", *rows]).encode())

@@ -44,13 +44,48 @@ def test_each_view_answers_from_a_cold_link(open_page, charts, view, drawn, word
 def test_an_edit_goes_into_the_link_and_gives_another_visitor_the_same_answer(open_page, charts):
     page = open_page("what_if", case="wrong", case_rank=2, **SMALL)
     labelled(page.number_input, "Support calls").set_value(7.5).run()
-    link = {name: value if isinstance(value, str) else value[0] for name, value in page.query_params.items()}
+    link = link_of(page)
     assert json.loads(link["edits"]) == {"Support calls": 7.5}
     other = open_page("what_if", **link)
     assert "With 1 change" in verdict(page) == verdict(other)
     assert charts(page) == charts(other)
     page.number_input(key="case_rank").set_value(3).run()
     assert "This case" in verdict(page)
+
+
+def link_of(page):
+    return {name: value if isinstance(value, str) else value[0] for name, value in page.query_params.items()}
+
+
+def row_of(page):
+    return next(text.value for text in page.caption if text.value.startswith("Row ")).partition(";")[0]
+
+
+def test_edits_that_a_link_gives_with_a_rank_stay_with_the_row_that_it_opened_on(open_page):
+    asked = {"case": "wrong", "case_rank": 2, "case_id": "5", **SMALL}
+    row, page = row_of(open_page("what_if", **asked)), open_page("what_if", edits='{"Support calls":7.5}', **asked)
+    assert (row_of(page), page.selectbox("case").value, page.number_input("case_rank").value) == (row, "wrong", 2)
+    assert row_of(open_page("what_if", seed=3, **asked)) != row
+    for change in ({"seed": 3}, {"goal": "costs"}, {"drop": "Region"}):
+        again = open_page("what_if", **link_of(page) | change)
+        assert (row_of(again), labelled(again.number_input, "Support calls").value) == (row, 7.5)
+    labelled(page.button, "Undo").click().run()
+    assert (row_of(page), link_of(page)["case"], "edits" in page.query_params) == (row, "wrong", False)
+
+
+def test_edits_to_a_row_that_is_gone_move_to_no_other(open_page):
+    page = open_page("what_if", case="row", case_id="601", edits='{"Support calls":7.5}', **SMALL)
+    assert "edits" not in page.query_params
+    assert page.warning
+
+
+@pytest.mark.parametrize(("key", "value"), [("data_seed", 1), ("rows", 300), ("data.table", "d2")])
+def test_other_rows_get_none_of_the_edits(open_page, key, value):
+    page = open_page("data", case="row", case_id="5", edits='{"Support calls":7.5}', **SMALL)
+    page.multiselect("data.drop").set_value(["Region"]).run()
+    assert "edits" in page.query_params
+    (page.selectbox if key == "data.table" else page.number_input)(key).set_value(value).run()
+    assert not {"edits", "case", "case_id"} & page.query_params.keys()
 
 
 def test_a_generated_number_is_shown_rounded_and_keeps_its_value(open_page):
@@ -125,6 +160,14 @@ def test_times_and_free_text_can_be_edited(open_page, tmp_path, monkeypatch, col
     for view in ("changes", "sweep", "map", "all_rows"):
         page.button_group(key="what_if").set_value(view).run()
         assert ("This view needs" in verdict(page)) == (columns == ["note"])
+
+
+def test_a_time_among_plain_dates_is_shown_and_kept(open_page, tmp_path, monkeypatch):
+    parcels(120).drop(columns="note").to_csv(tmp_path / "parcels.csv", index=False)
+    monkeypatch.setenv("BQR_SAMPLES_DIR", str(tmp_path))
+    page = open_page("what_if", data="parcels", epochs=2, edits='{"sent":"2022-03-04 05:06:07.5"}')
+    assert page.datetime_input[0].value == dt.datetime(2022, 3, 4, 5, 6, 7)
+    assert json.loads(link_of(page.run())["edits"]) == {"sent": "2022-03-04 05:06:07.5"}
 
 
 def test_a_saved_model_is_named_wherever_it_could_be_taken_for_the_trained_one(open_page):

@@ -7,7 +7,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.data.dataset import Choice, Dataset, Source
-from bqr_core.data.targets import asked_again, carried_over
+from bqr_core.data.targets import asked_again, carried_over, flat_last_column
 from bqr_core.errors import InputError
 
 
@@ -34,6 +34,10 @@ class Draft:
             ui.notices.notify(ui.sentence(error))
 
 
+class UnclearTargetError(InputError):
+    """Only the visitor can say which column to predict."""
+
+
 class TriedDraft(NamedTuple):
     """A draft's table, if it could be read, and why it gives no dataset, if it does not."""
 
@@ -58,6 +62,9 @@ def try_out(draft: Draft) -> TriedDraft:
         source = ui.data.source_for(draft.choice, draft.upload)
         if draft is ui.visitor().get("data.draft"):
             earlier = _earlier_copy(draft, source)
+            if not earlier and draft.upload and draft.choice.target not in source.frame and flat_last_column(source):
+                unasked = replace(carried_over(source, draft.choice), target="")
+                return TriedDraft(replace(draft, choice=unasked), source, UnclearTargetError())
             choice = asked_again(earlier.choice, draft.choice) if earlier else carried_over(source, draft.choice)
             draft = replace(draft, choice=choice)
             ui.data.use(ui.data.dataset_for(draft.choice, draft.upload), draft.upload)
@@ -65,7 +72,7 @@ def try_out(draft: Draft) -> TriedDraft:
             ui.notices.dismiss()
             if earlier:
                 ui.notices.notify(
-                    ui.sentence(f"It has the columns of {earlier.name}, so your choices about them are kept.")
+                    ui.sentence(f"It has the columns of {earlier.upload.name}, so your choices about them are kept.")
                 )
             st.rerun()
     except InputError as problem:
@@ -73,11 +80,14 @@ def try_out(draft: Draft) -> TriedDraft:
     return TriedDraft(draft, source)
 
 
-def _earlier_copy(draft: Draft, source: Source) -> Dataset | None:
-    """The visitor's last upload, if this is a new file with the same columns."""
+def _earlier_copy(draft: Draft, source: Source) -> ui.data.EarlierUpload | None:
+    """The visitor's latest upload with the same columns, if this is a new file."""
     kept = ui.data.kept_upload()
-    new_file = draft.upload and not draft.choice.target
-    return kept.dataset if new_file and kept and set(kept.dataset.table) == set(source.frame) else None
+    if not kept or not draft.upload or draft.choice.target:
+        return None
+    return next(
+        (one for one in (kept.remembered, *ui.data.earlier_uploads()) if one.columns == set(source.frame)), None
+    )
 
 
 def discard() -> None:

@@ -5,10 +5,10 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.data.dataset import Dataset, Source
 from bqr_core.data.labels import value_counts
-from bqr_core.data.targets import middle_threshold, needs_positives, with_defaults
+from bqr_core.data.targets import flat_last_column, guess_target, middle_threshold, needs_positives, with_defaults
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
-from bqr_ui.panels.data.drafts import Draft, discard
+from bqr_ui.panels.data.drafts import Draft, UnclearTargetError, discard
 
 MOST_VALUES = 200
 SPLIT_HELP = (
@@ -18,7 +18,9 @@ SPLIT_HELP = (
 
 
 def show_problem(draft: Draft, source: Source | None, problem: InputError, in_use: Dataset) -> None:
-    if source and needs_positives(source, draft.choice):
+    if source and isinstance(problem, UnclearTargetError):
+        _ask_for_target(draft, source)
+    elif source and needs_positives(source, draft.choice):
         question = f"{quoted(draft.choice.target)} has more than two values. Which of them count as positive?"
         st.info(ui.sentence(f"{question} Choose below, or pick another column to predict."), icon=":material/help:")
     else:
@@ -28,16 +30,28 @@ def show_problem(draft: Draft, source: Source | None, problem: InputError, in_us
         st.button("Undo the change", on_click=discard)
 
 
-def show_target(draft: Draft, source: Source) -> None:
-    choice = with_defaults(source, draft.choice)
-    values = source.frame[choice.target]
-    st.selectbox(
-        "Column to predict",
-        list(source.frame),
-        **ui.showing(
-            "data.target", choice.target, lambda name: draft.change(target=name, positives=(), threshold=None)
-        ),
+def _ask_for_target(draft: Draft, source: Source) -> None:
+    last, guess = flat_last_column(source) or "", guess_target(source)
+    held = [f"only ever {quoted(value)}" for value in value_counts(source.frame[last], most=1)] or ["empty"]
+    question = (
+        f"Which column of {quoted(draft.name)} should be predicted? The last, {quoted(last)}, is {held[0]}, so "
+        "nothing can be learnt about it. If it is your outcome, upload rows of both kinds. Otherwise choose below."
     )
+    st.info(ui.sentence(question), icon=":material/help:")
+    st.button(ui.sentence(f"Predict {quoted(guess)}"), on_click=_aim_at, args=(draft, guess))
+
+
+def _aim_at(draft: Draft, target: str) -> None:
+    draft.change(target=target, positives=(), threshold=None)
+
+
+def show_target(draft: Draft, source: Source, problem: InputError | None) -> None:
+    choice, unclear = with_defaults(source, draft.choice), isinstance(problem, UnclearTargetError)
+    shown = ui.showing("data.target", None if unclear else choice.target, lambda name: _aim_at(draft, name))
+    st.selectbox("Column to predict", list(source.frame), None if unclear else 0, placeholder="Choose", **shown)
+    if unclear:
+        return
+    values = source.frame[choice.target]
     counts = value_counts(values, most=MOST_VALUES)
 
     def cut(by_threshold: bool) -> None:

@@ -76,6 +76,7 @@ class CaseSettings:
         self._start, self._name_row = start, name_row
         if self.edits and self.edited_start not in ("row", "typical"):  # a link may give edits with a rank
             self.edit({})
+            st.rerun()  # the menu's links are already drawn
 
     def edit(self, edits: Edits) -> None:
         self.write(**{"case": "row", "case_id": self._name_row()} if self._name_row else {"case": "typical"})

@@ -54,6 +54,22 @@ def test_a_full_server_makes_room_only_from_visitors_who_have_left(room, monkeyp
     assert room.visitor("a").get("upload") is None
 
 
+def test_a_spare_value_gives_way_to_any_other_and_pushes_none_out(room):
+    a, b = room.visitor("a"), room.visitor("b")
+    a.keep("earlier", megabytes(2), spare=True)
+    with pytest.raises(InputError):
+        a.keep("upload", megabytes(4))
+    a.keep("upload", megabytes(1))
+    with pytest.raises(InputError):
+        b.keep("earlier", megabytes(3), spare=True)
+    assert a.get("earlier") is not None
+    a.keep("upload", megabytes(2))
+    assert (a.get("earlier"), room.ledger.bytes) == (None, 2 * MEGABYTE)
+    a.keep("earlier", megabytes(1), spare=True)
+    b.keep("upload", megabytes(3))
+    assert (a.get("earlier"), room.ledger.bytes) == (None, 5 * MEGABYTE)
+
+
 def test_nothing_expires_while_a_tab_is_open_then_jobs_do_and_uploads_last(room):
     with room.connected("a"):
         visitor = room.visitor("a")
