@@ -1,6 +1,6 @@
 """A room of visitors on the real server, on loopback. Each has a seed of their own, so the cache does no work.
 
-python -m benchmarks.room [--visitors 30] [--rounds 10] [--rows 1000000]
+python -m benchmarks.room [--visitors 30] [--rounds 10] [--rows 1000000] [--only-wide]
 """
 
 import argparse
@@ -14,10 +14,11 @@ from dataclasses import dataclass
 
 import psutil
 
+from benchmarks import wide
 from benchmarks.markdown import print_heading, print_row
 from benchmarks.serving import Server, serve
 from benchmarks.socket_visitor import SocketVisitor, Visit, arrive
-from bqr_ui.hosting.room import MEGABYTE
+from bqr_core.jobs.scheduler import MEGABYTE
 
 PHASE_SECONDS = 300  # a phase that takes longer ends the benchmark
 NOISE = "noise"  # the slider's link parameter
@@ -120,7 +121,11 @@ def main() -> None:
     parser.add_argument("--visitors", type=int, default=30, choices=range(2, 101), metavar="2..100")
     parser.add_argument("--rounds", type=int, default=10, choices=range(1, 31), metavar="1..30")
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the one large fit")
+    parser.add_argument("--only-wide", action="store_true", help="measure only beside the wide table")
     args = parser.parse_args()
+    asyncio.run(wide.compare())
+    if args.only_wide:
+        return
     try:
         table = asyncio.run(measure(args.visitors, args.rounds, args.rows))
     except TimeoutError:

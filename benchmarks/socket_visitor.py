@@ -39,6 +39,7 @@ class SocketVisitor:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket, self._page, self._query = socket, "", ""
         self._sliders: dict[str, str] = {}
+        self._stops: list[str] = []
         self._begun = False
         self.visit = Visit()
         self._news = asyncio.Condition()
@@ -51,6 +52,13 @@ class SocketVisitor:
         message = BackMsg()
         message.rerun_script.widget_states.widgets.add(id=self._sliders[name]).double_array_value.data.append(value)
         await self._send(message)
+
+    async def stop(self) -> None:
+        """Press Stop, and wait for the page to settle."""
+        message = BackMsg()
+        message.rerun_script.widget_states.widgets.add(id=self._stops[-1], trigger_value=True)
+        await self._send(message)
+        await self.until()
 
     async def until(self, condition: Callable[[Visit], object] = lambda visit: False) -> Visit:
         """Wait until the condition holds, or the page has finished."""
@@ -81,6 +89,8 @@ class SocketVisitor:
         kind = element.WhichOneof("type")
         if kind == "slider":
             self._sliders[element.slider.id.rpartition("-")[2]] = element.slider.id
+        elif kind == "button" and element.button.label == "Stop":
+            self._stops.append(element.button.id)
         elif kind == "exception" or (kind == "alert" and element.alert.format == Alert.ERROR):
             self.visit.errors.append(element.alert.body or "an exception")
         elif kind == "bidi_component":
