@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,7 +52,18 @@ def dataset_of(choice: Choice, file: Path | None) -> Dataset:
             f"Say which column to predict, such as --target {quoted(guess_target(source))}. "
             f"The columns are {listed(source.frame, most=25)}."
         )
+    if not choice.reading.encoding and (encoding := _encoding_of_target(source, choice.target)):
+        return dataset_of(replace(choice, reading=replace(choice.reading, encoding=encoding)), file)
     return build_dataset(source, choice)
+
+
+def _encoding_of_target(source: Source, target: str) -> str | None:
+    """A target that is a column's name only under another of the offered encodings answers that question."""
+    offered = [name for question in source.questions if question.option == "encoding" for name in question.choices]
+    spelt = (
+        name for name in offered[1:] if target.encode(name, "replace").decode(offered[0], "replace") in source.frame
+    )
+    return None if target in source.frame else next(spelt, None)
 
 
 def _reading(choice: Choice, file: Path | None) -> Work[Dataset]:

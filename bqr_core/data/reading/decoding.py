@@ -41,8 +41,7 @@ def _detect(content: bytes, context: ReadContext) -> tuple[str, str]:
     start = max(0, len(content) - len(content.lstrip(bytes(range(128)))) - 100)
     found = _WORD.findall(content[start : content.find(b"\n", start + 2**20) + 1 or None])
     words = [word for word in dict.fromkeys(found) if not word.isascii()]
-    expect_western = len(words) < 6 or b"\xa3" in words  # unhinted, it takes £ for Ł, and Tromsø for Lithuanian
-    guess = chardetng_py.detect(b" ".join([*words, b""]), allow_utf8=True, tld=b"uk" if expect_western else None)
+    guess = chardetng_py.detect(b" ".join([*words, b""]), allow_utf8=True, tld=b"uk")  # unhinted, £ is taken for Ł
     text, used = webencodings.decode(content, guess.replace("cp874", "windows-874"))
     if not (encoding := used.codec_info.name).startswith("utf"):
         context.questions.append(_question(words[:1000], encoding))

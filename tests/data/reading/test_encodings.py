@@ -6,6 +6,7 @@ import pytest
 from bqr_core import InputError
 from bqr_core.cli import main
 from bqr_core.data.reading import ReadOptions, load_table
+from tests.cli.arguments import dataset_from
 
 
 def saved(towns, encoding):
@@ -33,9 +34,6 @@ def test_encodings_and_line_ends(encoding, line_end, clean):
         ("cp1252", ["Tromsø", "Oslo"]),
         ("cp1252", ["over £", "under £", "£ only"]),
         ("cp1252", ["£ José", "café", "it’s", "naïve", "Müller", "Renée –"]),
-        ("cp1250", ["Łódź", "Wrocław", "Białystok", "Gdańsk", "Poznań", "Płock"]),
-        ("cp1254", ["İzmir", "Şanlıurfa", "Muğla", "Aydın", "Eskişehir", "Elazığ"]),
-        ("cp1257", ["Šiauliai", "Klaipėda", "Panevėžys", "Marijampolė", "Kėdainiai", "Tauragė"]),
         ("cp1251", ["Москва", "Казань", "Новосибирск"]),
         ("cp874", ["กรุงเทพ", "เชียงใหม่", "ภูเก็ต"]),
         ("cp932", ["①東京都", "おおさか", "サッポロ"]),
@@ -55,6 +53,9 @@ def test_a_code_page_is_guessed_remembered_and_shown(encoding, towns):
     [
         ("cp1250", ["Plzeň", "Brno"]),
         ("cp1254", ["Muğla", "Bursa"]),
+        ("cp1250", ["Łódź", "Wrocław", "Białystok", "Gdańsk", "Poznań", "Płock"]),
+        ("cp1254", ["İzmir", "Şanlıurfa", "Muğla", "Aydın", "Eskişehir", "Elazığ"]),
+        ("cp1257", ["Šiauliai", "Klaipėda", "Panevėžys", "Marijampolė", "Kėdainiai", "Tauragė"]),
         ("mac-roman", ["Orléans", "Besançon", "Nîmes"]),
         ("cp850", ["Köln", "München"]),
         ("cp1251", ["да", "нет"]),
@@ -88,3 +89,9 @@ def test_the_command_offers_the_other_encodings(tmp_path, capsys):
     main(["inspect", str(path)])
     shown = capsys.readouterr().out
     assert "Plzeň" in shown and "--encoding cp1250" in shown
+
+
+def test_a_target_that_only_another_encoding_spells_settles_it(tmp_path):
+    (path := tmp_path / "towns.csv").write_bytes(("Miasto,Odszedł\n" + "Łódź,tak\nGdańsk,nie\n" * 20).encode("cp1250"))
+    dataset = dataset_from(["fit", str(path), "--target", "Odszedł"])
+    assert (set(dataset.features["Miasto"]), dataset.choice.reading.encoding) == ({"Łódź", "Gdańsk"}, "cp1250")
