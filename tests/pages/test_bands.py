@@ -20,7 +20,7 @@ def test_a_known_latent_is_overlaid_and_the_assumption_named(open_page, charts, 
     page = open_page("bands", data="d2", bands=reading, **QUICK)
     assert set(charts(page)) == {"bands", "coverage"}
     assert {"Median", "True 0.1 and 0.9", "Really yes"} <= names(charts(page)["bands"])
-    assert assumption in page.main.caption[-1].value
+    assert any(assumption in caption.value for caption in page.main.caption)
 
 
 def test_every_column_draws_and_a_samples_goes_into_the_link(open_page, charts):
