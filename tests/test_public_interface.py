@@ -80,7 +80,7 @@ COMMANDS = {
         "FILE",
         "--sample --rows --data-seed --target --positive --threshold --drop --split-by --max-error --max-missed "
         "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
-        f"--members --epochs --rate --crossing --kind {READING}",
+        f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight",
     ),
     "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone {READING}"),
 }

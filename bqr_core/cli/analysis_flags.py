@@ -7,6 +7,7 @@ from bqr_core.analysis import Analysis
 from bqr_core.cli.reading_flags import reading_options
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.roles import Roles
 from bqr_core.data.samples import find_sample
 from bqr_core.errors import InputError
 from bqr_core.records import Recipe
@@ -37,7 +38,8 @@ def _with_question(choice: Choice, args: Namespace) -> Choice:
         choice = replace(choice, target=args.target, positives=(), threshold=None, drop=(), split_by=None)
     if args.positive or args.threshold is not None:
         choice = replace(choice, positives=tuple(args.positive), threshold=args.threshold)
-    return replace(choice, drop=tuple(args.drop) or choice.drop, split_by=args.split_by or choice.split_by)
+    roles = Roles(args.current_score, tuple(args.protect), args.amount, args.weight)
+    return replace(choice, drop=tuple(args.drop) or choice.drop, split_by=args.split_by or choice.split_by, roles=roles)
 
 
 def _goal(args: Namespace) -> Goal:

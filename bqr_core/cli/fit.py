@@ -28,6 +28,12 @@ def add_parser(subparsers: Any) -> None:
     add("--drop", action="append", default=[], metavar="COLUMN", help="leave a column out of the model; repeatable")
     add("--split-by", metavar="COLUMN", help="hold out the latest rows by a date, or whole groups by any other column")
 
+    add = parser.add_argument_group("columns with another part to play").add_argument
+    add("--current-score", metavar="COLUMN", help="the score or grade now in use, to compare with; never an input")
+    add("--protect", action="append", default=[], metavar="COLUMN", help="audit its groups; never an input")
+    add("--amount", metavar="COLUMN", help="the amount at stake in each case")
+    add("--weight", metavar="COLUMN", help="how many cases each row stands for; never an input")
+
     add = parser.add_argument_group("when to hand a case to a person (choose one kind of goal)").add_argument
     add("--max-error", type=share, metavar="R", help="cap the error among decided rows, such as 0.05")
     add("--max-missed", type=share, metavar="R", help="cap the share of real positives that are called no")

@@ -11,6 +11,7 @@ from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.names import find_column
 from bqr_core.data.reading import ReadOptions, load_table
+from bqr_core.data.roles import Roles
 from bqr_core.data.synthetic import Curve
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats, Ints
@@ -36,6 +37,7 @@ class Choice:
     drop: tuple[str, ...] = ()
     split_by: str | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
+    roles: Roles = field(default_factory=Roles)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +126,9 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     if target == split_by:
         raise InputError(f"{quoted(target)} is the target, so rows cannot be split by it. Choose a date or a group.")
 
-    choice = replace(choice, target=target, drop=drop, split_by=split_by)
+    choice = replace(
+        choice, target=target, drop=drop, split_by=split_by, roles=choice.roles.found_in(source.columns, target)
+    )
     left_out = _left_out([column for column in source.columns if column.name != target], choice)
     columns = tuple(column for column in source.columns if column.name != target and column.name not in left_out)
     if not columns:
@@ -134,6 +138,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     choice = replace(choice, positives=labels.positives)
     table = source.frame[labels.labelled] if labels.unlabelled else source.frame
     table = table.reset_index(drop=True)
+    choice.roles.check_weights(table)
     notes = (*(question.text for question in source.questions), *source.notes, *_notes(labels, choice))
     notes += tuple(_group_note(column) for column in source.columns if left_out.get(column.name) == _GROUP)
     return Dataset(
@@ -160,7 +165,9 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
 def _left_out(columns: Sequence[Column], choice: Choice) -> dict[str, str]:
     reasons = {}
     for column in columns:
-        if column.kind in _UNUSABLE:
+        if role := choice.roles.not_inputs.get(column.name):
+            reasons[column.name] = role
+        elif column.kind in _UNUSABLE:
             reasons[column.name] = _UNUSABLE[column.kind]
         elif column.name in choice.drop:
             reasons[column.name] = "left out by choice"
@@ -191,7 +198,9 @@ def _notes(labels: Labels, choice: Choice) -> list[str]:
         )
     if choice.drop:
         notes.append(f"Left out of the model by choice: {listed(choice.drop, most=12)}.")
-    return notes
+    return notes + [
+        f"{quoted(name)} is {role}, so the model never sees it." for name, role in choice.roles.not_inputs.items()
+    ]
 
 
 def _group_note(column: Column) -> str:

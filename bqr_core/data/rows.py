@@ -7,7 +7,7 @@ from typing import Self
 import pandas as pd
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.records import Bools, Ints
+from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.heads import Prediction, with_heads
 from bqr_core.stats.log_odds import Scores
 
@@ -32,6 +32,16 @@ class Selection:
     @cached_property
     def labels(self) -> Bools:
         return self.dataset.labels[self.positions]
+
+    @property
+    def weights(self) -> Floats | None:
+        name = self.dataset.choice.roles.weight
+        return self.column(name).to_numpy(float) if name else None
+
+    @property
+    def amounts(self) -> Floats | None:
+        name = self.dataset.choice.roles.amount
+        return self.column(name).to_numpy(float) if name else None
 
     def column(self, name: str) -> pd.Series:
         """Any column of the table, one that the model does not use too."""

@@ -88,6 +88,7 @@ def carried_over(source: Source, choice: Choice) -> Choice:
         choice,
         drop=tuple(name for name in choice.drop if name in others),
         split_by=choice.split_by if choice.split_by in others else None,
+        roles=choice.roles.among(others),
     )
 
 

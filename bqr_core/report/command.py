@@ -28,6 +28,8 @@ def repeat_command(analysis: Analysis) -> str:
     words = ["bqr", "fit", *_source(choice)]
     for field in ("target", "positives", "threshold", "drop", "split_by"):
         words += _flags(field, getattr(choice, field))
+    for field, value in vars(choice.roles).items():
+        words += _flags(field, value)
     separator = next((name for name, mark in SEPARATORS.items() if mark == choice.reading.separator), None)
     for field, value in changed(choice.reading, ReadOptions()).items():
         words += _flags(field, separator or value if field == "separator" else value)
