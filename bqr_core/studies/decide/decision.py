@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.records import Ints
+from bqr_core.records import Floats, Ints
 from bqr_core.stats.certification import (
     CAPS,
     certify_curve,
@@ -57,6 +57,7 @@ class Decision:
     """A policy, and what it did with the held-out rows. ``shortfalls`` say why its caps could not be certified.
 
     It is ``flattered`` if so many of those rows repeat training rows that they say little about new cases.
+    ``decisions`` and, under a cost goal, ``row_costs`` are each held-out row's. Thresholds alone cannot give them.
     """
 
     policy: Policy
@@ -66,6 +67,8 @@ class Decision:
     costs: Costs | None
     shortfalls: tuple[Shortfall, ...]
     flattered: bool
+    decisions: Ints
+    row_costs: Floats | None
 
     @property
     def looser_caps(self) -> dict[str, float]:
@@ -110,6 +113,8 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
         costs=_costs(goal, evidence, decisions) if goal.kind == "costs" else None,
         shortfalls=tuple(shortfalls(goal, evidence)) if policy.standing == "uncertified" else (),
         flattered=flattered,
+        decisions=decisions,
+        row_costs=cost_table(goal)[evidence.labels.astype(int), decisions] if goal.kind == "costs" else None,
     )
 
 
