@@ -26,9 +26,15 @@ from bqr_core.nn.network import Weights
 from bqr_core.records import Recipe
 from bqr_core.stats.policy import Goal, Policy
 
-FORMAT_VERSION = 1
+NEWEST_VERSION = 2
 
 _SCHEMA_OF_KIND = {kind.__struct_config__.tag: kind for kind in get_args(schema.Column)}
+
+
+def version_needed(model: Model) -> int:
+    """The oldest format that holds all of the model. An older release then opens what it can, and misreads nothing."""
+    needs_2 = [not isinstance(model.scorer, Network)]
+    return 2 if any(needs_2) else 1
 
 
 def to_json(model: Model) -> dict[str, Any]:
@@ -38,7 +44,7 @@ def to_json(model: Model) -> dict[str, Any]:
         "split_by": model.analysis.choice.split_by,
     }
     description = schema.Description(
-        format_version=FORMAT_VERSION,
+        format_version=version_needed(model),
         target=model.target,
         class_names=model.class_names,
         classes=_saved_classes(model.classes),

@@ -11,7 +11,7 @@ import safetensors.numpy
 from bqr_core.data.output import PathLike, write_atomically
 from bqr_core.data.paths import as_path
 from bqr_core.errors import InputError
-from bqr_core.models.file.description import FORMAT_VERSION, from_json, to_json
+from bqr_core.models.file.description import NEWEST_VERSION, from_json, to_json
 from bqr_core.models.file.schema import FieldError, Version, decoded
 from bqr_core.models.model import Model
 from bqr_core.models.network import as_network
@@ -77,10 +77,10 @@ def parse_model(content: bytes) -> Model:
     try:
         saved = _description(content)
         # The version comes first: a later format may seal itself in another way.
-        if (version := decoded(saved, Version).format_version) > FORMAT_VERSION:
+        if (version := decoded(saved, Version).format_version) > NEWEST_VERSION:
             raise InputError(
                 f"The model file has format version {version}, and this BQR Explorer reads up to version "
-                f"{FORMAT_VERSION}. Upgrade to a newer one to use it."
+                f"{NEWEST_VERSION}. Upgrade to a newer one to use it."
             )
         if hashlib.sha256(content[:-_CHECKSUM_BYTES]).digest() != content[-_CHECKSUM_BYTES:]:
             raise _damaged("it was cut short or altered, as its checksum does not match")

@@ -111,8 +111,8 @@ def test_any_changed_byte_and_any_cut_is_refused():
 
 
 def test_a_newer_file_says_to_upgrade_whatever_else_changed():
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
-        parse_model(safetensors.numpy.save({"other": np.ones(1)}, {"bqr_model": '{"format_version": 2}'}))
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
+        parse_model(safetensors.numpy.save({"other": np.ones(1)}, {"bqr_model": '{"format_version": 3}'}))
 
 
 @pytest.mark.parametrize(
