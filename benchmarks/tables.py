@@ -38,3 +38,10 @@ def messy_tables(data: Path) -> Iterator[Task]:
         frame = read_table(data / "messy" / entry["file"]).set_axis(entry["columns"], axis=1)
         labels = frame.pop(entry["target"]) == entry["positive_value"]
         yield Path(entry["file"]).stem, frame.drop(columns=entry["identifier"] + entry["leaky"]), labels.to_numpy()
+
+
+def suite_tables(data: Path) -> Iterator[Task]:
+    for entry in json.loads((data / "suite" / "catalog.json").read_text()):
+        frame = pd.read_csv(data / "suite" / entry["file"])
+        labels = frame.pop(entry["target"]).astype(bool)
+        yield Path(entry["file"]).stem, frame, labels.to_numpy()
