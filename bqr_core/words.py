@@ -57,4 +57,4 @@ def chance(probability: float) -> str:
 def out_of(rate: Rate, noun: str = "", spell: Callable[[float], str] = "{:.1%}".format) -> str:
     """``3 of 1,200 rows (0.2%)``. Among no rows there is no share to give."""
     counts = f"{rate.count:,} of {rate.total:,} {noun}".rstrip()
-    return f"{counts} ({spell(rate.value)})" if rate.total else counts
+    return counts if math.isnan(rate.value) else f"{counts} ({spell(rate.value)}{' by weight' * bool(rate.weighted)})"

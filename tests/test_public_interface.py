@@ -52,7 +52,7 @@ SIGNATURES = {
 TUNED = {"levels", "hidden_layer_sizes", "n_members", "max_epochs", "n_estimators", "max_lr"}
 METHODS = {
     "BQRClassifier": {
-        "fit": "self, X, y",
+        "fit": "self, X, y, sample_weight=None",
         "predict": "self, X",
         "predict_proba": "self, X",
         "predict_confidence": "self, X",

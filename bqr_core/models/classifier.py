@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bqr_core.analysis import Analysis
 from bqr_core.errors import InputError
-from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows
+from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows, weighted_rows
 from bqr_core.models.fitting import fit_network
 from bqr_core.models.model import Model
 from bqr_core.models.network import as_network
@@ -78,10 +78,12 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         self.device = device
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """``sample_weight`` is how many cases each row stands for. Only ratios matter, and 0 leaves a row out."""
         frame, labels, classes = training_rows(self, X, y)
+        frame, labels, weights = weighted_rows(frame, labels, sample_weight)
         recipe = checked(Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state)))
-        fit = drain(fit_network(frame, judged_columns(frame), labels, recipe))
+        fit = drain(fit_network(frame, judged_columns(frame), labels, recipe, weights))
         warn_of_fallback(fit.device)
         names = (str(classes[0]), str(classes[1]))
         named = hasattr(self, "feature_names_in_")

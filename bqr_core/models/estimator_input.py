@@ -23,7 +23,7 @@ from bqr_core.data.columns.habits import with_zones
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.matching import Writing, match_names, match_rows
 from bqr_core.errors import InputError
-from bqr_core.records import Bools
+from bqr_core.records import Bools, Floats
 from bqr_core.words import counted, listed, quoted
 
 MOST_WARNED_OF = 3  # columns
@@ -57,6 +57,22 @@ def training_rows(estimator: BaseEstimator, X: Any, y: Any) -> tuple[pd.DataFram
             "choose which count as positive, as in y == value."
         )
     return frame, codes == 1, classes
+
+
+def weighted_rows(frame: pd.DataFrame, labels: Bools, sample_weight: Any) -> tuple[pd.DataFrame, Bools, Floats | None]:
+    """The rows that weigh anything, with their labels and weights."""
+    if sample_weight is None:
+        return frame, labels, None
+    with _as_input_error("Pass sample_weight as one number for each row of X."):
+        weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != labels.shape:
+        raise InputError(f"sample_weight has shape {weights.shape}. Pass one number for each of {len(frame):,} rows.")
+    if (weights < 0).any():
+        raise InputError(f"sample_weight is negative in {counted(int((weights < 0).sum()), 'row')}. Give 0 or more.")
+    kept = weights > 0
+    if len(np.unique(labels[kept])) < 2:
+        raise InputError("sample_weight is zero for all rows of a class. Give some weight to both classes.")
+    return frame[kept], labels[kept], weights[kept]
 
 
 def judged_columns(frame: pd.DataFrame) -> tuple[Column, ...]:

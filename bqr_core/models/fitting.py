@@ -12,9 +12,10 @@ from bqr_core.models.recipes import checked
 from bqr_core.models.variants import Ensemble, Variant, fit_variants
 from bqr_core.nn.devices import Device, on_device
 from bqr_core.nn.network import select
-from bqr_core.records import Bools, Encoded, Recipe
+from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.noise_rate import choose_tilt
+from bqr_core.stats.weights import fair_sample, relative
 from bqr_core.work import Work, blocking
 
 # Encoding more cells than this takes longer than a turn on the shared worker.
@@ -31,10 +32,12 @@ class Fit:
     device: Device
 
 
-def fit_network(features: pd.DataFrame, columns: Sequence[Column], labels: Bools, recipe: Recipe) -> Work[Fit]:
+def fit_network(
+    features: pd.DataFrame, columns: Sequence[Column], labels: Bools, recipe: Recipe, weights: Floats | None = None
+) -> Work[Fit]:
     """Fit the encoder and the network on these rows. Partial answers are the trainer's snapshots."""
     encoder, encoded = yield from fit_encoder(features, columns)
-    return (yield from fit_encoded(encoder, encoded, labels, recipe))
+    return (yield from fit_encoded(encoder, encoded, labels, recipe, weights=weights))
 
 
 def fit_encoder(features: pd.DataFrame, columns: Sequence[Column]) -> Work[tuple[Encoder, Encoded]]:
@@ -46,13 +49,22 @@ def fit_encoder(features: pd.DataFrame, columns: Sequence[Column]) -> Work[tuple
     return fit_and_encode() if quick else (yield from blocking(fit_and_encode))
 
 
-def fit_encoded(encoder: Encoder, encoded: Encoded, labels: Bools, recipe: Recipe, *, watch: bool = False) -> Work[Fit]:
-    recipe = checked(recipe)
-    variant = Variant(labels, 1.0 if recipe.alpha == "auto" else recipe.alpha)
+def fit_encoded(
+    encoder: Encoder,
+    encoded: Encoded,
+    labels: Bools,
+    recipe: Recipe,
+    *,
+    weights: Floats | None = None,
+    watch: bool = False,
+) -> Work[Fit]:
+    recipe, weights = checked(recipe), relative(weights)
+    variant = Variant(labels, 1.0 if recipe.alpha == "auto" else recipe.alpha, row_weights=weights)
     (ensemble,), device = yield from on_device(
         recipe.device, lambda device: fit_variants(encoded, [variant], recipe, device=device, watch=watch)
     )
     out_of_fold = Prediction.from_heads(ensemble.out_of_fold, recipe.levels)
-    tilt, noise_rate = choose_tilt(out_of_fold.log_odds, labels) if recipe.alpha == "auto" else (1.0, None)
+    fair = fair_sample(weights)
+    tilt, noise_rate = choose_tilt(out_of_fold.log_odds[fair], labels[fair]) if recipe.alpha == "auto" else (1.0, None)
     network = Network(encoder, select(ensemble.weights, slice(recipe.n_members)), recipe.levels, tilt, noise_rate)
     return Fit(network, out_of_fold.tilted(tilt), ensemble, device)

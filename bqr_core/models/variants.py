@@ -30,6 +30,7 @@ class Variant:
     alpha: float = 1.0
     seed: int | None = None  # the recipe's, unless given
     start: "Ensemble | None" = None
+    row_weights: Floats | None = None  # as ``relative`` gives them
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,8 @@ def _fit_stack(
             left_out = folds == index % n_folds
             start = select(variant.start.weights, slice(index, index + 1)) if variant.start else None
             rows = np.flatnonzero(~left_out), np.flatnonzero(left_out)
-            members.append(Member(rows[0], variant.targets, rows[1], variant.alpha, (seed, index + 1), start, team))
+            member = Member(rows[0], variant.targets, rows[1], variant.alpha, (seed, index + 1), start, team)
+            members.append(replace(member, row_weights=variant.row_weights))
         yield Progress(0.0, "Preparing")
 
     steps = train(
@@ -103,14 +105,14 @@ def _fit_stack(
         out_of_fold = yield from _out_of_fold(weights, encoded, folds, n_folds, device)
         ensemble = Ensemble(weights, out_of_fold, folds, int(trained.kept_steps[own.start]))
         proper = objective is None and variants[team].alpha == 1  # any other α is meant to depart from the labels
-        ensembles.append(_calibrated(ensemble, variants[team].targets > 0, recipe) if proper else ensemble)
+        ensembles.append(_calibrated(ensemble, variants[team], recipe) if proper else ensemble)
     return ensembles
 
 
-def _calibrated(ensemble: Ensemble, labels: Bools, recipe: Recipe) -> Ensemble:
+def _calibrated(ensemble: Ensemble, variant: Variant, recipe: Recipe) -> Ensemble:
     """Even at its best step a model may be too sure, or not sure enough. The out-of-fold rows tell which."""
     levels, last = np.array(recipe.levels), len(recipe.hidden_layer_sizes)
-    sharpness = best_sharpness(ensemble.out_of_fold, labels, levels)
+    sharpness = best_sharpness(ensemble.out_of_fold, variant.targets > 0, levels, variant.row_weights)
     weight, bias = ensemble.weights[f"weight_{last}"], ensemble.weights[f"bias_{last}"]
     weights = ensemble.weights | {
         f"weight_{last}": sharpness * weight,

@@ -16,15 +16,24 @@ MOST_CELLS = 2**22  # of dense input at a time
 
 
 class Probe:
-    """Each member's mean loss under ``weights``, on at most ``most`` of its own rows. NaN where it has none."""
+    """Each member's mean loss under ``weights``, on at most ``most`` of its own rows. NaN where it has none.
 
-    def __init__(self, stack: Stack, weights: dict[str, Tensor], rows: Sequence[Ints | None], most: int) -> None:
+    ``row_weights`` have a mean of 1 over the table, so the mean over a team's folds is the table's weighted loss.
+    """
+
+    def __init__(
+        self, stack: Stack, weights: dict[str, Tensor], rows: Sequence[Ints | None],
+        row_weights: Sequence[Floats | None], most: int,
+    ) -> None:  # fmt: skip
         self._stack, self._layers = stack, as_layers(weights)
         chosen = [np.empty(0, dtype=np.int64) if own is None else own[:: len(own) // most + 1] for own in rows]
         counts = np.array([len(own) for own in chosen])
         padded = np.stack([np.resize(own, counts.max()) for own in chosen])
         self._rows = torch.as_tensor(padded, dtype=torch.int64, device=stack.flat.device)
         self._counted = stack.flat.new_tensor(np.arange(counts.max()) < counts[:, None])
+        pairs = zip(padded, row_weights, strict=True)
+        each = np.stack([np.ones(len(own)) if weighs is None else weighs[own] for own, weighs in pairs])
+        self._row_weights = self._counted * stack.flat.new_tensor(each.astype(np.float32))
         self._targets = stack.targets.gather(1, self._rows)[:, None]
 
     def losses(self) -> Floats:
@@ -34,7 +43,7 @@ class Probe:
         parts = self._rows.split(min(512, MOST_CELLS // (stack.n_models * stack.inputs.width + 1) + 1), 1)
         heads = torch.cat([forward(self._layers, stack.inputs[rows], stack.slope) for rows in parts], 2)
         losses = stack.objective.losses(heads, self._targets, stack.exponents)
-        return ((losses * self._counted).sum(1) / self._counted.sum(1)).cpu().numpy().astype(np.float64)
+        return ((losses * self._row_weights).sum(1) / self._counted.sum(1)).cpu().numpy().astype(np.float64)
 
 
 class EarlyStopping:

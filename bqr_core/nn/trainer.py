@@ -39,6 +39,18 @@ class Member:
     seed: int | tuple[int, ...] = 0
     start: Weights | None = None  # of a stack of one
     team: int = 0  # a team's members stop together, on their pooled validation loss
+    row_weights: Floats | None = None  # for every row of the table: above 0, with a mean of 1
+
+    def epoch(self, rng: np.random.Generator) -> Ints:
+        """Its rows in a random order. Weighted ones come as often as they weigh, to within one.
+
+        That leaves the step as it is, and no heavy row can throw it as a weighted gradient would.
+        """
+        if self.row_weights is None:
+            return rng.permutation(self.rows)
+        ends = self.row_weights[self.rows].cumsum()
+        marks = (np.arange(len(ends)) + rng.random()) * ends[-1] / len(ends)
+        return rng.permutation(self.rows[np.searchsorted(ends[:-1], marks)])
 
 
 @dataclass(frozen=True)
@@ -98,8 +110,9 @@ def train(
     update = optimiser.bind(stack)
     one_step, average = build_step(stack, update, schedule.averaging)
     averaged = stack.views(average)
-    training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], most=128)
-    validation = Probe(stack, averaged, [member.validation_rows for member in members], most=4096)
+    weighed = [member.row_weights for member in members]
+    training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], weighed, 128)
+    validation = Probe(stack, averaged, [member.validation_rows for member in members], weighed, 4096)
     stopping = EarlyStopping([member.team for member in members], schedule.patience)
 
     unmeasured = np.full(len(members), np.nan)
@@ -162,7 +175,7 @@ def build_stack(
     sizes = (encoded.width, *schedule.hidden_layer_sizes, objective.n_heads)
 
     def fresh(member: Member) -> Weights:
-        heads = objective.first_heads(member.targets[member.rows].astype(float))
+        heads = objective.first_heads(member.targets[member.epoch(np.random.default_rng(0))].astype(float))
         weights = first_weights(sizes, heads, np.random.default_rng(member.seed), schedule.gain)
         return {name: values.astype(np.float32) for name, values in weights.items()}
 
@@ -193,5 +206,5 @@ def _batches(members: Sequence[Member], batch_size: int, epoch_steps: int, devic
     while True:
         order = np.empty((epoch_steps, len(members), batch_size), dtype=np.int64)
         for index, (member, rng) in enumerate(zip(members, rngs, strict=True)):
-            order[:, index] = np.resize(rng.permutation(member.rows), (epoch_steps, batch_size))
+            order[:, index] = np.resize(member.epoch(rng), (epoch_steps, batch_size))
         yield from torch.from_numpy(order).to(device)

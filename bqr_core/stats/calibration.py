@@ -20,10 +20,11 @@ def sharpened(heads: Floats, levels: Floats, sharpness: float) -> Floats:
     return sharpness * heads + (1 - sharpness) * logit(levels)
 
 
-def best_sharpness(heads: Floats, labels: Bools, levels: Floats) -> float:
+def best_sharpness(heads: Floats, labels: Bools, levels: Floats, weights: Floats | None = None) -> float:
     """The sharpness with the least log-loss on rows that these heads were not fitted to."""
     rows = slice(None, None, len(heads) // MOST_ROWS + 1)
     trials = np.sort([sharpened(heads[rows], levels, sharpness) for sharpness in SHARPNESS_GRID])
     log_odds = crossing_log_odds(trials.reshape(-1, len(levels)), levels).reshape(len(trials), -1)
-    losses = log_loss(log_odds, labels[rows]).mean(axis=1) * np.where(SHARPNESS_GRID > 1, 1 + SHARPENING_COST, 1)
+    losses = np.average(log_loss(log_odds, labels[rows]), axis=1, weights=None if weights is None else weights[rows])
+    losses *= np.where(SHARPNESS_GRID > 1, 1 + SHARPENING_COST, 1)
     return float(SHARPNESS_GRID[losses.argmin()])

@@ -113,7 +113,7 @@ def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True) -> Work[Run]:
     del features
 
     recorder = _Recorder(encoder, encoded, training.labels, recipe) if watch else None
-    fitting = fit_encoded(encoder, encoded, training.labels, recipe, watch=watch)
+    fitting = fit_encoded(encoder, encoded, training.labels, recipe, weights=training.weights, watch=watch)
     fit = yield from relay(fitting, lambda step: replace(step, partial=recorder and recorder.add(step.partial)))
 
     def predict() -> Rows:

@@ -20,7 +20,11 @@ def model():
     return BQRClassifier(random_state=0).fit(X, np.where(Y, "yes", "no"))
 
 
-@parametrize_with_checks([BQRClassifier()])
+# It shuffles the weighted rows, and wants the fit on repeated rows to 1e-7. Folds and batches follow the rows' order.
+UNMET = {"check_sample_weight_equivalence_on_dense_data": "training is stochastic, so it holds only on average"}
+
+
+@parametrize_with_checks([BQRClassifier()], expected_failed_checks=lambda _: UNMET, xfail_strict=True)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

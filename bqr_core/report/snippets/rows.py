@@ -49,7 +49,9 @@ def fitted_model(analysis: Analysis, labels: str = "y_train") -> str:
     """Defines ``model``, naming only the settings that are not the defaults."""
     recipe = analysis.recipe
     settings = changed(recipe, Recipe(seed=recipe.seed)) | {"random_state": recipe.seed}
-    return enclosed("model = BQRClassifier(", _keywords(settings), f").fit(X_train, {labels})")
+    weight = analysis.choice.roles.weight if labels == "y_train" else None  # the noise lab counts each row once
+    weighted = f", sample_weight=table[{literal(weight)}][~held]" if weight else ""
+    return enclosed("model = BQRClassifier(", _keywords(settings), f").fit(X_train, {labels}{weighted})")
 
 
 def _keywords(settings: Mapping[str, object]) -> list[str]:
