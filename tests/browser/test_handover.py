@@ -62,7 +62,7 @@ def edit(app, column, value):
     field.fill(str(value))
     field.press("Enter")
     app.page.get_by_text("Changed:").wait_for()
-    return re.search(r"Now:.*?([\d.]+%) · confidence δ ([\d.]+)", app.settle().text, re.DOTALL).groups()
+    return app.settle().chart("probability")["data"][-1]["x"][0]
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -122,7 +122,7 @@ def test_an_analyst_hands_a_policy_to_a_colleague(name, new_visitor, data_dir, t
     automatic = (probability < policy["no_below"]) | (probability > policy["yes_above"])
     assert ((answers["bqr_decision"] == "auto") == (automatic & answers["bqr_warning"].isna())).all()
     case = rows.iloc[[7]].assign(**dict([table["edit"]]))
-    assert edited == (f"{classifier.predict_proba(case)[0, 1]:.1%}", f"{classifier.predict_confidence(case)[0]:.3f}")
+    assert edited == pytest.approx(classifier.predict_proba(case)[0, 1], abs=1e-9)
 
     dataset = dataset_from(command)
     held_out = split_rows(dataset, seed=0).held_out

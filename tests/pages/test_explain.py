@@ -27,13 +27,10 @@ def test_the_link_picks_the_row_and_survives_a_smaller_table(open_page):
 def test_any_row_is_looked_up_and_its_link_opens_on_it(open_page, charts):
     settings = {"data": "business", "rows": 400, "epochs": 3}
     page = open_page("explain", explained=7, **settings)
-    ranked, picker = charts(page)["waterfall"], page.selectbox("explained")
-    row = picker.options[picker.index].split()[1].rstrip(":")
-    other = open_page("explain", explained_id=f"row {row}", **settings)
-    assert charts(other)["waterfall"]["data"][0]["text"] == ranked["data"][0]["text"]
+    ranked, named = charts(page)["waterfall"], charts(open_page("explain", explained_id="C000400", **settings))
     page.text_input("explain.row").set_value("401").run()
     assert page.error
     page.text_input("explain.row").set_value("400").run()
-    assert charts(page)["waterfall"] != ranked
+    assert charts(page)["waterfall"] == named["waterfall"] != ranked
     page.selectbox("explained").set_value("7").run()
     assert (charts(page)["waterfall"], "explained_id" in page.query_params) == (ranked, False)

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from bqr_core.data.cell_text import value_text
 from bqr_core.figures import theme
+from bqr_core.figures.labels import wrapped, wrapped_apart
 from bqr_core.figures.what_if.edits import DECISION_COLOURS, decision_labels
 from bqr_core.studies.what_if.decision_map import Axis, DecisionMap
 
@@ -16,9 +17,7 @@ def decision_regions(result: DecisionMap) -> go.Figure:
     steps = [
         ((kind + end) / 3, theme.faded(colour, 0.5)) for kind, colour in enumerate(DECISION_COLOURS) for end in (0, 1)
     ]
-    where = "".join(
-        f"{theme.shortened(axis.column)}: %{{{name}}}<br>" for axis, name in ((result.x, "x"), (result.y, "y"))
-    )
+    where = "".join(f"{wrapped(axis.column, 40)}: %{{{name}}}<br>" for axis, name in ((result.x, "x"), (result.y, "y")))
     traces = [
         go.Heatmap(
             x=x, y=y, z=result.decisions, zmin=-0.5, zmax=2.5, colorscale=steps, showscale=False, name="Answers",
@@ -44,8 +43,8 @@ def decision_regions(result: DecisionMap) -> go.Figure:
     return theme.figure(
         traces,
         title="This case's answer, as two columns move",
-        x=theme.shortened(result.x.column, 60),
-        y=theme.shortened(result.y.column, 36),
+        x=wrapped(result.x.column, 60),
+        y=wrapped(result.y.column, 36),
         height=380,
         xaxis=_layout(result.x),
         yaxis=_layout(result.y),
@@ -60,5 +59,5 @@ def _layout(axis: Axis) -> dict[str, Any]:
     plain = {"showgrid": False, "zeroline": False}
     if not axis.discrete:
         return plain | {"range": [axis.values.iloc[0], axis.values.iloc[-1]]}
-    names = theme.told_apart(map(value_text, axis.values), 22)
+    names = wrapped_apart(map(value_text, axis.values), 22)
     return plain | {"tickvals": _places(axis), "ticktext": names, "range": [-0.5, len(names) - 0.5]}

@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
+from bqr_core.figures.labels import wrapped_apart
 from bqr_core.studies.what_if.edits import WhatIf
 
 DECISION_COLOURS = (theme.NO, theme.REVIEW, theme.YES)
@@ -14,7 +15,7 @@ _ROOM_FOR_A_NAME = 0.1
 
 
 def decision_labels(class_names: tuple[str, str]) -> tuple[str, str, str]:
-    no, yes = theme.told_apart(class_names, 18)
+    no, yes = wrapped_apart(class_names, 22, lines=1)
     return no, "Review", yes
 
 

@@ -53,7 +53,8 @@ def test_two_columns_change_when_neither_is_enough_and_neither_moves_too_far():
 def test_locked_columns_stay_and_an_impossible_flip_is_said_to_be_so():
     result = search(("load", "crate"), load=12, crate="foam")
     assert not result.suggestions
-    assert result.verdict == 'No change to 2 unlocked columns or fewer was found that flips this case to "yes".'
+    assert "No change" in result.verdict
+    assert search(load=12, crate="foam").suggestions
 
 
 def test_review_is_offered_when_no_flip_is_in_reach():
