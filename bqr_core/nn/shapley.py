@@ -99,5 +99,5 @@ class Game:
     def _heads(self, before: Tensor) -> Tensor:
         """The members' mean heads (mixes, heads) from pre-activations, which are overwritten."""
         hidden = activate(before, ABSOLUTE, out=before)
-        by_model = hidden.view(-1, self._n_models, hidden.shape[-1] // self._n_models).transpose(0, 1)
+        by_model = hidden.reshape(-1, self._n_models, hidden.shape[-1] // self._n_models).transpose(0, 1)
         return forward(self._rest, by_model).mean(0).T
