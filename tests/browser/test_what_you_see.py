@@ -88,20 +88,16 @@ def test_a_flat_last_column_is_asked_about_and_the_previous_upload_comes_back(ap
     assert "Region" in box.inner_text()
 
 
-def test_a_plain_address_keeps_the_settings_and_a_link_keeps_its_own(app, new_visitor):
-    app.open(f"decide?{SMALL}&goal=costs&miss_cost=40")
-    chosen = app.link
-    for path in ("decide", "what_if"):
-        assert app.open(path).link == chosen
-        assert "carries on with your last" in app.text
+def test_a_plain_address_keeps_the_settings_and_a_link_keeps_its_own(app):
+    chosen = app.open(f"decide?{SMALL}&goal=costs&miss_cost=40").link
+    assert app.open("what_if").link == chosen
+    assert "carries on with your last" in app.text
     assert "miss_cost=40" in app.page.get_by_role("link", name="Train").get_attribute("href")
-    reader = new_visitor().open(f"what_if?data=d2&rows=300&{QUICK}&seed=5&max_error=0.3")
-    assert reader.open(app.page.url.removeprefix(app.url)).link == chosen
-    assert reader.chart("probability")["data"] == app.chart("probability")["data"]
+    copied, answer = app.page.url.removeprefix(app.url), app.chart("probability")["data"]
 
-    upload(app.open(f"what_if?what_if=saved&{SMALL}"), "parcels.bqr", model_bytes(parcel_model()))
+    upload(app.open(f"what_if?what_if=saved&{SMALL}&review_cost=3"), "parcels.bqr", model_bytes(parcel_model()))
     assert "parcels.bqr" in in_use(app.open("what_if"))
-    assert "parcels.bqr" not in in_use(app.open(f"what_if?{SMALL}"))
+    assert (app.open(copied).link, app.chart("probability")["data"]) == (chosen, answer)
 
 
 @pytest.mark.parametrize("uploaded", [False, True])

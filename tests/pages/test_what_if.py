@@ -88,6 +88,15 @@ def test_other_rows_get_none_of_the_edits(open_page, key, value):
     assert not {"edits", "case", "case_id"} & page.query_params.keys()
 
 
+@pytest.mark.parametrize("path", ["decide", "train", "data"])
+def test_a_plain_address_takes_the_last_data_training_and_policy(open_page, path):
+    page = open_page("what_if", seed=2, case="wrong", **SMALL)
+    settings = link_of(page)
+    page.switch_page(str(page_file(path))).query_params.clear()
+    assert link_of(page.run()) | {"case": "wrong"} == settings
+    assert "your last" in page.warning[0].value
+
+
 def test_a_generated_number_is_shown_rounded_and_keeps_its_value(open_page):
     page = open_page("what_if", data="d1", rows=300, epochs=3)
     page.session_state["python"] = True
