@@ -4,6 +4,7 @@ The page's thread only watches. A click or a refresh interrupts the watching, ne
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar, overload
@@ -19,7 +20,7 @@ from bqr_core.jobs.scheduler import QueueFullError
 from bqr_core.work import Work
 from bqr_ui.components import run_script
 from bqr_ui.hosting.room import ROOM
-from bqr_ui.hosting.visitors import new_id, tab_id, visitor
+from bqr_ui.hosting.visitors import tab_id, visitor
 from bqr_ui.notices import notify
 from bqr_ui.text import sentence
 
@@ -116,6 +117,7 @@ def cached(study: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
 
 
 def start() -> None:
+    st.session_state["waiting.widgets"] = Counter()
     st.session_state["waiting.followed"], st.session_state["waiting.large"] = [], False
 
 
@@ -170,14 +172,21 @@ def _watch(job: Job[Any], label: str, area: DeltaGenerator) -> _ProgressBar:
     row = area.container(horizontal=True, vertical_alignment="bottom")
     watch = _ProgressBar(job, label, row, row.empty(), job.news)
     watch.draw()
-    row.button("Stop", key=f"stop {id(job)} {label}", icon=":material/stop:", on_click=_stop, args=(job,))
+    row.button("Stop", key=_numbered(f"stop {label}"), icon=":material/stop:", on_click=_stop, args=(job,))
     return watch
+
+
+def _numbered(name: str) -> str:
+    """A widget's key that the next run uses again. Streamlit keeps a callback, and so its job, for every key."""
+    counts = st.session_state["waiting.widgets"]
+    counts[name] += 1
+    return f"{name} {counts[name]}"
 
 
 def _hide_leftovers(row: DeltaGenerator, drawn: bool) -> None:
     """What the last run drew and this one has not. Unless the page is ``drawn`` in full, some of it will be back."""
     with row:
-        run_script("leftovers", new_id(), drawn=drawn)
+        run_script("leftovers", _numbered("bar"), drawn=drawn, at=time.monotonic())
 
 
 def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
@@ -194,7 +203,7 @@ def _settle(job: Job[T], label: str, area: DeltaGenerator) -> Job[T]:
     if not job.finished:
         row = area.container(horizontal=True, vertical_alignment="center")
         row.markdown(f":material/stop_circle: {label}: stopped.", width="content")
-        row.button("Start again", key=f"restart {id(job)} {label}", on_click=_restart, args=(job,))
+        row.button("Start again", key=_numbered(f"restart {label}"), on_click=_restart, args=(job,))
     return job
 
 

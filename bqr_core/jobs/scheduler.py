@@ -208,7 +208,7 @@ class Scheduler:
             if not isinstance(error, InputError):
                 _log.exception("A job failed")
             traceback.clear_frames(error.__traceback__)  # or the error would keep the job's tables alive
-            self._retire(task, error=_ordinary(error))
+            self._retire(task, error=InputError(str(error)) if isinstance(error, InputError) else _ordinary(error))
 
     def _advance(self, task: _Task) -> Call | Needs | None:
         job, deadline = task.job, time.monotonic() + TURN_SECONDS

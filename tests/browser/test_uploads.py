@@ -109,14 +109,12 @@ def test_a_tab_is_told_when_another_replaces_the_upload(app):
 
 
 def test_streamlit_keeps_no_copy_of_a_file_that_was_taken_or_refused(app):
-    def held():
-        metrics = app.page.request.get(f"{app.url}_stcore/metrics").text()
-        return sum(int(line.split()[-1]) for line in metrics.splitlines() if '"UploadedFileManager"' in line)
-
-    before, sent = held(), []
-    app.page.on("requestfinished", lambda request: request.method == "PUT" and sent.append(request))
+    app.open("data")
     for name, content in (("first.csv", customers()), ("bad.csv", b"\0" * 50_000), ("second.csv", customers()[:500])):
-        upload(app.open("data") if name == "first.csv" else app, name, content)
-        assert held() <= before
-    assert len(sent) == 3
+        with (
+            app.page.expect_response(lambda response: response.request.method == "PUT") as sent,
+            app.page.expect_response(lambda response: response.request.method == "DELETE") as freed,
+        ):
+            upload(app, name, content)
+        assert (freed.value.url, freed.value.status) == (sent.value.url, 204)
     assert "second.csv" in in_use(app)

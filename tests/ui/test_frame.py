@@ -1,8 +1,10 @@
 """The frame around small stand-in pages: errors, waiting and the link."""
 
 import ast
+import gc
 import re
 import threading
+import weakref
 from dataclasses import dataclass, field
 
 import pytest
@@ -46,6 +48,10 @@ class Once:
 def raises(error):
     yield Progress(0.0)
     raise error.value
+
+
+def refuses(file):
+    raise InputError("It is empty.")
 
 
 def gives(answer):
@@ -188,3 +194,11 @@ def test_nothing_imports_streamlits_insides():
     for path in [*app_folder().glob("pages/*.py"), *app_folder().glob("bqr_ui/**/*.py")]:
         modules = re.findall(r"(?:from|import) (streamlit\.[\w.]+)", path.read_text(encoding="utf-8"))
         assert set(modules) <= {"streamlit.delta_generator", "streamlit.typing"}, path
+
+
+def test_a_refused_file_is_not_kept_alive_by_its_error(run_framed):
+    once = [Once(Once())]
+    content, page = weakref.ref(once[0].value), run_framed(lambda: ui.await_result("Reading", refuses, once.pop()))
+    assert page.error[0].value == "It is empty."
+    gc.collect()
+    assert content() is None
