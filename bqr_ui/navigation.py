@@ -58,14 +58,16 @@ def arrive(page: str) -> None:
     if st.session_state.get("navigation.place", place) != place:
         link.forget_changes(SHARED_WITH_LESSONS)
     st.session_state["navigation.place"] = place
-    if own != visitor().get(place, {}):
+    own_data = link.get("data") if own and page != "lessons" else None  # a lesson brings its own
+    if (own_data, own) != visitor().get(place, (None, {})):
         with suppress(InputError):  # on a full server, they go back to their defaults
-            visitor().keep(place, own)
+            visitor().keep(place, (own_data, own))
 
 
 def _settings_for(page: str, /, **changes: object) -> dict[str, str]:
     if _place(page) != st.session_state["navigation.place"]:
-        changes = dict.fromkeys(SHARED_WITH_LESSONS) | visitor().get(_place(page), {}) | changes
+        data, aside = visitor().get(_place(page), (None, {}))
+        changes = dict.fromkeys(SHARED_WITH_LESSONS) | (aside if data in (None, link.get("data")) else {}) | changes
     return link.current(**changes)
 
 

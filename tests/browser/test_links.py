@@ -71,3 +71,8 @@ def test_a_races_target_stays_with_its_table(app):
     assert sliders(app.open(f"learning_rates?data=d1&{QUICK}&race_epochs=10&race_accuracy=0.997")) == [0.997]
     assert race_on("D4") != [0.997]
     assert race_on("D1") == [0.997]
+
+
+def test_a_plain_visit_to_the_lessons_does_not_part_a_policy_from_its_table(app):
+    settings = app.open(f"data?data=d2&{QUICK}&max_error=0.2").link
+    assert app.open("lessons").go("Data").link == settings
