@@ -5,7 +5,7 @@ import base64
 import contextlib
 import io
 import json
-import re
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,9 +14,19 @@ import pytest
 
 import bqr_core
 from bqr_core.cli import main
+from bqr_core.data.samples import load_sample
 from bqr_core.data.synthetic import CURVES
+from bqr_core.records import Recipe
+from bqr_core.stats.intervals import Rate
+from bqr_core.stats.policy import Goal
 from bqr_core.stats.tilt import ALPHAS
+from bqr_core.studies.confidence.retention import confidence
+from bqr_core.studies.decide.decision import decide
+from bqr_core.studies.explain import explain_run
+from bqr_core.studies.training import train
 from bqr_core.words import chance
+from bqr_core.work import drain
+from bqr_ui.text import sentence
 from tests.odd_names import odd_table
 
 SMALL = {"rows": 400, "members": 2, "epochs": 6, "layers": 32, "device": "cpu"}
@@ -65,6 +75,16 @@ def orders(tmp_path):
     return {"data": "orders", "target": "Hours", "threshold": 6}
 
 
+@cache
+def small_run(sample, rows=SMALL["rows"]):
+    recipe = Recipe(hidden_layer_sizes=(32,), n_members=2, max_epochs=6, device="cpu")
+    return drain(train(load_sample(sample, rows), recipe))
+
+
+def says(result, figure):
+    return figure in result.text and figure in result.printed
+
+
 def assert_same_scores(result):
     assert [f"{metric.label} {metric.value}" for metric in result.page.metric] == result.printed.splitlines()
 
@@ -103,16 +123,18 @@ def test_too_many_groups_to_list_are_admitted_and_still_kept_apart(run_snippet, 
     assert held.any() and not set(streets[held]) & set(streets[~held])
 
 
-def test_data(run_snippet, orders):
-    result = run_snippet("data", **orders)
-    counts, columns = re.fullmatch(r"(.+ rows) are positive; (\d+) columns are used\n", result.printed).groups()
-    assert f"in {counts}" in result.text and f"from {columns} columns" in result.text
+def test_data(run_snippet, orders, tmp_path):
+    result, hours = run_snippet("data", **orders), pd.read_csv(tmp_path / "orders.csv", sep=";", decimal=",")["Hours"]
+    assert (result.names["y"].sum(), len(result.names["y"])) == ((hours > 6).sum(), hours.count())
+    assert says(result, f"{(hours > 6).sum()} of {hours.count()} rows")
 
 
 def test_confidence(run_snippet):
     result = run_snippet("confidence", data="d4", delta=0.05)
-    kept, wrong = re.match(r"Answers (.+) rows and gets (\d+) wrong", result.printed).groups()
-    assert re.search(f"answers {kept} held-out rows .* gets {wrong} of them wrong", result.text)
+    expected = confidence(small_run("d4").held_out, min_confidence=0.05)
+    names, wrong = result.names, expected.chosen.wrong
+    assert Rate.of((names["answers"] != names["y_test"])[names["kept"]]) == wrong
+    assert sentence(expected.verdict) in result.text and f"{wrong.total} of 100" in result.printed
 
 
 @pytest.mark.parametrize("link", [{}, {"column": "Contract"}, {"column": "Support calls", "bands": "heads"}], ids=str)
@@ -177,31 +199,36 @@ def test_noise(run_snippet, charts, link):
 
 
 def test_explain(run_snippet):
-    result = run_snippet("explain", data="business", rows=1000)
-    (first, top), *others = (line.rsplit(maxsplit=1) for line in result.printed.splitlines()[:3])
-    text = result.text.replace("` ", "").replace(" `", "")
-    assert f'"{first}" moves the score most, with {top}' in text
-    assert all(f'"{name}" ({share})' in text for name, share in others)
+    result, expected = (
+        run_snippet("explain", data="business", rows=1000),
+        drain(explain_run(small_run("business", 1000))),
+    )
+    importance = result.names["importance"][expected.columns]
+    assert np.allclose(importance / importance.sum(), expected.shares, atol=0.005)
+    assert sentence(expected.verdict) in result.text and f"{expected.shares.max():.0%}" in result.printed
 
 
 def test_what_if(run_snippet):
     result = run_snippet("what_if", data="business", case_rank=2, edits='{"Contract":"Two years","Age":null}')
-    probability, confidence = re.match(r"Chance (.+), confidence (.+)", result.printed).groups()
-    assert f"{probability} · confidence δ {confidence}" in result.text.split("**Now")[1]
+    case = result.names["case"]
+    assert case["Contract"][0] == "Two years" and case["Age"].isna().all()
+    expected = small_run("business").model.predict(case)
+    assert says(result, f"{expected.probability[0]:.1%}") and says(result, f"{expected.confidence[0]:.3f}")
 
 
 @pytest.mark.parametrize(
-    "link", [{"max_error": 0.2}, {"goal": "both"}, {"goal": "costs"}, {"max_error": 0.005}], ids=str
+    ("link", "goal"),
+    [
+        ({"max_error": 0.2}, Goal(max_error=0.2)),
+        ({"goal": "both"}, Goal(max_missed=0.1, max_false_alarms=0.1)),
+        ({"goal": "costs"}, Goal(miss_cost=10, false_alarm_cost=5, review_cost=1, capacity=1)),
+        ({"max_error": 0.005}, Goal(max_error=0.005)),
+    ],
+    ids=str,
 )
-def test_decide(run_snippet, link):
-    result = run_snippet("decide", data="business", rows=1000, **link)
-    decided, wrong = result.names["decided"], result.names["wrong"]
-    if link == {"max_error": 0.005}:
-        assert not decided.any()
-    else:
-        assert (
-            f"Decides {100 * decided.mean():.0f} of 100 cases and gets about {100 * wrong.mean():.0f} " in result.text
-        )
+def test_decide(run_snippet, link, goal):
+    names = run_snippet("decide", data="business", rows=1000, **link).names
+    assert Rate.of(names["wrong"][names["decided"]]) == decide(small_run("business", 1000), goal).outcomes.error
 
 
 @pytest.mark.parametrize("path", ["train", "bands", "what_if"])
