@@ -231,4 +231,4 @@ def _effect_axis(class_names: tuple[str, str]) -> str:
 
 
 def _height(rows: int, row_height: int = 34) -> int:
-    return max(260, 120 + row_height * rows)
+    return max(300, 120 + row_height * rows)
