@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bqr_core.data.cell_text import LONGEST_SHOWN
 from bqr_core.data.columns.habits import with_zones
 from bqr_core.data.matching import Doubt
 from bqr_core.errors import InputError
@@ -82,7 +83,9 @@ class Cases:
     def example(self) -> str:
         """Something that ``find`` finds."""
         keys = self.keys.iloc[self.fresh[0], :1].dropna()
-        return str(keys.iloc[0] if len(keys) else self.numbers[self.fresh[0]])
+        return str(
+            keys.iloc[0] if len(keys) and len(str(keys.iloc[0])) <= LONGEST_SHOWN else self.numbers[self.fresh[0]]
+        )
 
 
 def typical_case(model: Model) -> Case:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.data.cell_text import shortened
 from bqr_core.data.columns import Question
 from bqr_core.data.dataset import Dataset, Source
 from bqr_core.figures.data.overview import classes_along
@@ -40,7 +41,7 @@ def show_rows(source: Source) -> None:
     rows, columns = source.frame.shape
     shown = f" The first {PREVIEW_ROWS} are shown." if rows > PREVIEW_ROWS else ""
     st.caption(f"{counted(rows, 'row')} and {counted(columns, 'column')}, as read.{shown}")
-    first = source.frame.head(PREVIEW_ROWS)
+    first = shortened(source.frame.head(PREVIEW_ROWS))
     # A category would carry every one of its levels to the browser.
     st.dataframe(first.astype(dict.fromkeys(first.select_dtypes("category"), "str")), hide_index=True, placeholder="")
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.data.cell_text import shortened
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.figures.suspects import floor_chart
@@ -45,7 +46,7 @@ def _show_list(result: Suspects) -> None:
     st.markdown(result.summary, help=ui.term("out_of_fold"))
     if not len(result.ranked):
         return
-    first = result.table(SHOWN_ROWS).drop(columns="bqr_rank")
+    first = shortened(result.table(SHOWN_ROWS).drop(columns="bqr_rank"))
     st.dataframe(
         first.astype(dict.fromkeys(first.select_dtypes("category"), "str")),
         hide_index=True,

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.data.cell_text import short
 from bqr_core.data.codes import Code
 from bqr_core.models.model import Model
 from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, plain
@@ -49,9 +50,11 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
 
     if code.entry == "choice":
         levels = list(dict.fromkeys([*code.choices[:MOST_OPTIONS], *filter(None, [value])]))
-        st.selectbox(label, levels, None, placeholder="missing", accept_new_options=True, **options("choice", value))
+        st.selectbox(
+            label, levels, None, short, placeholder="missing", accept_new_options=True, **options("choice", value)
+        )
     elif code.entry == "text":
-        (st.text_area if "\n" in (value or "") else st.text_input)(label, **options("text", value or ""))
+        (st.text_area if "\n" in (value or "") else st.text_input)(label, **options("text", short(value or "")))
     elif code.entry == "number":
         unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
         step = code.usual_step
