@@ -33,26 +33,41 @@ _SETTINGS = (
 class BQRClassifier(ClassifierMixin, BaseEstimator):
     """A yes/no classifier that learns quantiles of the hidden score behind the labels, and from them a confidence δ.
 
-    X is an array, or a raw DataFrame with text categories, dates and gaps. Identifiers and constants are ignored.
-
     Parameters
     ----------
-    alpha : the α of the loss. 1 is the usual likelihood, and more undoes noisy labels; "auto" chooses from the labels.
-    levels : the quantile levels τ, rising strictly between 0 and 1.
-    hidden_layer_sizes : the units in each hidden layer.
-    n_members : how many networks are averaged. Each leaves out one fold of the rows, which stops training early.
-    learning_rate : a number or "auto" for AdamW, or "lalr" for SGD with the Lipschitz adaptive rate.
-    max_epochs : the most passes over the rows.
-    crossing_weight : the weight of the penalty on quantiles that cross.
-    device : "auto" (CUDA, then MPS, then the CPU), "cpu", "cuda", "cuda:N" or "mps".
-    random_state : a seed. With one, a fit repeats exactly on the CPU.
+    alpha : float or "auto", default=1.0
+        The α of the loss. 1 is the usual likelihood, and more undoes noisy labels; "auto" chooses from the labels.
+    levels : sequence of float, default=the nine deciles
+        The quantile levels τ, rising strictly between 0 and 1.
+    hidden_layer_sizes : sequence of int, default=(64, 32)
+        The units in each hidden layer.
+    n_members : int, default=5
+        How many networks are averaged. Each leaves out one fold of the rows, which stops training early.
+    learning_rate : float, "auto" or "lalr", default="auto"
+        A number or "auto" for AdamW, or "lalr" for SGD with the Lipschitz adaptive rate.
+    max_epochs : int, default=200
+        The most passes over the rows.
+    crossing_weight : float, default=1.0
+        The weight of the penalty on quantiles that cross.
+    device : str, default="auto"
+        "cpu", "cuda", "cuda:N" or "mps". "auto" is CUDA if there is one, and else the CPU.
+    random_state : int or RandomState, optional
+        A seed. With one, a fit repeats exactly on the CPU.
 
     Attributes
     ----------
-    classes_ : the two labels, sorted. The second is the positive one.
-    levels_ : the levels, as an array.
-    alpha_ : the α in force.
-    noise_rate_ : under ``alpha="auto"``, an upper bound on the share of flipped labels; otherwise None.
+    classes_ : ndarray of shape (2,)
+        The two labels, sorted. The second is the positive one.
+    levels_ : ndarray of shape (levels,)
+        The quantile levels.
+    alpha_ : float
+        The α in force.
+    noise_rate_ : float or None
+        Under ``alpha="auto"``, an upper bound on the share of flipped labels.
+    n_features_in_ : int
+        The number of columns given to ``fit``.
+    feature_names_in_ : ndarray of str
+        Their names, if X had any.
     """
 
     def __init__(
@@ -79,6 +94,24 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            Raw cells: numbers, categories, text, dates and gaps. Identifiers and constants are ignored.
+        y : array-like of shape (rows,)
+            Two classes, of any one type. The greater is the positive one.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a setting is not valid, X is empty, or y has gaps or other than two classes.
+        """
         frame, labels, classes = training_rows(self, X, y)
         recipe = checked(Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state)))
         fit = drain(fit_network(frame, judged_columns(frame), labels, recipe))
@@ -88,31 +121,161 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         return self._adopt(Model(fit.network, Analysis(recipe=recipe), tuple(frame.columns), names, classes, named))
 
     def predict(self, X: Any) -> np.ndarray:
+        """The likelier class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Values of ``classes_``.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         positive = self._prediction(X).positive
         return self.classes_[positive.astype(int)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """(rows, 2), in the order of ``classes_``."""
+        """The probability of each class.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+            In the order of ``classes_``.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         probability = self._prediction(X).probability
         return np.column_stack([1 - probability, probability])
 
     def predict_confidence(self, X: Any) -> Floats:
-        """δ = |p − 0.5|. About 0.5 − δ of such predictions are wrong. It does not notice unfamiliar rows."""
+        """How sure each answer is: δ = |p − 0.5|. It does not notice unfamiliar rows.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            From 0 to 0.5. About 0.5 − δ of such answers are wrong.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         return self._prediction(X).confidence
 
     def predict_latent_mean(self, X: Any) -> Floats:
-        """The mean of the smoothed heads, which is what ``explain`` attributes."""
+        """The mean of the smoothed quantiles, which is what ``explain`` attributes.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            On the latent scale, where more speaks for the positive class.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         return smoothed_mean(self._prediction(X).quantiles, self.levels_)
 
     def predict_quantiles(self, X: Any, *, pooled: bool = False) -> Floats:
-        """(rows, levels): the sorted heads or, if ``pooled``, logit p + logit τ, which assumes one noise law."""
+        """Quantiles of the hidden score behind each row's label.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+        pooled : bool, default=False
+            Give logit p + logit τ, which assumes one noise law for all rows, in place of the network's heads.
+
+        Returns
+        -------
+        ndarray of shape (rows, levels)
+            Rising, one for each of ``levels_``.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         prediction = self._prediction(X)
         return prediction.pooled if pooled else prediction.quantiles
 
     def predict_interval(self, X: Any, *, mass: float = 0.8, pooled: bool = False) -> Floats:
-        """(rows, 2): the central interval that holds ``mass`` of the latent, from the smoothed heads or pooled.
+        """A central interval for the hidden score behind each row's label.
 
-        The heads know nothing beyond their outer levels, so ask for a wider ``mass`` with ``pooled=True``.
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+        mass : float, default=0.8
+            The probability that the interval holds.
+        pooled : bool, default=False
+            As in ``predict_quantiles``. The heads know nothing beyond their outer levels, so a wider mass needs it.
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+            The lower and upper ends.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs, or ``mass`` is not between 0 and 1.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
         """
         if not isinstance(mass, Real) or not 0 < mass < 1:
             raise InputError(f"mass must lie strictly between 0 and 1, such as 0.8; got {mass!r}.")

@@ -24,10 +24,35 @@ def explain(
     method: Literal["auto", "exact", "permutation"] = "auto",
     random_state: Any = None,
 ) -> "shap.Explanation":
-    """SHAP values of ``predict_latent_mean``: one for each column of X that the model was fitted on, in X's order.
+    """SHAP values of ``predict_latent_mean``, by original column.
 
-    An ignored column, such as an identifier, gets 0. ``background`` holds the rows to compare with; None means the
-    model's 32 made-up rows. "auto" is exact for a few columns, and samples permutations for more.
+    Parameters
+    ----------
+    model : BQRClassifier
+        A fitted one.
+    X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+        The rows to explain. A table's columns are matched by name, and its cells to how training's were written.
+    background : like X, optional
+        The rows to compare with. By default, the model's 32 made-up rows.
+    method : {"auto", "exact", "permutation"}, default="auto"
+        "exact" takes up to 20 columns. "auto" is exact up to 8, and samples permutations for more.
+    random_state : int or RandomState, optional
+        A seed for the permutations.
+
+    Returns
+    -------
+    shap.Explanation
+        A value for each column of X that the model was fitted on, in X's order. An ignored one, such as a key, gets 0.
+
+    Raises
+    ------
+    InputError
+        If X lacks a column that the model needs, the background is empty, or the method does not fit.
+
+    Warns
+    -----
+    UserWarning
+        If X has unseen levels, or cells that may be misread.
     """
     import shap
 

@@ -24,20 +24,28 @@ LEAST_PROBABILITY = 1e-3  # the link reaches 0 and 1 exactly, and no model is th
 class PILBoostClassifier(ClassifierMixin, BaseEstimator):
     """Boosted trees under the α-loss, which caps the weight that a wrong label can gain.
 
-    X is an array, or a raw DataFrame with text categories, dates and gaps. Identifiers and constants are ignored.
-
     Parameters
     ----------
-    alpha : the α of the loss, 1 or more. Probabilities are tilted by it, so use 1 for calibration on clean labels.
-    n_estimators : the rounds; under ``learning_rate="auto"``, the most rounds.
-    learning_rate : the step a_f. "auto" chooses it and the rounds on up to five validation folds, and averages the
-        folds' models; a number boosts once, on all rows.
-    max_depth : the depth of each tree, up to 10.
-    random_state : a seed for the folds.
+    alpha : float, default=2.0
+        The α of the loss, 1 or more. Probabilities are tilted by it, so use 1 for calibration on clean labels.
+    n_estimators : int, default=300
+        The rounds; under ``learning_rate="auto"``, the most rounds.
+    learning_rate : float or "auto", default="auto"
+        The step a_f. "auto" chooses it and the rounds on up to five validation folds, and averages the folds' models.
+        A number boosts once, on all rows.
+    max_depth : int, default=3
+        The depth of each tree, up to 10.
+    random_state : int or RandomState, optional
+        A seed for the folds.
 
     Attributes
     ----------
-    classes_ : the two labels, sorted. The second is the positive one.
+    classes_ : ndarray of shape (2,)
+        The two labels, sorted. The second is the positive one.
+    n_features_in_ : int
+        The number of columns given to ``fit``.
+    feature_names_in_ : ndarray of str
+        Their names, if X had any.
     """
 
     def __init__(
@@ -56,6 +64,24 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            Raw cells: numbers, categories, text, dates and gaps. Identifiers and constants are ignored.
+        y : array-like of shape (rows,)
+            Two classes, of any one type. The greater is the positive one.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a setting is not valid, X is empty, or y has gaps or other than two classes.
+        """
         if not isinstance(self.alpha, Real) or not 1 <= float(self.alpha) < inf:
             raise InputError(f"alpha must be a finite number, 1 or more; got {self.alpha!r}.")
         rounds, depth = checked_count("n_estimators", self.n_estimators), checked_count("max_depth", self.max_depth)
@@ -78,16 +104,80 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """The margin H. Above 0 means the second class."""
+        """The margin H of each row.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Above 0 means the positive class.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         check_is_fitted(self, "classes_")
         return self._boosted.margin(self._binner.bins(scoring_rows(self, X, self._names, self._binner.encoder)))
 
     def predict(self, X: Any) -> np.ndarray:
+        """The likelier class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Values of ``classes_``.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """(rows, 2). The link of H estimates the twisted posterior; this is that, untwisted by a tilt of α."""
+        """The probability of each class: the link of H, which estimates the twisted posterior, untwisted by α.
+
+        Parameters
+        ----------
+        X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
+            New rows. A table's columns are matched by name, and its cells to how training's were written.
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+            In the order of ``classes_``.
+
+        Raises
+        ------
+        InputError
+            If X lacks a column that the model needs.
+
+        Warns
+        -----
+        UserWarning
+            If X has unseen levels, or cells that may be misread.
+        """
         twisted = pseudo_inverse_link(self.decision_function(X), self._alpha)
         probability = tilt(twisted.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY), self._alpha)
         return np.column_stack([1 - probability, probability])

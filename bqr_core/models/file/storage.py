@@ -29,7 +29,21 @@ _FOREIGN = "This is not a BQR model file. Use one from save_model, bqr fit --out
 
 
 def save_model(model: "BQRClassifier", path: PathLike) -> None:
-    """Write a fitted classifier to one file that holds no training row. A failure leaves an old file as it was."""
+    """Write a fitted classifier to one file, which holds no training row.
+
+    Parameters
+    ----------
+    model : BQRClassifier
+        A fitted one.
+    path : str or path-like
+        Where to write. A failure leaves an old file there as it was.
+
+    Raises
+    ------
+    InputError
+        If the model is no fitted BQRClassifier or is too large, its labels are not text, numbers, booleans or dates,
+        or the path cannot be written.
+    """
     from sklearn.exceptions import NotFittedError
 
     from bqr_core.models.classifier import model_of
@@ -42,7 +56,23 @@ def save_model(model: "BQRClassifier", path: PathLike) -> None:
 
 
 def load_model(path: PathLike) -> "BQRClassifier":
-    """The fitted classifier in a model file. Raises ``InputError`` if the file is cut, altered or too new."""
+    """Open a model file. Nothing in it is run.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file from ``save_model``, ``bqr fit --out`` or the app.
+
+    Returns
+    -------
+    BQRClassifier
+        Fitted, with ``device="auto"``. If the app or the command wrote it, its classes are False and True.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be opened, is no model file, or is cut, altered, too large or too new.
+    """
     from bqr_core.models.classifier import classifier_of
 
     return classifier_of(read_model(path))
