@@ -141,7 +141,7 @@ def _as_frame(X: Any) -> tuple[pd.DataFrame, bool]:
         if frame.columns.has_duplicates:
             repeated = frame.columns[frame.columns.duplicated()].unique()
             raise InputError(f"X has more than one column called {listed(repeated)}. Give each its own name.")
-        return with_zones(frame, X.attrs.get("zones", {})), True  # as read_table notes them
+        return with_zones(frame, X.attrs.get("bqr_zones", {})), True  # as read_table notes them
     if isinstance(X, str | os.PathLike):
         raise InputError(f"X must hold the rows, not name a file. Pass read_table({os.fspath(X)!r}).")
     if type(X) is dict or (isinstance(X, list) and X and isinstance(X[0], Mapping)):

@@ -126,8 +126,10 @@ def _settle_zone(match: Match, code: NumberCode, told: str | None) -> None:
             match.doubt(np.zeros_like(rows), "", cause, fix)
         return
     if trained:
-        shift = -_offsets_in(told or trained, moments, on_the_clock=True)
-        cause = f"times such as {example} have no offset, but training's had. They are taken to be in {told or zone}."
+        # Typed times without a zone are mostly UTC, as the reader's own are. Written ones are mostly local.
+        taken = told or ("UTC" if match.cells.dtype.kind == "M" else trained)
+        shift = -_offsets_in(taken, moments, on_the_clock=True)
+        cause = f"times such as {example} have no offset, but training's had. They are taken to be in {taken}."
     else:
         shift = _offsets_in(told, moments, on_the_clock=False) if told else offsets
         reading = f"converted to {told}" if told else "read as written, without it"

@@ -113,7 +113,7 @@ def read_table(
         if question.option != "missing_in":
             warnings.warn(question.text, stacklevel=2)
     table.frame.attrs["notes"] = table.remarks
-    table.frame.attrs["zones"] = {column.name: column.zone for column in table.columns if column.zone}
+    table.frame.attrs["bqr_zones"] = {column.name: column.zone for column in table.columns if column.zone}
     return table.frame
 
 

@@ -138,7 +138,6 @@ def test_one_column_shows_the_conventions_of_another():
         (None, "UTC", None, "12:00", True),
         (None, "UTC", "Europe/Paris", "14:00", False),
         (None, "America/New_York", "-04:00", "12:00", False),
-        ("Asia/Tokyo", None, None, "03:00", True),
         ("Asia/Tokyo", None, "europe/paris", "10:00", False),
         ("Asia/Tokyo", "Asia/Kolkata", None, "06:30", False),
         (None, None, "Asia/Tokyo", "12:00", False),
@@ -149,6 +148,12 @@ def test_offsets_on_one_side_only_are_in_doubt_until_a_zone_is_told(typed, train
     values, rows, said = match(*(each if typed else each.astype(str) for each in (training, new)), time_zone=told)
     assert (values, rows) == ([pd.Timestamp(f"2024-07-01 {expected}"), None], [doubted, False])
     assert ("--time-zone" in said) == doubted
+
+
+def test_after_offsets_a_bare_time_is_local_if_written_and_utc_if_typed():
+    training = TIMES.tz_localize("Asia/Tokyo")
+    assert match(training, ["2024-07-01 12:00"])[:2] == (stamps("2024-07-01 03:00"), [True])
+    assert match(training, stamps("2024-07-01 12:00"))[:2] == (stamps("2024-07-01 12:00"), [True])
 
 
 def test_a_day_stays_its_day_whatever_offset_it_gains():

@@ -44,7 +44,7 @@ def test_a_loaded_model_is_the_same_model():
     assert (loaded.encoder, loaded.scorer.tilt, loaded.scorer.noise_rate) == (model.encoder, 1.7, 0.12)
     assert (loaded.target, loaded.analysis.goal) == ("damaged", POLICY.goal)
     assert loaded.analysis.recipe == replace(model.analysis.recipe, device="auto")
-    assert (loaded.reading.separator, loaded.reading.header_row) == (",", 1)
+    assert (loaded.reading.separator, loaded.reading.header_row, loaded.reading.encoding) == (",", 1, "utf-8")
     assert model_bytes(loaded) == model_bytes(model)
 
 
