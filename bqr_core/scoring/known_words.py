@@ -4,13 +4,16 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
+
+from bqr_core.data.columns.spellings import as_text
 from bqr_core.data.reading import Limits, RawTable, ReadOptions, load_cells
 from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.options import ENCODINGS
 from bqr_core.data.reading.packing import unpack
 from bqr_core.models.model import Model
 
-SAMPLE_BYTES = 2**16
+SAMPLE_BYTES, SAMPLE_ROWS = 2**16, 1000
 ENOUGH_TO_DETECT = 20  # distinct words beyond ASCII
 CHANCE_HITS = 0.05  # of a text column's hashes among words that it never had
 
@@ -36,6 +39,37 @@ def load_in_known_words(model: Model, content: bytes, options: ReadOptions) -> R
     note = f"The file is read as {encoding} text, {why}. If letters look wrong, set the encoding (--encoding)."
     questions = tuple(each for each in raw.questions if each.option != "encoding")
     return replace(raw, notes=(note, *raw.notes), questions=questions)
+
+
+def as_training_misread(model: Model, cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A model whose file was read in the wrong code page knows "Gdañsk", not "Gdańsk". So garble these cells alike.
+
+    Columns keep their order. Also gives the note that says so.
+    """
+    trained = model.reading.encoding
+    if not trained or trained.lower().startswith("utf"):
+        return cells, []
+    texts = (text for _, values in cells.head(SAMPLE_ROWS).items() for text in as_text(values).unique().to_pylist())
+    sample = " ".join(text for text in (*cells.columns, *texts) if not text.isascii())[:SAMPLE_BYTES]
+
+    def garbled(text: str, encoding: str | None, errors: str = "replace") -> str:
+        return text.encode(encoding, errors).decode(trained, "replace") if encoding else text
+
+    known = {}
+    for encoding in (None, *ENCODINGS):
+        with suppress(LookupError, ValueError):
+            known[encoding] = _words_known(model, " ".join(re.findall(r"\w{2,}", garbled(sample, encoding, "strict"))))
+    if not (true := max(known, key=known.__getitem__)):
+        return cells, []
+    misread = cells.set_axis([garbled(name, true) for name in cells.columns], axis=1)
+    if misread.columns.has_duplicates:
+        return cells, []
+    for name in misread.select_dtypes("str"):
+        misread[name] = misread[name].map({text: garbled(text, true) for text in misread[name].dropna().unique()})
+    return misread, [
+        f"The training file was read as {trained}, but seems to have been {true}. These rows are matched to its "
+        f"garbled words. To mend those, train again with the encoding set to {true}."
+    ]
 
 
 def _readings(content: bytes, encodings: list[str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from bqr_core.data.names import find_column
 from bqr_core.data.reading import RawTable, ReadOptions
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
-from bqr_core.scoring.known_words import load_in_known_words
+from bqr_core.scoring.known_words import as_training_misread, load_in_known_words
 from bqr_core.words import listed, quoted
 
 MOST_SHEETS_TRIED, MOST_NAMES_NOTED = 8, 5
@@ -42,7 +42,9 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone:
     """Columns keep the kinds that they had in training: a few new rows are too little to judge them by."""
     raw = _find_table(model, content, options)
     cells = raw.frame
-    sources = _sources(model, cells)
+    legible, garbling = as_training_misread(model, cells)
+    as_given, places = dict(zip(legible.columns, cells.columns, strict=True)), _sources(model, legible)
+    sources = {name: as_given[source] for name, source in places.items()}
     if absent := [name for name in model.encoder.names if name not in sources]:
         raise InputError(
             f"The file lacks {'a column' if len(absent) == 1 else 'columns'} that the model needs: "
@@ -52,7 +54,7 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone:
     options = replace(
         options, missing_in=tuple((find_column(name, list(cells)), gap) for name, gap in options.missing_in)
     )
-    given = cells[list(sources.values())].set_axis(list(sources), axis=1)
+    given = legible[list(places.values())].set_axis(list(places), axis=1)
     found = raw.options
     alike = found.separator is not None and found.separator == model.reading.separator
     matched = match_rows(
@@ -60,7 +62,7 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone:
         given,
         Writing(found.decimal, options.date_order, time_zone, alike),
     )
-    notes = (*raw.remarks, *_renaming_note(sources), *matched.notes)
+    notes = (*raw.remarks, *garbling, *_renaming_note(places), *matched.notes)
     doubts = (*matched.doubts, *_texts_in_doubt(model, raw, given))
     unused = tuple(cells.columns.drop(list(sources.values())))
     return NewRows(
@@ -102,7 +104,7 @@ def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> R
 
 
 def _has_all(model: Model, cells: pd.DataFrame) -> bool:
-    return len(_sources(model, cells)) == len(model.encoder.codes)
+    return len(_sources(model, as_training_misread(model, cells.head(0))[0])) == len(model.encoder.codes)
 
 
 def _sources(model: Model, cells: pd.DataFrame) -> dict[str, str]:

@@ -106,8 +106,7 @@ def test_the_same_answers_or_a_question_and_review(seed):
     rows = table(rng, new_rows=rng.choice([1, 3, 25]))
     first, second = ({name: each[rng.integers(len(each))] for name, each in CHOICES.items()} for _ in range(2))
     # The right reading is the reader's own, of one file that holds the training rows and then the new ones.
-    told = ReadOptions(encoding=first["encoding"] if len(first["container"]) == 1 else None)
-    together = Source.read("all", saved(rows, **first), told)
+    together = Source.read("all", saved(rows, **first), ReadOptions())
     model, content = model_of(together), saved(rows[TRAINING_ROWS:], **second)
     right = model.predict(together.frame[TRAINING_ROWS:]).probability
 
@@ -156,6 +155,27 @@ def test_one_row_is_read_in_the_encoding_that_gives_known_words(encoding, name, 
     model = model_of(source if remembered else replace(source, reading=ReadOptions()))
     _, scored = score(model, pack(rows[:1].to_csv(index=False).encode(encoding)))
     assert scored.loc[0, [name, "bqr_decision"]].tolist() == [levels[0], "auto"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1250"])
+def test_a_training_file_that_was_read_in_the_wrong_code_page_still_matches(encoding):
+    rows = pd.DataFrame({"Miejscowość": TOWNS * 20, "Kwota": [f"{fee} zł" for fee in range(60)], "Imię": "Michał"})
+    source = Source.read("all", rows.to_csv(index=False).encode("cp1250"), ReadOptions(encoding="cp1252"))
+    model = model_of(source)
+    result, scored = score(model, rows[:3].to_csv(index=False).encode(encoding), encoding=encoding)
+    np.testing.assert_allclose(result.probability, model.predict(source.frame[:3]).probability, atol=1e-6)
+    assert scored[list(rows)].equals(rows[:3])
+    assert not result.unfamiliar
+    assert "seems to have been cp1250" in result.notes[0]
+
+
+def test_a_training_file_that_was_read_rightly_garbles_nothing():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(["été", "café", "très", "bon", "pas", "un"], 9)) for _ in range(200)]
+    rows = pd.DataFrame({"remark": texts, "fee": np.arange(200) / 2})
+    model = model_of(Source.read("all", rows.to_csv(index=False).encode("cp1252"), ReadOptions()))
+    result, _ = score(model, "remark,fee\ncafé où père,3\n".encode())
+    assert (result.rows.typed["remark"][0], result.notes) == ("café où père", ())
 
 
 def test_free_text_tells_its_encoding_or_goes_to_review():
