@@ -23,7 +23,8 @@ from bqr_core.nn.shapley import Game
 from bqr_core.nn.trainer import Member, Schedule, train
 from bqr_core.records import DECILES, Encoded, Recipe
 from bqr_core.studies import training
-from bqr_core.studies.bands.cut_points import fit_cut_points, numeric_target
+from bqr_core.studies.bands.cut_points import fit_cut_points
+from bqr_core.studies.bands.truth import numeric_target
 from bqr_core.studies.confidence.trust import compare_rivals
 from bqr_core.studies.explain import explain_run
 from bqr_core.studies.learning_rates import race
