@@ -6,16 +6,16 @@ from bqr_ui import frame
 from bqr_ui.hosting import server
 
 MENU = {
-    "": [("home", "Home", "home"), ("lessons", "Lessons", "school")],
+    "Start": [("home", "Home", "home"), ("lessons", "Lessons", "school")],
     "Build": [("data", "Data", "table"), ("train", "Train", "play_circle")],
     "Understand": [
         ("bands", "Bands", "ssid_chart"),
         ("confidence", "Confidence", "speed"),
         ("noise", "Noise", "grain"),
         ("explain", "Explain", "lightbulb"),
-        ("learning_rates", "Learning rates", "sprint"),
     ],
-    "Use": [("what_if", "What if", "tune"), ("decide", "Decide", "gavel")],
+    "Use": [("what_if", "What if", "tune"), ("decide", "Decide", "gavel"), ("score", "Score", "checklist")],
+    "From the papers": [("learning_rates", "Learning rates", "sprint")],
 }
 
 

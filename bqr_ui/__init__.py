@@ -17,14 +17,47 @@ from bqr_ui.navigation import go_to, page_link
 from bqr_ui.recipe import current_recipe
 from bqr_ui.runs import current_run
 from bqr_ui.snippets import offer_python
-from bqr_ui.text import literal, sentence
+from bqr_ui.text import bullets, literal, sentence
 from bqr_ui.uploads import file_box
 from bqr_ui.waiting import await_result, cached, follow
 from bqr_ui.widgets import select, showing
 
 __all__ = [
-    "ASSETS", "await_result", "cached", "chart", "choice", "current_analysis", "current_dataset", "current_recipe",
-    "current_run", "data", "download", "downloads", "file_box", "follow", "go_to", "link", "literal", "models",
-    "notices", "number", "offer_python", "page_link", "player", "policy", "recipe", "runs", "select", "sentence",
-    "showing", "slider", "snippets", "start_page", "term", "toggle", "verdict", "visitor",
+    "ASSETS",
+    "await_result",
+    "bullets",
+    "cached",
+    "chart",
+    "choice",
+    "current_analysis",
+    "current_dataset",
+    "current_recipe",
+    "current_run",
+    "data",
+    "download",
+    "downloads",
+    "file_box",
+    "follow",
+    "go_to",
+    "link",
+    "literal",
+    "models",
+    "notices",
+    "number",
+    "offer_python",
+    "page_link",
+    "player",
+    "policy",
+    "recipe",
+    "runs",
+    "select",
+    "sentence",
+    "showing",
+    "slider",
+    "snippets",
+    "start_page",
+    "term",
+    "toggle",
+    "verdict",
+    "visitor",
 ]  # fmt: skip

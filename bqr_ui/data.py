@@ -11,6 +11,7 @@ import streamlit as st
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source
 from bqr_core.data.labels import number_text
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.roles import Roles
 from bqr_core.data.samples import UPLOAD_SLUG, Sample, find_sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
 from bqr_core.data.targets import with_defaults
@@ -30,7 +31,7 @@ _SEEN = "data.seen"  # the upload as this tab last showed it
 FILE_NEEDED = (
     "This link is to an uploaded file, and the file is needed: a link holds settings, never data, and the server "
     "forgets an upload after a while or on a restart. Upload it on the Data page, and choose the column to predict, "
-    "any to leave out and the split again. Until then, a sample is shown."
+    "the other columns' parts and the split again. Until then, a sample is shown."
 )
 
 
@@ -183,7 +184,8 @@ def _splittable_dataset(source: Source, choice: Choice) -> Dataset:
 
 
 def _with_linked_question(choice: Choice) -> Choice:
-    target, positive, threshold, drop, split_by = map(link.get, QUESTION_PARAMETERS)
+    target, positive, threshold, drop, split_by, *roles = map(link.get, QUESTION_PARAMETERS)
+    current_score, protect, amount, weight = roles
     if target or positive or threshold:
         choice = replace(
             choice, target=target or choice.target, positives=_unjoined(positive), threshold=_number(threshold)
@@ -192,6 +194,7 @@ def _with_linked_question(choice: Choice) -> Choice:
         choice,
         drop=choice.drop if drop is None else _unjoined(drop),
         split_by=choice.split_by if split_by is None else split_by or None,
+        roles=Roles(current_score or None, _unjoined(protect), amount or None, weight or None),
     )
 
 
@@ -207,7 +210,7 @@ def _question_as_link(choice: Choice) -> dict[str, str | None]:
         spelt["drop"] = _joined(choice.drop)
     if choice.split_by != usual.split_by:
         spelt["split_by"] = choice.split_by or ""
-    return spelt
+    return spelt | vars(choice.roles) | {"protect": _joined(choice.roles.protect) or None}
 
 
 def _joined(names: tuple[str, ...]) -> str:

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.errors import InputError
-from bqr_ui import downloads, link, notices, snippets, waiting
+from bqr_ui import downloads, link, next_step, notices, snippets, waiting
 from bqr_ui.components import copy_link_button
 from bqr_ui.glossary import ASSETS, term
 from bqr_ui.navigation import Menu, arrive, find_page, show_menu
@@ -44,6 +44,7 @@ def run_page(menu: Menu) -> None:
         page.run()
         downloads.finish()
         snippets.show()
+        next_step.show(menu, page.url_path or "home")
         waiting.keep_following()
     except Exception as error:
         show_error(error)

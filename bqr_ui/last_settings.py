@@ -17,7 +17,8 @@ from bqr_ui.policy import GOALS
 from bqr_ui.recipe import SETTINGS
 
 DEFAULT_SAMPLE = "d1"
-QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by")
+ROLE_PARAMETERS = ("current_score", "protect", "amount", "weight")
+QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by", *ROLE_PARAMETERS)
 _GROUPS = {
     "data": {"data", "rows", "data_seed", *QUESTION_PARAMETERS},
     "training settings": {setting.name for setting in SETTINGS.values()},

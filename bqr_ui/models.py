@@ -19,7 +19,7 @@ from bqr_ui.uploads import file_box
 TRAINED, UPLOAD = "trained", "upload"
 FILE_NEEDED = (
     "This link is to a saved model, and its file is needed: a link holds settings, never a model. "
-    "Open the file with “Saved model”. Until then, a model trained here is shown."
+    "Open the file on the Score page, under “Saved model”. Until then, a model trained here is shown."
 )
 
 

@@ -34,8 +34,7 @@ def find_page(menu: Menu) -> st.Page:
 def show_menu(menu: Menu) -> None:
     with st.sidebar.container(gap=None, key="menu"):
         for heading, entries in menu.items():
-            if heading:
-                st.caption(heading)
+            st.caption(heading)
             for path, _, icon in entries:
                 st.page_link(
                     page_file(path), icon=f":material/{icon}:", query_params=_settings_for(path), width="stretch"

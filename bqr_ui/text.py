@@ -1,6 +1,7 @@
 """Other people's words in Markdown, which Streamlit renders in nearly every label."""
 
 import re
+from collections.abc import Iterable
 
 # What neither Markdown nor Streamlit's additions to it (links, icons, maths, arrows) would act on.
 _HARMLESS = re.compile(
@@ -29,6 +30,10 @@ def literal(text: object) -> str:
 def sentence(text: object) -> str:
     """A whole message that may quote the user's words. Only the words that need it become code."""
     return " ".join(_word(word, first=not place) for place, word in enumerate(str(text).split()))
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {sentence(line)}" for line in lines)
 
 
 def _word(word: str, first: bool) -> str:

@@ -4,7 +4,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.report.snippets import endings
-from bqr_ui.panels.data import checks, drafts, question, reading, table
+from bqr_ui.panels.data import checks, drafts, question, reading, roles, table
 from bqr_ui.panels.data import source as data_source
 
 ui.start_page("What do you want to predict?", terms=("target", "held_out", "leak"))
@@ -29,6 +29,7 @@ with controls:
     if source:
         question.show_target(draft, source, problem)
         question.show_use(draft, source)
+        roles.show(draft, source)
 
 with evidence:
     if problem and source:
@@ -40,6 +41,7 @@ with evidence:
         reading.show_questions(draft, source)
         table.show_chart(dataset)
         checks.show_warnings(audit)
+        roles.show_findings(draft, dataset)
         table.show_notes(dataset, reading.open_questions(draft, source))
     else:
         table.show_chart(dataset)

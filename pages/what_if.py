@@ -5,10 +5,9 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.report.snippets import endings
 from bqr_core.studies.what_if.edits import movable_columns, what_if
-from bqr_ui.panels import score_file
+from bqr_ui.panels import answering_model
 from bqr_ui.panels.what_if import answer as what_if_answer
 from bqr_ui.panels.what_if import changes, editor, shift, sweeps
-from bqr_ui.panels.what_if import model as what_if_model
 from bqr_ui.panels.what_if.case import current_cases, pick_case
 from bqr_ui.panels.what_if.choices import CaseSettings
 
@@ -18,17 +17,21 @@ VIEWS = {
     "sweep": "Sweep",
     "map": "Map",
     "all_rows": "All rows",
-    "score": "Score a file",
-    "saved": "Saved model",
 }
+MOVED_TO_SCORE = {"score": None, "saved": "saved"}
 COLUMNS_NEEDED = {"changes": 1, "sweep": 1, "all_rows": 1, "map": 2}
 
 ui.start_page("What if a case were different?", terms=("policy", "confidence", "unfamiliar", "latent", "quantile"))
-view = ui.choice("View", "what_if", VIEWS, label_visibility="collapsed")
+if (asked := ui.link.slug("what_if", [*VIEWS, *MOVED_TO_SCORE], "answer")) in MOVED_TO_SCORE:
+    ui.go_to("score", what_if=None, score=MOVED_TO_SCORE[asked])
+with st.container(horizontal=True, vertical_alignment="center"):
+    view = ui.choice("View", "what_if", VIEWS, label_visibility="collapsed")
+    ui.page_link("score", "Score a file", score=None)
+    ui.page_link("score", "Open a saved model", score="saved")
 active = ui.models.current_model()
 model, choices = active.model, CaseSettings(active)
 answer, notice, body = st.empty(), st.empty(), st.container()
-what_if_model.show_policy(active, notice)
+answering_model.show_policy(active, notice)
 
 
 def say(verdict: str) -> None:
@@ -58,12 +61,8 @@ def show_case() -> None:
 with body:
     if len(movable_columns(model)) < COLUMNS_NEEDED.get(view, 0):
         say(f"This view needs {'two columns' if view == 'map' else 'a column'} of numbers, dates or categories.")
-        what_if_model.offer_wider_sample()
-    elif view == "saved":
-        say(what_if_model.show(active))
-    elif view == "score":
-        say("Upload new rows, and get each one back with its answer and three reasons.")
-        score_file.show(active)
+        others = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "model"))
+        ui.page_link("what_if", "Try a sample with more columns", data="business", **others)
     elif view == "all_rows":
         say(shift.show(active, choices))
     else:

@@ -86,7 +86,7 @@ COMMANDS = {
 }
 SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning less_likely"
 
-PAGES = "home lessons data train bands confidence noise explain what_if decide learning_rates"
+PAGES = "home lessons data train bands confidence noise explain what_if decide learning_rates score"
 SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes"
 # Under each view, the parameters that it checks: their slugs, or the ends of their range.
 LINKS = {
@@ -123,6 +123,7 @@ LINKS = {
         "case_rank": (1, 1000),
     },
     "what_if?what_if=all_rows": {"shift": "add percent set"},
+    "score": {"score": "file saved"},
     "decide": {"goal": "error missed false_alarms both costs capacity", "max_error": (0.005, 0.5)},
     "decide?goal=both": {"max_missed": (0.005, 0.5), "max_false_alarms": (0.005, 0.5)},
     "decide?goal=costs": {
@@ -139,7 +140,7 @@ LINKS = {
 }
 # These hold a sample's own column names and values.
 FREE_TEXT = "target positive threshold drop split_by column second_column case_id edits locked shift_column shift_value"
-FREE_TEXT += " explained_id"
+FREE_TEXT += " explained_id current_score protect amount weight"
 
 
 def spelt(function):
@@ -227,7 +228,9 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     }
 
     fitted = bqr("fit rows.csv --target left --max-error 0.4 --epochs 3 --members 2 --out model.bqr")
-    assert keys(fitted) == "bands classes columns_used held_out leaks notes policy positives rows_used"
+    assert (
+        keys(fitted) == "bands classes columns_used groups held_out leaks notes policy positives rows_used weak_spots"
+    )
     assert fitted["bands"] is None
     assert keys(bqr("fit --sample diabetes --epochs 1 --members 1")["bands"]) == "coverage_error holds"
     assert keys(fitted["held_out"]) == (

@@ -11,8 +11,11 @@ from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.bands.check import check_default
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.sentences import describe
+from bqr_core.studies.groups.audit import audit_groups
+from bqr_core.studies.groups.breakdown import BASE_RATE, TREATMENT, Breakdown
 from bqr_core.studies.train.evaluation import Evaluation
 from bqr_core.studies.training import Run
+from bqr_core.words import quoted
 
 WIDEST = 110
 
@@ -20,6 +23,8 @@ WIDEST = 110
 def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
     dataset, bands = run.dataset, check_default(run)
     notes = (*_notes(run), *scores.warnings, *_policy_lines(run, decision), *(bands.account if bands else ()))
+    audit = audit_groups(run, decision)
+    notes += (*audit.group_lines, *audit.weak_spot_lines(decision))
     return {
         "rows_used": len(dataset),
         "positives": dataset.positives.count,
@@ -38,6 +43,8 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
         },
         "policy": decision.summary() if _policy_lines(run, decision) else None,
         "bands": bands.summary() if bands else None,
+        "groups": {result.column: result.summary() for result in audit.breakdowns},
+        "weak_spots": audit.weak_spots.summary(decision),
         "notes": list(dict.fromkeys(notes)),
     }
 
@@ -48,12 +55,16 @@ def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[s
     table = [
         f"{name:<10}{one.value:.3f}   {one.interval[0]:.3f} to {one.interval[1]:.3f}" for name, one in figures.items()
     ]
+    audit = audit_groups(run, decision)
     sections = [
         _wrapped(f"{dataset.name}: {dataset.summary}"),
         _wrapped(scores.verdict),
         "\n".join(f"  {line}" for line in (f"{'held out':<18}95% interval", *table)),
         _bullets("Warnings", scores.warnings),
         _bullets("Policy", (line for line in _policy_lines(run, decision) if line not in scores.warnings)),
+        _bullets("Groups", audit.group_lines),
+        *map(_group_counts, audit.breakdowns),
+        _bullets("Where it fails", audit.weak_spot_lines(decision)),
         _bullets("Bands", bands.account if bands else ()),
         _bullets("Notes", _notes(run)),
         "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),
@@ -64,6 +75,16 @@ def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[s
 def _policy_lines(run: Run, decision: Decision) -> tuple[str, ...]:
     words = describe(run, decision)
     return () if decision.policy.goal.kind == "none" else (words.verdict, *words.notes)
+
+
+def _group_counts(result: Breakdown) -> str:
+    keys = ("rows", BASE_RATE, *TREATMENT)
+    rows = [(quoted(result.column), *keys)] + [
+        (quoted(group["group"]) + " (too few)" * group["too_few"], *(f"{group[key]:,}" for key in keys))
+        for group in result.summary()
+    ]
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join(["", name.ljust(first), *map(str.rjust, cells, others)]) for name, *cells in rows)
 
 
 def _notes(run: Run) -> list[str]:

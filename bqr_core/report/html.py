@@ -3,42 +3,46 @@
 import pandas as pd
 
 from bqr_core.figures.confidence.retention import calibration, roc_curves
-from bqr_core.figures.decide.breakdown import breakdown_bars
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
-from bqr_core.report import markup
+from bqr_core.figures.groups import answers_bar
+from bqr_core.report import groups, markup
 from bqr_core.report.command import repeat_command
 from bqr_core.studies.bands.check import check_default
 from bqr_core.studies.confidence.retention import confidence, separation
-from bqr_core.studies.decide.breakdown import breakdown, telling_column
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.sentences import Account, describe
 from bqr_core.studies.decide.tradeoff import tradeoff, zones
+from bqr_core.studies.groups.audit import GroupAudit, audit_groups
+from bqr_core.studies.groups.breakdown import telling_column
 from bqr_core.studies.train.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run
 from bqr_core.words import listed, quoted
 
 
-def render_report(run: Run, decision: Decision) -> str:
-    """A whole HTML document that loads nothing from anywhere."""
-    quality = evaluate(run)
+def render_report(run: Run, decision: Decision, column: str | None = None) -> str:
+    """A whole HTML document that loads nothing from anywhere. It audits every protected column, and ``column``."""
+    quality, audit = evaluate(run), audit_groups(run, decision, [column or telling_column(run.dataset)])
     return markup.page(
         f"Predicting {quoted(run.dataset.target)} in {run.dataset.name}",
         [
-            *_policy(decision, describe(run, decision), quality),
+            *_policy(decision, describe(run, decision), quality, audit),
+            *groups.by_group(audit),
+            *groups.weak_spots(audit, decision),
             *_model(run, quality),
             *_bands(run),
-            *_groups(run, decision),
             *_data(run),
             *_repeat(run, decision),
         ],
     )
 
 
-def _policy(decision: Decision, words: Account, quality: Evaluation) -> list[str]:
+def _policy(decision: Decision, words: Account, quality: Evaluation, audit: GroupAudit) -> list[str]:
+    warnings = dict.fromkeys((*words.warnings, *quality.warnings, *audit.warnings))
     return [
         markup.paragraph(words.verdict, "verdict"),
         markup.paragraph(words.promise),
-        *(markup.paragraph(warning, "warning") for warning in dict.fromkeys((*words.warnings, *quality.warnings))),
+        markup.charts(answers_bar(decision.outcomes.counts.sum(axis=0), decision.class_names)),
+        *(markup.paragraph(warning, "warning") for warning in warnings),
         markup.heading("The policy"),
         markup.bullets(words.details),
         markup.charts(policy_zones(zones(decision)), tradeoff_curve(tradeoff(decision))),
@@ -70,18 +74,6 @@ def _model(run: Run, quality: Evaluation) -> list[str]:
 def _bands(run: Run) -> list[str]:
     bands = check_default(run)
     return [markup.heading("Bands for the number behind the labels"), markup.bullets(bands.account)] if bands else []
-
-
-def _groups(run: Run, decision: Decision) -> list[str]:
-    if not decision.outcomes.decided.count:
-        return []
-    groups = breakdown(run, decision, telling_column(run.dataset))
-    return [
-        markup.heading(f"The policy by {quoted(groups.column)}"),
-        markup.paragraph(groups.verdict),
-        markup.charts(breakdown_bars(groups)),
-        markup.table(groups.table()),
-    ]
 
 
 def _data(run: Run) -> list[str]:

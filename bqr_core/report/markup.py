@@ -28,6 +28,10 @@ def bullets(lines: Iterable[str]) -> str:
     return f"<ul>{items}</ul>" if items else ""
 
 
+def numbered(lines: Iterable[str]) -> str:
+    return f"<ol>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ol>"
+
+
 def code(text: str) -> str:
     words = (f"<span>{escape(word)}</span>" for word in text.split(" "))  # so that a line never breaks inside a flag
     return f"<pre><code>{' '.join(words)}</code></pre>"

@@ -31,7 +31,7 @@ def labelled(widgets, label):
         ("sweep", {"sweep"}, "chance of"),
         ("map", {"map"}, "this map"),
         ("all_rows", {"shift"}, "held-out rows"),
-        ("score", set(), "Upload new rows"),
+        ("score", {"held_out_answers"}, "Upload new rows"),
         ("saved", set(), "Open a saved model"),
     ],
 )
@@ -144,10 +144,11 @@ def test_one_column_gives_no_map_but_says_why(open_page):
 
 
 def test_a_scored_file_is_withdrawn_when_the_policy_changes(open_page):
-    page = open_page("decide", **SMALL)
+    page = open_page("score", **SMALL)
     labelled(page.button, "Try it on the held-out rows").click().run()
     assert any("for review" in text.value for text in page.markdown)
-    page.slider(key="capacity").set_value(0.5).run()
+    page.query_params["capacity"] = "0.5"
+    page.run()
     assert not any("for review" in text.value for text in page.markdown)
     labelled(page.button, "Score ").click().run()
     assert any("for review" in text.value for text in page.markdown)
@@ -180,7 +181,7 @@ def test_a_time_among_plain_dates_is_shown_and_kept(open_page, tmp_path, monkeyp
 
 
 def test_a_saved_model_is_named_wherever_it_could_be_taken_for_the_trained_one(open_page):
-    page = open_page("what_if", what_if="saved", **SMALL)
+    page = open_page("score", score="saved", **SMALL)
     page.file_uploader[0].upload("old.bqr", model_bytes(replace(parcel_model(), leaks=("load",)))).run()
     assert "old.bqr" in page.sidebar.caption[-1].value
     assert 'Possible leak in "load"' in page.warning[0].value

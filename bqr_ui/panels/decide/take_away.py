@@ -1,4 +1,4 @@
-"""What an analyst hands over: the model with its policy, the report, and a scored file."""
+"""What an analyst hands over: the model with its policy, and the report."""
 
 import streamlit as st
 
@@ -7,11 +7,13 @@ from bqr_core.models.file.storage import model_bytes
 from bqr_core.stats.policy import Policy
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.training import Run
-from bqr_ui.panels import score_file
+
+_MODEL_HELP = "With this policy and no training row. It opens on the Score page, in `bqr predict` and in Python."
+_REPORT_HELP = "One page that opens offline, with the policy, the groups, the weak spots and the data's notes."
 
 
-def show(run: Run, policy: Policy, leaks: tuple[str, ...]) -> None:
-    active = ui.models.trained_model(run, policy)
+def show(run: Run, policy: Policy, leaks: tuple[str, ...], audited: str) -> None:
+    """The report breaks the policy down by ``audited``, besides any protected column."""
 
     def model() -> bytes:
         return model_bytes(run.model_under(policy, leaks))
@@ -19,20 +21,12 @@ def show(run: Run, policy: Policy, leaks: tuple[str, ...]) -> None:
     def report() -> str:
         from bqr_core.report.html import render_report
 
-        return render_report(run, decide(run, policy.goal))
+        return render_report(run, decide(run, policy.goal), audited)
 
-    st.subheader("To take away", anchor=False)
-    left, right = st.columns(2, border=True)
+    left, right = st.columns(2)
     with left:
-        st.markdown(
-            "**The model**, with this policy and no training row. It opens here, in `bqr predict` and in Python."
-        )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            ui.download("Download the model", model, active.name, "model.bqr")
-            ui.page_link("what_if", "Open a saved model", what_if="saved")
+        ui.download("Download the model", model, run.dataset.name, "model.bqr")
+        st.caption(_MODEL_HELP)
     with right:
-        st.markdown("**The report**: one page that opens offline, with the data's notes, the policy and the charts.")
-        ui.download("Download the report", report, active.name, "report.html")
-    with st.container(border=True):
-        st.markdown("**A scored file**: your new rows as they are, each with its answer and three reasons.")
-        score_file.show(active)
+        ui.download("Download the report", report, run.dataset.name, "report.html")
+        st.caption(_REPORT_HELP)

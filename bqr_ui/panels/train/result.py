@@ -26,7 +26,6 @@ def show_figures(run: Run, evaluation: Evaluation) -> None:
             help="Keep its curves on the charts. Then change a setting, and compare.",
             on_click=lambda: ui.visitor().keep(_PINNED, pin(run, evaluation)),
         )
-        ui.page_link("bands", "**Next: read its bands**")
     for warning in evaluation.warnings:
         st.warning(ui.sentence(warning), icon=":material/warning:")
 

@@ -22,7 +22,7 @@ WAYS = {
 def show(active: ui.models.ActiveModel, choices: CaseSettings) -> str:
     model, cases = active.model, current_cases(active)
     if cases is None:
-        ui.page_link("what_if", "Score a file", what_if="score")
+        ui.page_link("score", "Score a file", score=None)
         return "A saved model holds no rows. Score a file, and its rows can be changed here."
     crowd = ui.cached(crowd_of, model, cases)
     left, right = st.columns([1, 2], gap="medium")

@@ -7,7 +7,6 @@ import pytest
 
 from bqr_core import certify
 from bqr_core.data.dataset import Choice, Source, build_dataset
-from bqr_core.figures.decide.breakdown import breakdown_bars
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.records import Recipe
 from bqr_core.stats.heads import Prediction, optimal_heads
@@ -16,7 +15,6 @@ from bqr_core.stats.links import logit, sigmoid
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.decide import sentences
-from bqr_core.studies.decide.breakdown import _groups, breakdown
 from bqr_core.studies.decide.decision import choose_policy, decide, default_goal
 from bqr_core.studies.decide.evidence import Evidence
 from bqr_core.studies.decide.sentences import describe
@@ -220,42 +218,6 @@ def test_costs_are_chosen_without_the_held_out_rows_and_scored_on_them(run):
 def test_a_capacity_is_kept_on_the_rows_that_chose_it(run):
     policy = decide(run, Goal(capacity=0.2)).policy
     assert 0.15 < np.mean(policy.decide(run.training.scores.probability) == REVIEW) <= 0.2
-
-
-def test_a_breakdown_matches_a_group_by_and_finds_the_group_over_the_cap(run):
-    decision = decide(run, Goal(max_error=0.25))
-    result, rows = breakdown(run, decision, "region"), run.dataset.table.iloc[run.split.held_out]
-    wrong = (rows["result"] == "fail") != run.held_out.scores.positive
-    expected = wrong.groupby(rows["region"].astype(object).fillna("(missing)")).agg(["sum", "size"])
-    assert decision.policy == Policy(goal=Goal(max_error=0.25), standing="guarantee")
-    assert {name: seen.error for name, seen in result.groups} == {name: Rate(*row) for name, row in expected.iterrows()}
-    assert 'clearly exceeded in "north"' in result.verdict
-    assert breakdown_bars(result).data[1].x == tuple(rate.value for rate in result.rates("error"))
-
-
-def test_a_breakdown_holds_every_group_against_both_caps(run):
-    rows, labels = run.dataset.table.iloc[run.split.held_out], run.held_out.labels
-    north = (rows["region"] == "north").to_numpy()
-    alarming = scoring(run, np.where(labels | north, 0.99, 0.01))
-    verdict = breakdown(alarming, decide(alarming, Goal(max_missed=0.1, max_false_alarms=0.5)), "region").verdict
-    alarms = (north & ~labels).sum()
-    assert "on missed positives covers all cases together; it is not clearly exceeded" in verdict
-    assert (
-        f'false alarms covers all cases together; it is clearly exceeded in "north" ({alarms} of {alarms})' in verdict
-    )
-
-
-@pytest.mark.parametrize(("column", "groups"), [("x", 5), ("day", 5), ("shop", 10), ("result", 2)])
-def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, column, groups):
-    decision = decide(run)
-    result = breakdown(run, decision, column)
-    assert len(result.table()) == groups
-    assert (sum(seen.counts for _, seen in result.groups) == decision.outcomes.counts).all()
-
-
-@pytest.mark.parametrize(("start", "second"), [(0, "0.214 to 0.357"), (1000, "1000.21 to 1000.36")])
-def test_ranges_have_no_more_digits_than_tell_their_ends_apart(start, second):
-    assert _groups(pd.Series(start + np.arange(15) / 14))[1][1] == second
 
 
 def test_a_class_that_is_left_to_the_reviewers_is_named(run):

@@ -8,12 +8,12 @@ from bqr_core.scoring.answers import policy_of
 from bqr_core.scoring.sentences import leak_warning, model_in_brief, policy_in_brief
 
 
-def show(active: ui.models.ActiveModel) -> str:
+def show_saved(active: ui.models.ActiveModel) -> str:
     ui.models.model_box()
     saved = ui.models.saved_model()
     if saved:
         labels = {ui.models.TRAINED: "The model trained here", ui.models.UPLOAD: ui.literal(saved.name)}
-        ui.choice("Answers on this page come from", "model", labels, widget="radio")
+        ui.choice("Answers here and on What if come from", "model", labels, widget="radio")
     if active.run:
         st.caption(
             "A model file comes from the Decide page, from `bqr fit --out` or from `save_model`. No data is needed."
@@ -21,7 +21,7 @@ def show(active: ui.models.ActiveModel) -> str:
         return "Open a saved model to try cases on it and to score files with it."
     with st.container(horizontal=True):
         ui.page_link("what_if", "Try a case", what_if=None)
-        ui.page_link("what_if", "Score a file", what_if="score")
+        ui.page_link("score", "Score a file", score=None)
     return model_in_brief(active.model)
 
 
@@ -39,8 +39,3 @@ def show_policy(active: ui.models.ActiveModel, notice: DeltaGenerator) -> None:
         st.caption(policy, width="stretch")
         if active.run:
             ui.page_link("decide", "Change the policy")
-
-
-def offer_wider_sample() -> None:
-    others = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "model"))
-    ui.page_link("what_if", "Try a sample with more columns", data="business", **others)

@@ -1,0 +1,1 @@
+"""For whom does it work, and where does it fail?"""

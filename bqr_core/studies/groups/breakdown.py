@@ -1,0 +1,158 @@
+"""Does a policy treat some groups differently from others?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from bqr_core.data.dataset import Dataset
+from bqr_core.records import Bools, Ints
+from bqr_core.stats.gaps import chances_of_lead, holm, newcombe
+from bqr_core.stats.intervals import Estimate, Rate
+from bqr_core.stats.outcomes import Outcomes
+from bqr_core.stats.policy import NO, REVIEW, YES, Goal
+from bqr_core.studies.decide.decision import Decision
+from bqr_core.studies.groups.grouping import MISSING, group_rows, protected_groups
+from bqr_core.studies.training import Run
+
+LEVEL = 0.05
+FEW_ROWS = 30
+ANSWERS = {"yes": YES, "no": NO, "review": REVIEW}
+TREATMENT = (*ANSWERS, "missed", "false_alarms")
+BASE_RATE = "positives"
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    name: str
+    outcomes: Outcomes
+
+    @property
+    def tiny(self) -> bool:
+        return self.outcomes.rows < FEW_ROWS
+
+    def rate(self, measure: str) -> Rate:
+        """One of ``TREATMENT``, the ``BASE_RATE``, or the "error" among decided rows."""
+        counts = self.outcomes.counts
+        if measure in ANSWERS:
+            return Rate(int(counts[:, ANSWERS[measure]].sum()), self.outcomes.rows)
+        if measure == BASE_RATE:
+            return Rate(int(counts[1].sum()), self.outcomes.rows)
+        return getattr(self.outcomes, measure)
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    measure: str
+    higher: Group
+    lower: Group
+
+    @property
+    def rates(self) -> tuple[Rate, Rate]:
+        return self.higher.rate(self.measure), self.lower.rate(self.measure)
+
+    @property
+    def size(self) -> Estimate:
+        return newcombe(*self.rates)
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Held-out outcomes in each group of one column. Only clear gaps are kept, the largest first.
+
+    A policy that decides nothing has no gaps, but its model may: ``model_gaps`` are then those of the likelier answers.
+    ``absent`` names the groups that have training rows only.
+    """
+
+    column: str
+    groups: tuple[Group, ...]
+    gaps: tuple[Gap, ...]
+    base_rate_gaps: tuple[Gap, ...]
+    model_gaps: tuple[Gap, ...]
+    absent: tuple[str, ...]
+    goal: Goal
+    class_names: tuple[str, str]
+
+    @property
+    def caps(self) -> dict[str, float]:
+        caps = {"error": self.goal.max_error, "missed": self.goal.max_missed}
+        return {measure: cap for measure, cap in (caps | {"false_alarms": self.goal.max_false_alarms}).items() if cap}
+
+    @property
+    def decides(self) -> bool:
+        return any(group.outcomes.decided.count for group in self.groups)
+
+    def rates(self, measure: str) -> list[Rate]:
+        return [group.rate(measure) for group in self.groups]
+
+    def summary(self) -> list[dict[str, Any]]:
+        """Each group's counts, and the clear gaps by which it leads another, for JSON."""
+        return [
+            {"group": group.name, "rows": group.outcomes.rows}
+            | {measure: group.rate(measure).count for measure in (*TREATMENT, BASE_RATE)}
+            | {"too_few": group.tiny, "gaps": [_as_json(gap) for gap in self._led_by(group)]}
+            for group in self.groups
+        ]
+
+    def _led_by(self, group: Group) -> list[Gap]:
+        return [gap for gap in (*self.gaps, *self.base_rate_gaps) if gap.higher is group]
+
+
+def breakdown(run: Run, decision: Decision, column: str) -> Breakdown:
+    """Any column will do, one left out of the model too."""
+    rows, values = run.held_out, run.held_out.column(column)
+    grouping = protected_groups if column in run.dataset.choice.roles.protect else group_rows
+    codes, names = grouping(values)
+    groups = tally(codes, names, rows.labels, decision.decisions)
+    likelier = np.where(rows.scores.positive, YES, NO)
+    unseen = run.training.column(column).dropna().loc[lambda seen: ~seen.isin(values.unique())]
+    return Breakdown(
+        column=column,
+        groups=groups,
+        gaps=clear_gaps(groups, TREATMENT),
+        base_rate_gaps=clear_gaps(groups, [BASE_RATE]),
+        model_gaps=() if decision.outcomes.decided.count else clear_gaps(tally(codes, names, rows.labels, likelier)),
+        absent=tuple(grouping(unseen)[1]) if len(names) == values.nunique() else (),
+        goal=decision.policy.goal,
+        class_names=decision.class_names,
+    )
+
+
+def telling_column(dataset: Dataset) -> str:
+    """A first column to look at: a protected one, or else one with a few named groups if there is one."""
+    named = (column.name for column in dataset.columns if column.kind == "categorical")
+    return next(iter((*dataset.choice.roles.protect, *named)), dataset.columns[0].name)
+
+
+def tally(codes: Ints, names: Sequence[str], labels: Bools, decisions: Ints) -> tuple[Group, ...]:
+    return tuple(
+        Group(name, Outcomes.of(labels[rows], decisions[rows]))
+        for code, name in (*enumerate(names), (-1, MISSING))
+        if (rows := codes == code).any()
+    )
+
+
+def all_gaps(groups: Sequence[Group], measures: Sequence[str] = TREATMENT) -> list[Gap]:
+    """Every pair of groups in every measure that varies. With two answers in use, one says all about the other."""
+    given = [answer for answer in ANSWERS if any(group.rate(answer).count for group in groups)]
+    telling = given if len(given) == len(ANSWERS) else given[:-1]
+    gaps = []
+    for measure in (measure for measure in measures if measure in telling or measure not in ANSWERS):
+        counted = [group for group in groups if group.rate(measure).total]
+        ranked = sorted(counted, key=lambda group: -group.rate(measure).value)
+        if any(group.rate(measure).count for group in ranked):
+            gaps += [Gap(measure, *pair) for pair in combinations(ranked, 2)]
+    return gaps
+
+
+def clear_gaps(groups: Sequence[Group], measures: Sequence[str] = TREATMENT) -> tuple[Gap, ...]:
+    """If all groups are treated alike, the chance that there is any is at most ``LEVEL``."""
+    gaps = all_gaps(groups, measures)
+    clear = holm(2 * chances_of_lead([gap.rates for gap in gaps]), LEVEL)  # either group might have led
+    return tuple(sorted((gap for gap, kept in zip(gaps, clear, strict=True) if kept), key=lambda gap: -gap.size.value))
+
+
+def _as_json(gap: Gap) -> dict[str, Any]:
+    return {"measure": gap.measure, "over": gap.lower.name, "gap": gap.size.value, "interval": list(gap.size.interval)}
