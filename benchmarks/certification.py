@@ -12,13 +12,15 @@ import numpy as np
 from scipy.special import expit, ndtri
 from scipy.stats import binom
 
+from benchmarks import books
 from benchmarks.markdown import print_heading, print_row
 from bqr_core import certify
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.stats.retention import retain
-from bqr_core.studies.decide.decision import choose_policy, shortfalls
+from bqr_core.studies.decide.caps import shortfalls
+from bqr_core.studies.decide.decision import choose_policy
 from bqr_core.studies.decide.evidence import Evidence
 
 CAP, LEVEL = 0.1, 0.1
@@ -148,7 +150,7 @@ def try_offer(first_cap: float, world: World, rows: int, samples: int) -> tuple[
 
 
 def _summary(truths: list[dict[str, float]], goal: Goal) -> tuple[float, float]:
-    caps = {name: cap for name, cap in vars(goal).items() if cap}
+    caps = goal.caps
     failures = [any(truth[name] > cap for name, cap in caps.items()) for truth in truths]
     return float(np.mean([truth["retention"] for truth in truths])), float(np.mean(failures))
 
@@ -185,6 +187,10 @@ def main() -> None:
     print_heading("Asking for a cap, then taking the offer: certified, mean cap (broken)", *sizes)
     for name, (first_cap, world) in OFFERS.items():
         results = (try_offer(first_cap, world, rows, samples) for rows in SIZES)
+        print_row(name, *("{:.2f}, {:.3f} ({:.3f})".format(*result) for result in results))
+    print_heading("Amounts, weights and groups, taking any offer: certified, retention (broken)", *sizes)
+    for name, (goal, book, wanted) in books.PROMISES.items():
+        results = (books.try_goal(goal, book, rows, samples, wanted) for rows in SIZES)
         print_row(name, *("{:.2f}, {:.3f} ({:.3f})".format(*result) for result in results))
 
 

@@ -40,6 +40,11 @@ def percent(share: float) -> str:
     return np.format_float_positional(100 * share, digits, fractional=False, trim="-") + "%"
 
 
+def money(value: float) -> str:
+    """A cost or an amount, in whatever unit the user counts."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
 def telling_apart(share: float, *others: float, decimals: int = 1) -> str:
     """A format for percentages, with as many decimals as it takes to show ``share`` unlike each other that it is."""
     while any(

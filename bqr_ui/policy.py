@@ -1,15 +1,18 @@
 """The policy that the link describes, and the controls that set it. Every page that decides asks for it here."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.policy import CAPPED_CLASS, Goal, Policy
 from bqr_core.studies.decide.decision import DEFAULT_CAP, Decision, decide, default_goal
 from bqr_core.studies.decide.evidence import gather_evidence
 from bqr_core.studies.training import Run
+from bqr_core.words import listed, quoted
 from bqr_ui import controls, link
+from bqr_ui.text import sentence
 from bqr_ui.waiting import await_result, cached
 
 
@@ -52,7 +55,13 @@ _COSTS = (
     _cost("false_alarm_cost", "Of a false alarm", 5.0),
     _cost("review_cost", "Of a review", 1.0),
 )
-GOALS = {
+_SHARES = (
+    Setting("miss_share", "A miss also costs, of the amount", 0.0, 1.0, 0.5, 0.01),
+    Setting("false_alarm_share", "A false alarm, of the amount", 0.0, 1.0, 0.05, 0.01),
+)
+_NO_AMOUNT = "To count in money, or cap the missed amount, mark the amount at stake on the Data page."
+Goals = dict[str, tuple[str, tuple[Setting, ...]]]
+GOALS: Goals = {
     "error": ("Cap the error", (_cap("max_error", "Wrong among automatic answers, at most"),)),
     "missed": ("Cap the missed positives", (_MISSED,)),
     "false_alarms": ("Cap the false alarms", (_ALARMS,)),
@@ -60,11 +69,18 @@ GOALS = {
     "costs": ("Lowest cost", (*_COSTS, _capacity(1.0))),
     "capacity": ("Fit the review capacity", (_capacity(0.2),)),
 }
+AMOUNT_GOALS: Goals = GOALS | {
+    "costs": ("Lowest cost", (*_COSTS, *_SHARES, _capacity(1.0))),
+    "missed_amount": ("Cap the missed amount", (_cap("max_missed_amount", "Positives' amount missed, at most"),)),
+}
 
 
 def current_goal(dataset: Dataset) -> Goal:
-    _, settings = GOALS[link.slug("goal", GOALS, _default_slug(dataset))]
-    return Goal(**{setting.name: setting.read() for setting in settings})
+    goals = _goals(dataset)
+    _, settings = goals[link.slug("goal", goals, _default_slug(dataset))]
+    numbers: dict[str, Any] = {setting.name: setting.read() for setting in settings}
+    by_group = _offers_groups(dataset, settings) and link.slug("in_each_group", ("0", "1"), "0") == "1"
+    return Goal(**numbers, in_each_group=by_group)
 
 
 def current_decision(run: Run) -> Decision:
@@ -82,13 +98,25 @@ def current_policy(run: Run) -> Policy:
 
 def show_goal(run: Run) -> None:
     """The choice of goal and its numbers, on one line where there is room."""
-    left, right = st.columns([1, 2.6], gap="medium")
+    (left, right), goals, roles = st.columns([1, 2.6], gap="medium"), _goals(run.dataset), run.dataset.choice.roles
+    hint = sentence(f"The amount is {quoted(roles.amount)}.") if roles.amount else _NO_AMOUNT
     with left:
-        labels = {slug: label for slug, (label, _) in GOALS.items()}
-        _, settings = GOALS[controls.choice("Goal", "goal", labels, _default_slug(run.dataset), "select")]
-    for column, setting in zip(right.columns(len(settings)), settings, strict=True):
-        with column:
-            setting.show()
+        labels = {slug: label for slug, (label, _) in goals.items()}
+        _, settings = goals[controls.choice("Goal", "goal", labels, _default_slug(run.dataset), "select", help=hint)]
+        if _offers_groups(run.dataset, settings):
+            controls.toggle("In each group too", "in_each_group", help=sentence(f"Those of {listed(roles.protect)}."))
+    for line in (settings[:3], settings[3:]) if len(settings) > 4 else (settings,):
+        for column, setting in zip(right.columns(len(line)), line, strict=True):
+            with column:
+                setting.show()
+
+
+def _goals(dataset: Dataset) -> Goals:
+    return AMOUNT_GOALS if dataset.amount else GOALS
+
+
+def _offers_groups(dataset: Dataset, settings: tuple[Setting, ...]) -> bool:
+    return bool(dataset.choice.roles.protect) and settings[0].name in CAPPED_CLASS
 
 
 def _default_slug(dataset: Dataset) -> str:

@@ -58,4 +58,4 @@ with st.expander("What this rests on"):
     st.markdown(ui.bullets(words.assumptions))
 
 take_away.show(run, decision.policy, leaks, audited)
-ui.offer_python(ui.snippets.trained, lambda: endings.policy_outcomes(decision))
+ui.offer_python(ui.snippets.trained, lambda: endings.policy_outcomes(decision, run.dataset.choice.roles.amount))

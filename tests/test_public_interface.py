@@ -24,7 +24,7 @@ from bqr_core.studies.suspects import find_suspects
 from bqr_core.work import drain
 from bqr_ui.data import QUESTION_PARAMETERS
 from bqr_ui.link import PARAMETERS
-from bqr_ui.policy import GOALS
+from bqr_ui.policy import AMOUNT_GOALS
 from bqr_ui.recipe import SETTINGS
 from tests.pages.conftest import open_page  # noqa: F401
 
@@ -80,7 +80,8 @@ COMMANDS = {
         "FILE",
         "--sample --rows --data-seed --target --positive --threshold --drop --split-by --max-error --max-missed "
         "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
-        f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight",
+        f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight "
+        "--cost-shares --max-missed-amount --in-each-group",
     ),
     "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone {READING}"),
 }
@@ -132,6 +133,9 @@ LINKS = {
         "review_cost": (0, 10**9),
         "capacity": (0, 1),
     },
+    "decide?amount=Age": {"goal": "error missed false_alarms both costs capacity missed_amount"},
+    "decide?amount=Age&goal=costs": {"miss_share": (0, 1), "false_alarm_share": (0, 1)},
+    "decide?amount=Age&goal=missed_amount&protect=Plan": {"max_missed_amount": (0.005, 0.5), "in_each_group": "0 1"},
     "learning_rates?data=d2&race_epochs=10": {"race_accuracy": (0.5, 1), "race_rows": "held_out training"},
     "learning_rates?data=d2": {"race_epochs": "10 100 1000"},
     "lessons": {"lesson": "labels quantiles confidence noise explain policy"},
@@ -250,6 +254,19 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     assert set(scored["bqr_decision"]) <= {"auto", "review"}
 
 
+def test_json_keys_and_output_columns_with_an_amount(tmp_path, capsys):
+    model, rows, scored = (str(tmp_path / name) for name in ("model.bqr", "rows.csv", "scored.csv"))
+    flags = "--sample business --rows 300 --epochs 1 --members 1 --amount Age --costs 1 1 1 --cost-shares 0.5 0.1"
+    assert main(["fit", *flags.split(), "--json", "--out", model]) == 0
+    policy = json.loads(capsys.readouterr().out)["policy"]
+    assert " ".join(sorted(policy)) == "cost goal held_out missed_amount no_below review_above standing yes_above"
+    assert " ".join(policy["cost"]) == "mean mean_interval review_nothing review_nothing_interval review_everything"
+    assert " ".join(policy["missed_amount"]) == "of share share_interval review_nothing review_nothing_interval"
+    bqr_core.make_dataset("business", n_rows=5, random_state=0)[0].to_csv(rows, index=False)
+    assert main(["predict", model, rows, "--out", scored]) == 0
+    assert list(pd.read_csv(scored))[-2:] == ["bqr_less_likely", "bqr_expected_loss"]
+
+
 def test_the_columns_of_the_suspect_labels():
     found = drain(find_suspects(load_sample("d1", 200), Recipe(max_epochs=1), planted_share=0.1))
     added = [f"bqr_{name}" for name in ("rank", "row", "label", "prediction", "probability", "planted")]
@@ -272,7 +289,7 @@ def test_no_link_parameter_is_left_unpinned():
     second = {f"{module}.{name}" for module in ("ui", "controls") for name in ("slider", "number", "toggle", "choice")}
     second |= {"percent_slider", "choices.column"}
     found = {*QUESTION_PARAMETERS, *(setting.name for setting in SETTINGS.values())}
-    found |= {setting.name for _, settings in GOALS.values() for setting in settings}
+    found |= {setting.name for _, settings in AMOUNT_GOALS.values() for setting in settings}
     for path in [*(ROOT / "pages").glob("*.py"), *(ROOT / "bqr_ui").rglob("*.py")]:
         for call in (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)):
             callee = ast.unparse(call.func).replace("ui.link", "link").removeprefix("noise_controls.")

@@ -18,7 +18,9 @@ def analysis_of(args: Namespace) -> Analysis:
     if args.positive and args.threshold is not None:
         raise InputError("Give --positive or --threshold, not both.")
     given = {field.name: value for field in fields(Recipe) if (value := getattr(args, field.name)) is not None}
-    return Analysis(_with_question(_table(args), args), Recipe(**given), _goal(args))
+    choice, goal = _with_question(_table(args), args), _goal(args)
+    choice.roles.check_goal(goal)
+    return Analysis(choice, Recipe(**given), goal)
 
 
 def _table(args: Namespace) -> Choice:
@@ -44,8 +46,12 @@ def _with_question(choice: Choice, args: Namespace) -> Choice:
 
 def _goal(args: Namespace) -> Goal:
     miss, false_alarm, review = args.costs or (None, None, None)
+    miss_share, false_alarm_share = args.cost_shares or (0.0, 0.0)
     try:
-        return Goal(args.max_error, args.max_missed, args.max_false_alarms, miss, false_alarm, review, args.capacity)
+        return Goal(
+            args.max_error, args.max_missed, args.max_false_alarms, miss, false_alarm, review, args.capacity,
+            miss_share, false_alarm_share, args.max_missed_amount, args.in_each_group,
+        )  # fmt: skip
     except InputError as error:
         name, _, rest = str(error).partition(" ")
         raise InputError(f"--{name.replace('_', '-')} {rest}" if name in args else str(error)) from None

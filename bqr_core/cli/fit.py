@@ -39,6 +39,10 @@ def add_parser(subparsers: Any) -> None:
     add("--max-missed", type=share, metavar="R", help="cap the share of real positives that are called no")
     add("--max-false-alarms", type=share, metavar="R", help="cap the share of real negatives that are called yes")
     add("--costs", type=number, nargs=3, metavar=("MISS", "FALSE_ALARM", "REVIEW"), help="seek the lowest mean cost")
+    shares_help = "add these shares of --amount to the costs of the mistakes"
+    add("--cost-shares", type=share, nargs=2, metavar=("MISS", "FALSE_ALARM"), help=shares_help)
+    add("--max-missed-amount", type=share, metavar="R", help="cap the missed share of the real positives' --amount")
+    add("--in-each-group", action="store_true", help="hold the caps in each group of the --protect columns too")
     add("--capacity", type=share, metavar="R", help="the share of cases that people can review")
 
     add = parser.add_argument_group("what to write").add_argument

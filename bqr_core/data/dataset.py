@@ -93,6 +93,7 @@ class Dataset:
     left_out: dict[str, str] = field(default_factory=dict)
     identifiers: tuple[str, ...] = ()
     unlabelled: int = 0
+    amount: Column | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -100,6 +101,13 @@ class Dataset:
     @property
     def key(self) -> str:
         return self.fingerprint
+
+    @property
+    def features_and_amount(self) -> pd.DataFrame:
+        """All that it takes to decide a row."""
+        if self.amount is None or self.amount.name in self.features:
+            return self.features
+        return self.features.join(self.table[self.amount.name])
 
     @property
     def positives(self) -> Rate:
@@ -159,6 +167,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         left_out=left_out,
         identifiers=tuple(column.name for column in source.columns if column.kind == "identifier"),
         unlabelled=labels.unlabelled,
+        amount=next((column for column in source.columns if column.name == choice.roles.amount), None),
     )
 
 

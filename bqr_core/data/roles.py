@@ -8,6 +8,7 @@ import pandas as pd
 from bqr_core.data.columns import Column
 from bqr_core.data.names import find_column
 from bqr_core.errors import InputError
+from bqr_core.stats.policy import Goal
 from bqr_core.words import counted, quoted
 
 
@@ -55,6 +56,12 @@ class Roles:
             name if name in names else None for name in (self.current_score, self.amount, self.weight)
         )
         return Roles(current_score, tuple(name for name in self.protect if name in names), amount, weight)
+
+    def check_goal(self, goal: Goal) -> None:
+        if goal.needs_amount and not self.amount:
+            raise InputError("This goal needs the amount at stake in each case. Name its column, with --amount.")
+        if goal.in_each_group and not self.protect:
+            raise InputError("A cap in each group needs a protected column. Name one, with --protect.")
 
     def check_weights(self, table: pd.DataFrame) -> None:
         if self.weight and (unfit := int((~(table[self.weight] >= 0)).sum())):

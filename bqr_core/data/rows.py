@@ -6,6 +6,7 @@ from typing import Self
 
 import pandas as pd
 
+from bqr_core.data.codes import NumberCode
 from bqr_core.data.dataset import Dataset
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.heads import Prediction, with_heads
@@ -42,6 +43,12 @@ class Selection:
     def amounts(self) -> Floats | None:
         name = self.dataset.choice.roles.amount
         return self.column(name).to_numpy(float) if name else None
+
+    @property
+    def amount_code(self) -> NumberCode | None:
+        """What a model has to know of these rows' amounts, to read those of new rows."""
+        amount = self.dataset.amount
+        return NumberCode.fit(amount, self.column(amount.name), n_ramps=0) if amount else None
 
     def column(self, name: str) -> pd.Series:
         """Any column of the table, one that the model does not use too."""

@@ -1,14 +1,17 @@
 """A scorer with all that is needed to use it elsewhere: its names, its policy and the analysis that it came from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bqr_core.analysis import Analysis
+from bqr_core.data.codes import Code
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.scorer import Scorer
+from bqr_core.records import Floats
 from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.policy import Policy
 
@@ -21,6 +24,7 @@ class Model:
     ``classes`` are the two labels as the estimator was given them, and ``class_names`` the user's words for them.
     ``input_names`` lists every column given at fitting, unused ones too; ``named`` is False if they came as a bare
     array. ``reading`` is how the training file was written. ``leaks`` are the columns that may give the target away.
+    ``amount`` is the column with the amount at stake, which need not be an input.
     """
 
     scorer: Scorer
@@ -32,17 +36,28 @@ class Model:
     reading: ReadOptions = field(default_factory=ReadOptions)
     policy: Policy | None = None
     leaks: tuple[str, ...] = ()
+    amount: Code | None = None
 
     @property
     def encoder(self) -> Encoder:
         return self.scorer.encoder
+
+    @cached_property
+    def needs(self) -> Encoder:
+        """Every column that it takes to decide a row: the inputs, and then the amount."""
+        if self.amount is None or self.amount.column.name in self.encoder.names:
+            return self.encoder
+        return Encoder((*self.encoder.codes, self.amount))
+
+    def amounts(self, frame: pd.DataFrame) -> Floats | None:
+        return self.amount.read(frame[self.amount.column.name]).to_numpy(float) if self.amount else None
 
     @property
     def target(self) -> str:
         return self.analysis.choice.target
 
     def typical_row(self) -> pd.DataFrame:
-        return self.encoder.typical_row()
+        return self.needs.typical_row()
 
     def predict(self, frame: pd.DataFrame) -> Scores:
         return self.scorer.predict(frame)

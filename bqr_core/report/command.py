@@ -20,6 +20,7 @@ _FLAGS = {
     "crossing_weight": "crossing",
 }
 _COSTS = ("miss_cost", "false_alarm_cost", "review_cost")
+_SHARES = ("miss_share", "false_alarm_share")
 
 
 def repeat_command(analysis: Analysis) -> str:
@@ -34,9 +35,11 @@ def repeat_command(analysis: Analysis) -> str:
     for field, value in changed(choice.reading, ReadOptions()).items():
         words += _flags(field, separator or value if field == "separator" else value)
     for field, value in changed(goal, Goal()).items():
-        words += [] if field in _COSTS else _flags(field, value)
+        words += [] if field in (*_COSTS, *_SHARES) else _flags(field, value)
     if goal.kind == "costs":
         words += ["--costs", *(_text(getattr(goal, field)) for field in _COSTS)]
+    if goal.costs_vary:
+        words += ["--cost-shares", *(_text(getattr(goal, field)) for field in _SHARES)]
     for field, value in changed(recipe, Recipe()).items():
         words += _flags(field, ",".join(map(_text, value)) if isinstance(value, tuple) else value)
     return shlex.join(words)
@@ -57,6 +60,8 @@ def _source(choice: Choice) -> list[str]:
 def _flags(field: str, value: object) -> list[str]:
     """A tuple repeats its flag. A value that starts with a dash is joined to the flag, or it would be read as one."""
     flag, words = "--" + _FLAGS.get(field, field).replace("_", "-"), []
+    if isinstance(value, bool):
+        return [flag] * value
     for text in map(_text, value if isinstance(value, tuple) else () if value is None else (value,)):
         words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
     return words

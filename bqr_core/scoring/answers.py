@@ -20,15 +20,17 @@ OUTPUT_COLUMNS = (
     "bqr_probability", "bqr_prediction", "bqr_confidence", "bqr_decision",
     *(f"bqr_reason_{rank + 1}" for rank in range(N_REASONS)), "bqr_warning", "bqr_less_likely",
 )  # fmt: skip
+EXPECTED_LOSS = "bqr_expected_loss"
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """``decisions`` are NO, REVIEW or YES."""
+    """``decisions`` are NO, REVIEW or YES. ``amounts`` are the rows', if the model has an amount at stake."""
 
     prediction: Scores
     unfamiliar: Unfamiliar
     decisions: Ints
+    amounts: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +44,18 @@ class ReasonedAnswers(Answers):
     effects: Floats
     reasons: Texts
     less_likely: Texts
+    expected_loss: Floats | None
 
     def as_columns(self) -> pd.DataFrame:
         handling = np.where(self.decisions == REVIEW, "review", "auto")
         probability, confidence = self.prediction.probability, self.prediction.confidence
         columns = (probability, self.classes, confidence, handling, *self.reasons.T, self.unfamiliar.warnings)
-        return pd.DataFrame(dict(zip(OUTPUT_COLUMNS, (*columns, self.less_likely), strict=True)))
+        table = pd.DataFrame(dict(zip(OUTPUT_COLUMNS, (*columns, self.less_likely), strict=True)))
+        return table if self.expected_loss is None else table.assign(**{EXPECTED_LOSS: self.expected_loss})
+
+
+def output_columns(model: Model) -> tuple[str, ...]:
+    return (*OUTPUT_COLUMNS, EXPECTED_LOSS) if model.amount else OUTPUT_COLUMNS
 
 
 def policy_of(model: Model) -> Policy:
@@ -55,8 +63,8 @@ def policy_of(model: Model) -> Policy:
 
 
 def decide_rows(model: Model, frame: pd.DataFrame, doubts: Sequence[Doubt] = ()) -> Answers:
-    prediction, strange = model.predict(frame), unfamiliar(model, frame, doubts)
-    return Answers(prediction, strange, policy_of(model).decide(prediction.probability, strange.mask))
+    prediction, strange, amounts = model.predict(frame), unfamiliar(model, frame, doubts), model.amounts(frame)
+    return Answers(prediction, strange, policy_of(model).decide(prediction.probability, strange.mask, amounts), amounts)
 
 
 def answer_rows(
@@ -64,13 +72,14 @@ def answer_rows(
 ) -> ReasonedAnswers:
     """Decisions, and their reasons or blanks. No row's result depends on the others."""
     decided = decide_rows(model, typed, doubts)
-    probability = decided.prediction.probability
-    positive = policy_of(model).answers(probability).astype(int)
+    policy, probability, amounts = policy_of(model), decided.prediction.probability, decided.amounts
+    positive = policy.answers(probability, amounts).astype(int)
     classes = np.array(model.class_names, dtype=object)[positive]
     likelier = np.array([f"{quoted(name)} is likelier" for name in reversed(model.class_names)], dtype=object)
     less_likely = np.where(np.where(positive, probability < 0.5, probability > 0.5), likelier[positive], "")
     effects = model.scorer.effects(typed) if with_reasons else np.empty((len(typed), 0))
     why = reasons(model, typed, effects)
+    loss = None if amounts is None else policy.goal.expected_loss(probability, amounts)
     return ReasonedAnswers(
-        decided.prediction, decided.unfamiliar, decided.decisions, classes, effects, why, less_likely
+        decided.prediction, decided.unfamiliar, decided.decisions, amounts, classes, effects, why, less_likely, loss
     )

@@ -12,8 +12,10 @@ from bqr_core.data.codes import Code
 from bqr_core.data.matching import Doubt
 from bqr_core.models.model import Model
 from bqr_core.records import Bools
+from bqr_core.stats.policy import usable
 
 WARNINGS_PER_ROW = 3
+NO_AMOUNT = "and an amount at stake must be 0 or more"
 _CARRIED = "doubts"
 
 
@@ -29,7 +31,7 @@ class Finding:
     def sentences(self) -> Texts:
         code = self.code
         why = cell_texts(self.values) + ", " + (self.doubt or code.why_unfamiliar(self.values))
-        gap = "missing or unreadable, which it never was in training"
+        gap = f"missing or unreadable, {NO_AMOUNT if self.doubt == NO_AMOUNT else 'which it never was in training'}"
         return np.add(f"{code.column.name} is ", np.where(self.values.isna(), gap, why), dtype=object)
 
 
@@ -55,19 +57,23 @@ class Unfamiliar:
 
 
 def unfamiliar(model: Model, frame: pd.DataFrame, doubts: Sequence[Doubt] = ()) -> Unfamiliar:
-    """A number far outside the training range or newly negative, an unseen level, or a gap where none was.
+    """A number far outside the training range or newly negative, an unseen level, a gap where none was, or no amount.
 
     Typed values no longer show which cells may be misread: ``doubts`` do, and so do those that ``frame`` carries.
     """
-    typed = model.encoder.typed(frame)
+    typed = model.needs.typed(frame)
     by_column: dict[str, list[Doubt]] = {}
     for doubt in (*doubts, *_carried(frame, typed)):
         by_column.setdefault(doubt.column, []).append(doubt)
     mask, findings = np.zeros(len(typed), dtype=bool), []
-    for code in model.encoder.codes:
+    for code in model.needs.codes:
         values, told = typed[code.column.name], np.zeros(len(typed), dtype=bool)
         suspects = [(doubt.rows, doubt.cells, doubt.why) for doubt in by_column.get(code.column.name, ())]
-        for rows, cells, why in (*suspects, (code.unfamiliar(values), values, "")):
+        if model.amount and model.amount.column.name == code.column.name:
+            suspects.append((~usable(values.to_numpy(float)), values, NO_AMOUNT))
+        if code is not model.amount:  # an amount that is no input may be of any size
+            suspects.append((code.unfamiliar(values), values, ""))
+        for rows, cells, why in suspects:
             if (new := rows & ~told).any():
                 findings.append(Finding(code, new, cells[new], why))
                 told |= new

@@ -90,7 +90,7 @@ def _words(text: str) -> set[str]:
 
 def _words_known(model: Model, text: str) -> tuple[int, float]:
     """How many are names, levels or units; then the share that a text column knows, if chance does not explain it."""
-    words, codes = _words(text), model.encoder.codes
+    words, codes = _words(text), model.needs.codes
     named = [*model.input_names, model.target, *model.class_names]
     named += [word for code in codes for word in (code.column.unit, *code.choices) if not word.isascii()]
     joined = " ".join(words)

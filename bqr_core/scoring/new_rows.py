@@ -45,7 +45,7 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone:
     legible, garbling = as_training_misread(model, cells)
     as_given, places = dict(zip(legible.columns, cells.columns, strict=True)), _sources(model, legible)
     sources = {name: as_given[source] for name, source in places.items()}
-    if absent := [name for name in model.encoder.names if name not in sources]:
+    if absent := [name for name in model.needs.names if name not in sources]:
         raise InputError(
             f"The file lacks {'a column' if len(absent) == 1 else 'columns'} that the model needs: "
             f"{listed(absent, most=30)}. Add or rename {'it' if len(absent) == 1 else 'them'}; "
@@ -58,7 +58,7 @@ def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone:
     found = raw.options
     alike = found.separator is not None and found.separator == model.reading.separator
     matched = match_rows(
-        (_as_told(code, sources[code.column.name], options) for code in model.encoder.codes),
+        (_as_told(code, sources[code.column.name], options) for code in model.needs.codes),
         given,
         Writing(found.decimal, options.date_order, time_zone, alike),
     )
@@ -104,12 +104,12 @@ def _first_complete(model: Model, content: bytes, tries: list[ReadOptions]) -> R
 
 
 def _has_all(model: Model, cells: pd.DataFrame) -> bool:
-    return len(_sources(model, as_training_misread(model, cells.head(0))[0])) == len(model.encoder.codes)
+    return len(_sources(model, as_training_misread(model, cells.head(0))[0])) == len(model.needs.codes)
 
 
 def _sources(model: Model, cells: pd.DataFrame) -> dict[str, str]:
     """The file's column for each of the model's: by name, or by position for a model fitted on an array."""
-    given, wanted = list(cells.columns), model.encoder.names
+    given, wanted = list(cells.columns), model.needs.names
     count = len(model.input_names)
     if not model.named and len(given) >= count and all(name.startswith("column_") for name in given[count:]):
         return {name: source for name, source in zip(model.input_names, given, strict=False) if name in wanted}
@@ -135,7 +135,7 @@ def _texts_in_doubt(model: Model, raw: RawTable, given: pd.DataFrame) -> Iterato
     """A garbled level is unseen, and so goes to review. Garbled words would just count for nothing."""
     if not any(question.option == "encoding" for question in raw.questions):
         return
-    for name in (column.name for column in model.encoder.columns if column.kind == "text"):
+    for name in (column.name for column in model.needs.columns if column.kind == "text"):
         if (rows := ~given[name].fillna("").astype("str").str.isascii().to_numpy(dtype=bool)).any():
             cause = f"In {quoted(name)}, some letters depend on the file's encoding, which is a guess."
             fix = "Set the encoding (--encoding) to settle it."

@@ -16,9 +16,9 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
-from bqr_core.scoring.answers import OUTPUT_COLUMNS, answer_rows
+from bqr_core.scoring.answers import answer_rows, output_columns
 from bqr_core.scoring.drift import drift_notice, drifted_columns
-from bqr_core.scoring.familiarity import Finding, unfamiliar
+from bqr_core.scoring.familiarity import NO_AMOUNT, Finding, unfamiliar
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policy import NO, REVIEW, YES
@@ -52,9 +52,9 @@ def score_file(
     yield Progress(0.0, "Reading the file")
     rows = yield from blocking(read_new_rows, model, content, options, time_zone)
     strange, warnings = yield from blocking(_doubts, model, rows)
-    names, renamed = _free_names(list(rows.cells.columns))
+    names, renamed = _free_names(list(rows.cells.columns), output_columns(model))
     plain = yield from blocking(_is_ascii, model, rows.cells)
-    write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *OUTPUT_COLUMNS]))
+    write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *output_columns(model)]))
     row_warnings = np.full(len(rows.cells), "", dtype=object)
     row_warnings[list(rows.row_warnings)] = list(rows.row_warnings.values())
 
@@ -116,7 +116,8 @@ def _unlikely_answers(model: Model, probability: Floats, decisions: Ints) -> lis
 def _doubts(model: Model, rows: NewRows) -> tuple[int, tuple[str, ...]]:
     """How many rows are unfamiliar, and what to tell of them and of the file as a whole."""
     strange = unfamiliar(model, rows.typed, rows.doubts)
-    findings = sorted((each for each in strange.findings if not each.doubt), key=lambda each: -len(each.values))
+    plain = (each for each in strange.findings if each.doubt in ("", NO_AMOUNT))
+    findings = sorted(plain, key=lambda each: (not each.doubt, -len(each.values)))
     lines = [_finding_note(finding) for finding in findings[:MOST_COLUMNS_NOTED]]
     if others := [finding.code.column.name for finding in findings[MOST_COLUMNS_NOTED:]]:
         lines.append(f"Unfamiliar values are also in {listed(others)}; bqr_warning names them row by row.")
@@ -137,29 +138,32 @@ def _questions(doubts: Sequence[Doubt]) -> Iterator[str]:
 
 def _finding_note(finding: Finding) -> str:
     known, parts = finding.values.dropna(), []
+    rest = "That row goes" if len(finding.values) == 1 else "Those rows go"
+    if finding.doubt == NO_AMOUNT:
+        rows = counted(len(finding.values), "row")
+        return f"The amount {quoted(finding.code.column.name)} is blank or negative in {rows}. {rest} to review."
     if len(known):
         parts.append(f"{finding.code.unfamiliar_in_brief(known)} in {counted(len(known), 'row')}")
     if gaps := len(finding.values) - len(known):
         parts.append(f"no value in {counted(gaps, 'row')}, though it always had one in training")
-    rest = "That row goes" if len(finding.values) == 1 else "Those rows go"
     return f"{quoted(finding.code.column.name)} has {', and '.join(parts)}. {rest} to review."
 
 
-def _free_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
+def _free_names(names: Sequence[str], added: Sequence[str]) -> tuple[list[str], list[str]]:
     """A file that was scored before keeps its old answers under other names. Also gives the note that says so."""
-    taken, free = {*names, *OUTPUT_COLUMNS}, []
+    taken, free = {*names, *added}, []
     for name in names:
-        if name in OUTPUT_COLUMNS:
+        if name in added:
             while name in taken:
                 name += "_old"
             taken.add(name)
         free.append(name)
-    clashes = [name for name in names if name in OUTPUT_COLUMNS]
+    clashes = [name for name in names if name in added]
     return free, [f"The file already has {listed(clashes, most=2)}; those columns now end in _old."] * bool(clashes)
 
 
 def _is_ascii(model: Model, cells: pd.DataFrame) -> bool:
     """Excel needs a byte-order mark to read anything else, and the mark has to come before the first batch."""
-    words = "".join([*cells.columns, *model.class_names, *model.encoder.names])
+    words = "".join([*cells.columns, *model.class_names, *model.needs.names])
     texts = (as_text(values) for _, values in cells.items() if values.dtype.kind == "O")
     return words.isascii() and all(flags(pc.string_is_ascii(each)).all() for each in texts)

@@ -87,7 +87,7 @@ def certify_curve(
     cuts, same_cut = np.unique(_cuts_keeping(curve, rungs), return_inverse=True)
     cuts, shares = cuts[::-1], np.bincount(same_cut, starts)[::-1]  # rungs within one tie are one test
     held, passed = 0.0, None
-    for cut, share, p_value in zip(cuts, shares, _at_most(curve.wrong[cuts], curve.kept[cuts], cap), strict=True):
+    for cut, share, p_value in zip(cuts, shares, at_most(curve.wrong[cuts], curve.kept[cuts], cap), strict=True):
         held += share * level
         if held and p_value <= held:
             passed = cut
@@ -104,7 +104,7 @@ def rows_to_certify(errors: ArrayLike, cap: float, level: float = FAILURE_PROBAB
     from scipy.special import bdtrin
 
     rows = np.round(bdtrin(errors, level, cap)).astype(np.int64)  # the nearest count, which may be one short
-    return rows + (_at_most(errors, rows, cap) > level)
+    return rows + (at_most(errors, rows, cap) > level)
 
 
 def promising_cap(rows: int, above: float, pilot: Retention) -> float | None:
@@ -138,11 +138,11 @@ def class_cutoff(scores: Floats, cap: float, level: float = FAILURE_PROBABILITY)
     The count below t only grows with t, so raising t until the binomial test fails ends at an order statistic.
     """
     rows = len(scores)
-    allowed = bisect_right(range(rows), level, key=lambda errors: float(_at_most(errors, rows, cap))) - 1
+    allowed = bisect_right(range(rows), level, key=lambda errors: float(at_most(errors, rows, cap))) - 1
     return float(np.partition(scores, allowed)[allowed]) if allowed >= 0 else None
 
 
-def _at_most(errors: ArrayLike, rows: ArrayLike, rate: ArrayLike) -> Floats:
+def at_most(errors: ArrayLike, rows: ArrayLike, rate: ArrayLike) -> Floats:
     """BinomialCDF(errors; rows, rate): the p-value of a true error above ``rate``."""
     from scipy.special import bdtr
 

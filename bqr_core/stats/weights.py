@@ -4,7 +4,7 @@ import numpy as np
 
 from bqr_core.records import Bools, Floats
 
-LIGHTEST = 1e-12  # of the heaviest row, so that no fold or class adds up to nothing
+LIGHTEST = 1e-12  # in place of 0, so that no fold or class adds up to nothing
 
 
 def relative(weights: Floats | None) -> Floats | None:

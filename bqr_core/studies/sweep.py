@@ -108,9 +108,9 @@ def sweep(model: Model, base_row: pd.DataFrame, column: str, values: pd.Series |
 
     By default those are the row's own value, and what the model saw in training.
     """
-    row = model.encoder.typed(base_row)
+    row = model.needs.typed(base_row)
     own = own_cell(row, column)
-    values = sweep_values(model.encoder[column], own) if values is None else values.reset_index(drop=True)
+    values = sweep_values(model.needs[column], own) if values is None else values.reset_index(drop=True)
     prediction = model.predict(varied(row, {column: values}))
     return Sweep(column, values, are_discrete(values), prediction, model.class_names, own)
 

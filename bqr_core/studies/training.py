@@ -94,6 +94,7 @@ class Run:
             reading=self.dataset.reading,
             policy=policy,
             leaks=leaks,
+            amount=self.training.amount_code,
         )
 
 

@@ -13,7 +13,6 @@ from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.data.reading.options import ENCODINGS
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
-from bqr_core.scoring.answers import OUTPUT_COLUMNS
 from bqr_core.scoring.scored_file import ScoredFile, score_in_memory
 from bqr_core.studies.what_if.cases import held_out_file
 from bqr_core.words import counted
@@ -111,9 +110,10 @@ def _show_result(scored: ScoredUpload) -> None:
         st.warning("  \n".join(map(ui.sentence, [*file.warnings, *where])), icon=":material/warning:")
     if file.notes:
         st.caption("  \n".join(map(ui.sentence, file.notes)))
-    first, *others = file.preview.columns[: -len(OUTPUT_COLUMNS)]
+    own = file.rows.cells.shape[1]
+    (first, *others), answers = file.preview.columns[:own], file.preview.columns[own:]
     rounded = {name: st.column_config.NumberColumn(format="%.3f") for name in ("bqr_probability", "bqr_confidence")}
-    st.dataframe(file.preview[[first, *OUTPUT_COLUMNS, *others]], height=250, hide_index=True, column_config=rounded)
+    st.dataframe(file.preview[[first, *answers, *others]], height=250, hide_index=True, column_config=rounded)
     st.caption(
         f"{len(file.preview):,} of {counted(len(file.probability), 'row')}, answers first. "
         "In the file they follow your own columns."

@@ -231,6 +231,16 @@ def test_decide(run_snippet, link, goal):
     assert Rate.of(names["wrong"][names["decided"]]) == decide(small_run("business", 1000), goal).outcomes.error
 
 
+@pytest.mark.parametrize("goal", [{"goal": "costs"}, {"goal": "missed_amount", "max_missed_amount": 0.3}])
+def test_decide_with_an_amount_and_weights(run_snippet, charts, goal):
+    roles = {"amount": "Hours used a week", "weight": "Monthly bill"}
+    result = run_snippet("decide", data="business", rows=1000, **roles | goal)
+    decided, yes = result.names["decided"], result.names["yes"]
+    shares = [np.mean(decided & ~yes), np.mean(~decided), np.mean(decided & yes)]
+    assert [part["x"][0] for part in charts(result.page)["answers"]["data"]] == pytest.approx(shares)
+    assert 0 < decided.mean() < 1
+
+
 @pytest.mark.parametrize("path", ["train", "bands", "what_if"])
 def test_names_cannot_break_out_of_their_quotes(run_snippet, tmp_path, path):
     table = odd_table()

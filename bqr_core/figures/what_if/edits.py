@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from bqr_core.figures import theme
 from bqr_core.figures.labels import wrapped_apart
+from bqr_core.records import Floats
 from bqr_core.studies.what_if.edits import WhatIf
 
 DECISION_COLOURS = (theme.NO, theme.REVIEW, theme.YES)
@@ -21,17 +22,11 @@ def decision_labels(class_names: tuple[str, str]) -> tuple[str, str, str]:
 
 def probability_strip(result: WhatIf) -> go.Figure:
     before, after = result.answers.prediction.probability
-    labels, edges = (
-        decision_labels(result.class_names),
-        np.array([0, result.policy.no_below, result.policy.yes_above, 1]),
-    )
+    labels, (was, edges) = decision_labels(result.class_names), result.zone_edges
     widths = np.diff(edges)
-    spans = [f"{label}: {low:.1%} to {high:.1%}" for label, (low, high) in zip(labels, pairwise(edges), strict=True)]
-    zones = {
-        "type": "bar", "orientation": "h", "name": "Policy", "x": widths, "base": edges[:-1], "y": [0, 0, 0],
-        "marker": {"color": [theme.faded(colour, 0.3) for colour in DECISION_COLOURS]}, "hoverinfo": "text",
-        "width": 1, "hovertext": spans,
-    }  # fmt: skip
+    # Another amount can mean other zones, and then each point lies in its own.
+    strips = [(edges, 0.0, 1.0)] if np.array_equal(was, edges) else [(was, 0.26, 0.48), (edges, -0.26, 0.48)]
+    zones = [_zones(labels, *strip) for strip in strips]
     names = {
         "name": "Answers", "mode": "text", "x": [0, edges[1:3].mean(), 1], "y": [0.8] * 3, "hoverinfo": "skip",
         "textposition": ["middle right", "middle center", "middle left"],  # inwards, or long names would be cut off
@@ -43,8 +38,8 @@ def probability_strip(result: WhatIf) -> go.Figure:
         else [_point("This case", after, 0, "circle")]
     )
     return theme.figure(
-        [zones, names, *points],
-        title=f"Chance of {labels[2]}, and what the policy answers",
+        [*zones, names, *points],
+        title=f"Chance of {labels[2]}, and what the policy answers{' at this amount' * result.policy.varies}",
         height=110,
         barmode="overlay",
         showlegend=False,
@@ -52,6 +47,15 @@ def probability_strip(result: WhatIf) -> go.Figure:
         xaxis={"range": [0, 1], "tickformat": ".0%", "fixedrange": True, "showgrid": False, "zeroline": False},
         yaxis={"range": [-0.5, 1.1], "visible": False, "fixedrange": True},
     )
+
+
+def _zones(labels: tuple[str, str, str], edges: Floats, height: float, thickness: float) -> dict[str, Any]:
+    spans = [f"{label}: {low:.1%} to {high:.1%}" for label, (low, high) in zip(labels, pairwise(edges), strict=True)]
+    return {
+        "type": "bar", "orientation": "h", "name": "Policy", "x": np.diff(edges), "base": edges[:-1], "y": [height] * 3,
+        "marker": {"color": [theme.faded(colour, 0.3) for colour in DECISION_COLOURS]}, "hoverinfo": "text",
+        "width": thickness, "hovertext": spans,
+    }  # fmt: skip
 
 
 def _point(name: str, probability: float, height: float, symbol: str) -> dict[str, Any]:

@@ -34,6 +34,7 @@ _SCHEMA_OF_KIND = {kind.__struct_config__.tag: kind for kind in get_args(schema.
 def version_needed(model: Model) -> int:
     """The oldest format that holds all of the model. An older release then opens what it can, and misreads nothing."""
     needs_2 = [not isinstance(model.scorer, Network)]
+    needs_2 += [model.amount is not None, model.analysis.goal.in_each_group]
     return 2 if any(needs_2) else 1
 
 
@@ -46,6 +47,7 @@ def to_json(model: Model) -> dict[str, Any]:
     description = schema.Description(
         format_version=version_needed(model),
         target=model.target,
+        amount=_saved(schema.Numeric, model.amount, model.amount.column) if model.amount else None,
         class_names=model.class_names,
         classes=_saved_classes(model.classes),
         input_names=model.input_names,
@@ -69,6 +71,9 @@ def from_json(description: str, weights: Weights) -> Model:
         recipe = checked(_restored(Recipe, saved.settings, alpha=alpha))
     with _field("policy"):
         policy = _restored(Policy, saved.policy, goal=_restored(Goal, saved.policy.goal)) if saved.policy else None
+    amount = _code(saved.amount) if saved.amount else None
+    if policy and policy.varies and amount is None:
+        raise schema.FieldError("amount")
     with _field("reading"):
         reading = _restored(ReadOptions, saved.reading)
     with _field("classes"):
@@ -77,8 +82,9 @@ def from_json(description: str, weights: Weights) -> Model:
     choice = Choice(target=saved.target, split_by=saved.settings.split_by)
     analysis = Analysis(choice, recipe, policy.goal if policy else Goal())
     return Model(
-        network, analysis, saved.input_names, saved.class_names, classes, saved.named, reading, policy, saved.leaks
-    )
+        network, analysis, saved.input_names, saved.class_names, classes, saved.named, reading, policy, saved.leaks,
+        amount,
+    )  # fmt: skip
 
 
 def _saved(kind: type[schema.S], *records: object, **given: object) -> schema.S:

@@ -22,6 +22,7 @@ DTYPES = r"^(bool|u?int(8|16|32|64)|float(16|32|64)|str|object|(datetime|timedel
 
 Whole = Annotated[int, Meta(ge=0)]
 Positive = Annotated[float, Meta(gt=0)]
+Amount = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -111,7 +112,7 @@ class Settings(Struct):
     split_by: str | None
 
 
-class Goal(Struct):
+class Goal(Struct, omit_defaults=True):
     max_error: Share | None
     max_missed: Share | None
     max_false_alarms: Share | None
@@ -119,13 +120,20 @@ class Goal(Struct):
     false_alarm_cost: float | None
     review_cost: float | None
     capacity: Share | None
+    miss_share: Share = 0.0
+    false_alarm_share: Share = 0.0
+    max_missed_amount: Share | None = None
+    in_each_group: bool = False
 
 
-class Policy(Struct):
+class Policy(Struct, omit_defaults=True):
     no_below: Share
     yes_above: Share
     standing: Literal["guarantee", "back-test", "estimate", "uncertified"]
     goal: Goal
+    review_above: Amount | None = None
+    ceiling: Amount | None = None
+    untested: tuple[str, ...] = ()
 
 
 class Description(Struct):
@@ -141,6 +149,7 @@ class Description(Struct):
     tilt: Positive
     noise_rate: Share | None
     policy: Policy | None
+    amount: Numeric | None = None
     leaks: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -148,6 +157,8 @@ class Description(Struct):
         _require("columns", _distinct(used))
         _require("input_names", _distinct(self.input_names) and set(used) <= set(self.input_names))
         _require("leaks", _distinct(self.leaks) and set(self.leaks) <= set(used))
+        numeric = (type(one) is Numeric for one in self.columns if self.amount and one.name == self.amount.name)
+        _require("amount", self.amount is None or (self.format_version > 1 and all(numeric)))
 
 
 def decoded(text: str, schema: type[S]) -> S:

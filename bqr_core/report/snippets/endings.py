@@ -9,6 +9,7 @@ from bqr_core.report.snippets.rows import MOST_LISTED
 from bqr_core.report.snippets.source import block, comment, enclosed, literal, one_row
 from bqr_core.stats.policy import Policy
 from bqr_core.stats.tilt import ALPHAS
+from bqr_core.studies.decide.caps import needs_trials
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.explain import rows_explained
 from bqr_core.studies.noise.twisted import MOST_HELD_OUT
@@ -118,7 +119,7 @@ def one_case(row: pd.DataFrame) -> str:
     )
 
 
-def policy_outcomes(decision: Decision) -> str:
+def policy_outcomes(decision: Decision, amount: str | None = None) -> str:
     policy = decision.policy
     counted = block(
         comment(
@@ -126,12 +127,30 @@ def policy_outcomes(decision: Decision) -> str:
             "check for unfamiliar rows, which are not public; `bqr fit` does both."
         ),
         "p = model.predict_proba(X_test)[:, 1]",
-        f"decided = (p < {literal(policy.no_below)}) | (p > {literal(policy.yes_above)})",
+        *_decided(policy, amount),
         _unfamiliar(np.flatnonzero(decision.evidence.unfamiliar).tolist()),
-        f"wrong = decided & ((p > {literal(policy.yes_above)}) != y_test)",
+        "wrong = decided & (yes != y_test)",
         'print(f"Decides {decided.sum():,} of {len(p):,} rows and gets {wrong.sum():,} wrong")',
     )
-    return "\n\n".join(filter(None, (counted, _certificate(policy))))
+    exact = not needs_trials(policy.goal, decision.evidence)
+    return "\n\n".join(filter(None, (counted, _certificate(policy) if exact else "")))
+
+
+def _decided(policy: Policy, amount: str | None) -> list[str]:
+    """Defines ``yes`` and ``decided``."""
+    goal, low, high = policy.goal, literal(policy.no_below), literal(policy.yes_above)
+    amounts = [f"amount = table[{literal(amount)}][held].to_numpy(float)"] if amount else []
+    if goal.costs_vary:
+        bar = "np.inf" if policy.review_above is None else literal(policy.review_above)
+        return [
+            *amounts,
+            f"cost_of_no = p * ({literal(goal.miss_cost)} + {literal(goal.miss_share)} * amount)",
+            f"cost_of_yes = (1 - p) * ({literal(goal.false_alarm_cost)} + {literal(goal.false_alarm_share)} * amount)",
+            "yes = cost_of_yes < cost_of_no",
+            f"decided = (np.minimum(cost_of_no, cost_of_yes) <= {bar}) & (amount >= 0)",
+        ]
+    no = f"(p < {low})" if policy.ceiling is None else f"((p < {low}) & (amount <= {literal(policy.ceiling)}))"
+    return [*amounts, f"yes = p > {high}", f"decided = {no} | yes", *["decided &= amount >= 0"] * bool(amount)]
 
 
 def _unfamiliar(positions: list[int]) -> str:

@@ -1,17 +1,19 @@
 """A policy in plain sentences, in the user's own class names. They are plain text: whoever shows them escapes them."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
-from bqr_core.scoring.sentences import rule
+from bqr_core.data.roles import Roles
+from bqr_core.scoring.sentences import aims, rule, untested_groups
 from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Policy
 from bqr_core.studies.data.audit import repeats_warning
-from bqr_core.studies.decide.decision import Costs, Decision, Shortfall
+from bqr_core.studies.decide import money_sentences
+from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.evidence import Evidence
+from bqr_core.studies.decide.remedy import remedy
 from bqr_core.studies.training import Run
-from bqr_core.words import counted, out_of, percent, quoted
+from bqr_core.words import counted, listed, out_of, percent, quoted
 
 Names = tuple[str, str]
 
@@ -32,6 +34,7 @@ class Account:
     rule: str
     unfamiliar: str
     by_class: tuple[str, ...]
+    money: tuple[str, ...]
     warnings: tuple[str, ...]
     assumptions: tuple[str, ...]
 
@@ -42,27 +45,35 @@ class Account:
 
     @property
     def details(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.rule, self.unfamiliar, *self.by_class)))
+        return tuple(filter(None, (self.rule, self.unfamiliar, *self.by_class, *self.money)))
 
 
 def describe(run: Run, decision: Decision) -> Account:
     policy, seen, names = decision.policy, decision.outcomes, decision.class_names
+    goal, costs, column = policy.goal, decision.costs, run.dataset.choice.roles.amount or ""
+    money = list(money_sentences.cost_details(costs, goal, column)) if costs and column else []
+    if decision.missed_amount and policy.standing != "uncertified":
+        money.append(money_sentences.missed_amount(decision.missed_amount, column, names))
     if decision.shortfalls:
-        answer = refusal(policy.goal, names)
+        answer = f"Cannot certify {aims(goal, names, column)}, so every case goes to a person."
         outlook = " ".join(remedy(short, len(run.dataset), names) for short in decision.shortfalls)
+    elif costs:
+        figures = money_sentences.cost_in_units(costs, column) if column else money_sentences.cost(costs, names)
+        answer, outlook = verdict(seen), f"{_scored_on(policy)} {figures}"
     else:
-        answer = verdict(seen)
-        outlook = cost(policy, decision.costs, names) if decision.costs else promise(policy, seen, names)
+        answer, outlook = verdict(seen), promise(policy, seen, names, run.dataset.choice.roles)
     repeats = decision.evidence.repeats if decision.flattered else None
     return Account(
         verdict=answer,
         promise=outlook,
-        rule=rule(policy, names),
+        rule=rule(policy, names, column),
         unfamiliar=unfamiliar_columns(decision.evidence),
         by_class=() if policy.standing == "uncertified" else by_class(seen, names),
+        money=tuple(money),
         warnings=(
+            *untested_groups(policy),
             *([repeats_warning(repeats, run.dataset)] if repeats else []),
-            *(dearer_than_no_policy(decision.costs, policy.goal, names) if decision.costs else []),
+            *(money_sentences.dearer_than_no_policy(costs, goal, names) if costs else []),
             *warnings(policy, seen, names),
         ),
         assumptions=assumptions(policy, run),
@@ -75,13 +86,14 @@ def verdict(seen: Outcomes) -> str:
     decided = round(100 * seen.decided.value)
     if seen.reviewed.count:
         decided = min(max(decided, 1), 99)  # so that "all" and "none" are only said when they are exact
-    wrong = round(100 * seen.error.count / seen.rows)
+    wrong = round(100 * seen.wrong.value if seen.weighted else 100 * seen.error.count / seen.rows)
     mistakes = f"about {wrong}" if wrong else "fewer than 1" if seen.error.count else "none"
     rest = {0: "none goes", 1: "1 goes"}.get(100 - decided, f"{100 - decided} go")
-    return f"Decides {decided} of 100 cases and gets {mistakes} of those wrong; {rest} to a person."
+    cases = "cases, by weight," if seen.weighted else "cases"
+    return f"Decides {decided} of 100 {cases} and gets {mistakes} of those wrong; {rest} to a person."
 
 
-def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
+def promise(policy: Policy, seen: Outcomes, names: Names, roles: Roles) -> str:
     goal, (no, yes) = policy.goal, map(quoted, names)
     observed = f"{_counts(seen.error, 'automatic answers')} {'was' if seen.error.count == 1 else 'were'} wrong"
     observed = observed if seen.decided.count else "no case was decided"
@@ -93,9 +105,12 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
     caps = (
         (goal.max_error, "automatic answers are wrong"),
         (goal.max_missed, f"real {yes} cases are missed"),
+        (goal.max_missed_amount, f"the {quoted(roles.amount or '')} of real {yes} cases is missed"),
         (goal.max_false_alarms, f"real {no} cases raise a false alarm"),
     )
     claim = " and ".join(f"at most {percent(cap)} of {what}" for cap, what in caps if cap)
+    if goal.in_each_group:
+        claim += f", overall and in each {'large enough ' * bool(policy.untested)}group of {listed(roles.protect)}"
     opening = {
         "guarantee": f"Guaranteed with probability {_SURE}: on future cases like these, {claim}.",
         "back-test": f"A back-test, not a guarantee: the latest period passed the test that {claim}.",
@@ -104,30 +119,6 @@ def promise(policy: Policy, seen: Outcomes, names: Names) -> str:
         return opening
     spare = " Lower the cap to have unsure cases reviewed." * (policy.no_below == 0.5)
     return f"{opening} On the held-out rows, {observed}.{spare}"
-
-
-def cost(policy: Policy, costs: Costs, names: Names) -> str:
-    estimate, uncut, flat = costs.policy, costs.likelier, costs.always
-    low, high = map(_amount, estimate.interval)
-    return (
-        f"{_scored_on(policy)} it costs {_amount(estimate.value)} a case (95% interval "
-        f"{low} to {high}), against {_amount(uncut)} for always giving the likelier answer, {_amount(flat[NO])} for "
-        f"always {quoted(names[0])}, {_amount(flat[YES])} for always {quoted(names[1])} and {_amount(flat[REVIEW])} "
-        "for reviewing everything."
-    )
-
-
-def dearer_than_no_policy(costs: Costs, goal: Goal, names: Names) -> list[str]:
-    """Thresholds that were the cheapest on the training rows need not be so on others."""
-    rivals = {
-        f"always answering {quoted(name)}": costs.always[answer] for name, answer in zip(names, (NO, YES), strict=True)
-    }
-    rivals = {"having no policy and giving the likelier answer": costs.likelier} | rivals
-    if goal.capacity in (None, 1):
-        rivals["reviewing everything"] = costs.always[REVIEW]
-    cheaper = [f"{what} ({_amount(mean)})" for what, mean in rivals.items() if mean < costs.policy.value * (1 - 1e-9)]
-    dearer = f"On the held-out rows this policy costs more a case ({_amount(costs.policy.value)}) than "
-    return [f"{dearer}{', or '.join(cheaper)}. It has not shown that it saves anything."] if cheaper else []
 
 
 def unfamiliar_columns(evidence: Evidence) -> str:
@@ -146,40 +137,6 @@ def _scored_on(policy: Policy) -> str:
     return "An estimate, not a guarantee: on the held-out rows"
 
 
-def refusal(goal: Goal, names: Names) -> str:
-    caps = ((goal.max_error, "error"), (goal.max_missed, f"missed {quoted(names[1])} cases"))
-    asked = [f"{percent(cap)} {what}" for cap, what in (*caps, (goal.max_false_alarms, "false alarms")) if cap]
-    return f"Cannot certify at most {' and '.join(asked)}, so every case goes to a person."
-
-
-def remedy(short: Shortfall, labelled_rows: int, names: Names) -> str:
-    """How many more rows it would take, and what can be certified now."""
-    if not short.rows:
-        return "No held-out row can test this cap: all are unfamiliar, or of the other class. Try another split."
-    if short.more_rows is None:
-        need = "Even the surest answers do not beat that cap, so more rows alone are unlikely to help."
-    else:
-        in_file = counted(_roughly(labelled_rows * short.more_rows / short.rows), "more row")
-        need = (
-            f"It would take about {counted(_roughly(short.more_rows), 'more held-out row')} ({in_file} in the file), "
-            "if the best error rate seen so far holds, and more if that was luck."
-            if short.label is None
-            else f"It takes {short.rows + short.more_rows:,} held-out {quoted(names[short.label])} cases and there "
-            f"{'is' if short.rows == 1 else 'are'} {short.rows:,}: that is about {in_file} in the file."
-        )
-    if short.label is None:
-        if short.looser_cap is None or short.retention is None:
-            return f"{need} Nor can a looser cap be offered: none that the training rows suggest passes the test."
-        return (
-            f"{need} The training rows suggest a cap of {percent(short.looser_cap)}, which passes the test and "
-            f"decides {percent(short.retention)} of cases."
-        )
-    cap = "cap on misses" if short.label else "cap on false alarms"
-    if short.looser_cap is None:
-        return f"{need} No {cap} up to 50% can be certified now."
-    return f"{need} The lowest {cap} that can be certified now is {percent(short.looser_cap)}."
-
-
 def by_class(seen: Outcomes, names: Names) -> tuple[str, ...]:
     lines = []
     for label, right, wrong, mistake in ((True, YES, NO, "missed"), (False, NO, YES, "false alarms")):
@@ -188,7 +145,7 @@ def by_class(seen: Outcomes, names: Names) -> tuple[str, ...]:
             lines.append(
                 f"Of {lost.total:,} held-out {quoted(names[label])}: {found.count:,} answered rightly, "
                 f"{reviewed.count:,} sent to review, {lost.count:,} answered {quoted(names[not label])} "
-                f"({percent(lost.value)} {mistake})."
+                f"({percent(lost.value)} {mistake}{' by weight' * bool(lost.weighted)})."
             )
     return tuple(lines)
 
@@ -199,7 +156,7 @@ def warnings(policy: Policy, seen: Outcomes, names: Names) -> tuple[str, ...]:
     for label, right, wrong, mistakes in ((True, YES, NO, "missed cases"), (False, NO, YES, "false alarms")):
         name, other = quoted(names[label]), quoted(names[not label])
         recognised, lost = seen.within(label, right), seen.within(label, wrong)
-        cap = policy.goal.max_missed if label else policy.goal.max_false_alarms
+        cap = (policy.goal.max_missed or policy.goal.max_missed_amount) if label else policy.goal.max_false_alarms
         if lost.value > MANY_WRONG:
             opening = (
                 f"This policy all but abandons {name}" if lost.value > recognised.value else f"Many {name} slip by"
@@ -210,10 +167,10 @@ def warnings(policy: Policy, seen: Outcomes, names: Names) -> tuple[str, ...]:
             found.append(f"This policy all but abandons {name} to the reviewers: it recognises {_counts(recognised)}.")
         if (mistaken := seen.wrong_among(right)).value > 0.5:
             found.append(f"Most automatic answers of {name} are wrong: {_counts(mistaken)} are really {other}.")
-        if policy.goal.max_error and 0 < lost.total <= policy.goal.max_error * seen.rows:
+        if policy.goal.max_error and 0 < seen.share_of(label).value <= policy.goal.max_error:
             found.append(
-                f"Only {percent(lost.total / seen.rows)} of cases are {name}, so always answering {other} would stay "
-                f"under this cap too. A cap on {mistakes} says more here."
+                f"Only {percent(seen.share_of(label).value)} of cases are {name}, so always answering {other} would "
+                f"stay under this cap too. A cap on {mistakes} says more here."
             )
     if 0 < seen.decided.count < FEW_DECIDED:
         low, high = seen.error.interval
@@ -242,10 +199,21 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
         "the policy did in that period, and the next one can be worse.",
         "group": f"Rows that share a value of {by} are not independent, so the test is surer than it should be.",
     }[run.split.kind]
-    if policy.goal.kind in ("costs", "capacity"):
+    roles, goal = run.dataset.choice.roles, policy.goal
+    if roles.weight and run.split.kind == "random":
+        sampling = (
+            f"Rows are weighted by {quoted(roles.weight)}, and exact tests need equal rows. The test used holds only "
+            "if rows are drawn independently and none weighs more than the heaviest here, so it gives an estimate."
+        )
+    if goal.kind in ("costs", "capacity"):
+        pilot = f"{len(run.training):,} training rows, each predicted by a model that had not seen it"
+        bar = "" if goal.capacity in (None, 1) else f" The bar for a review was set on {pilot}."
         return (
-            f"The thresholds were chosen on {len(run.training):,} training rows, each predicted by a model that "
-            f"had not seen it, and then scored on the {len(run.held_out):,} held-out rows.",
+            f"Each case is decided from its own probability and amount, which takes the probabilities at their word."
+            f"{bar} The costs are those of the {len(run.held_out):,} held-out rows, with a blank amount as 0; a rare "
+            "large loss can lie beyond the intervals."
+            if goal.costs_vary
+            else f"The thresholds were chosen on {pilot}, and then scored on the {len(run.held_out):,} held-out rows.",
             *([sampling] if run.split.kind == "date" else []),
             "A review is taken to end in the right answer, and future cases to be like these.",
             recorded,
@@ -262,14 +230,13 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
         "and keeping the best weakens it."
     )
     average = "It is about the long-run rate over all cases, not about each batch or each group of cases."
-    return tuple(filter(None, (sampling, drift, reuse, average, recorded)))
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def _roughly(count: float) -> int:
-    """Rounded up to two digits: an estimate should not look exact."""
-    step = 10 ** max(len(str(math.ceil(count))) - 2, 0)
-    return math.ceil(count / step) * step
+    if goal.in_each_group:
+        average = (
+            f"The {FAILURE_PROBABILITY:.0%} chance of a broken cap is shared among the groups, so it covers them all "
+            "at once. They get the same thresholds. It is about long-run rates, not each batch, nor groups crossed."
+        )
+    ceiling = (
+        "A sample says too little of the largest losses, so no case above a ceiling is answered no. The ceiling comes "
+        "from the training rows, and is lower when held-out positives are few. A blank amount counts for nothing."
+    ) * bool(policy.ceiling is not None)
+    return tuple(filter(None, (sampling, drift, reuse, average, ceiling, recorded)))

@@ -136,7 +136,8 @@ def _against_cap(result: Breakdown, measure: str) -> str:
     few = [name for name, rate in rates if 0 < rate.total < FEW_ROWS and rate.interval[0] <= cap]
     finding = f"is clearly exceeded in {', '.join(over)}" if over else "is not clearly exceeded in any group"
     doubt = f", and there are too few cases to tell for {listed(few)}" if few else ""
-    return f"The cap of {percent(cap)} on {_CAPPED[measure]} covers all cases together; it {finding}{doubt}."
+    scope = "each large enough protected group" if result.goal.in_each_group else "all cases together"
+    return f"The cap of {percent(cap)} on {_CAPPED[measure]} covers {scope}; it {finding}{doubt}."
 
 
 def _points(gap: float) -> str:

@@ -96,7 +96,7 @@ def cases_of_run(run: Run) -> Cases:
     dataset, fresh, said = run.dataset, run.held_out.positions, run.held_out.scores
     wrong = np.flatnonzero(run.held_out.wrong)
     return Cases(
-        features=dataset.features,
+        features=dataset.features_and_amount,
         keys=dataset.table[list(dataset.identifiers)],
         numbers=dataset.source_rows + 1,
         fresh=fresh,

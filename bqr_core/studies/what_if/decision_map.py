@@ -62,7 +62,7 @@ def decision_map(model: Model, row: pd.DataFrame, across: str, up: str) -> Decis
 
 def _axis(model: Model, row: pd.DataFrame, column: str) -> Axis:
     own = own_cell(row, column)
-    values = sweep_values(model.encoder[column], own, POINTS)
+    values = sweep_values(model.needs[column], own, POINTS)
     ordered = values.dtype.kind in "fM"
     place = None if own is None else int((values - own).abs().argmin() if ordered else (values == own).argmax())
     return Axis(column, values, are_discrete(values), own, place)

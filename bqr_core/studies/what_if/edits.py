@@ -11,6 +11,7 @@ import pandas as pd
 from bqr_core.data.cell_text import cell_text
 from bqr_core.data.matching import Doubt, unreadable_doubts
 from bqr_core.models.model import Model
+from bqr_core.records import Floats
 from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
 from bqr_core.scoring.familiarity import carrying
 from bqr_core.scoring.reasons import N_REASONS, NEGLIGIBLE
@@ -43,8 +44,18 @@ class WhatIf:
 
     @property
     def by_importance(self) -> list[str]:
-        """Columns by their effect on the unedited case, so that an edit does not reshuffle them."""
-        return list(self.rows.columns[np.argsort(-np.abs(self.answers.effects[0]), kind="stable")])
+        """Columns by their effect on the unedited case, so that an edit does not reshuffle them.
+
+        An amount that is no input has no effect on the chance, and comes last.
+        """
+        effects = self.answers.effects[0]
+        return [*self.rows.columns[np.argsort(-np.abs(effects), kind="stable")], *self.rows.columns[len(effects) :]]
+
+    @property
+    def zone_edges(self) -> Floats:
+        """(before and now, 4): from 0 to 1, where no gives way to review and that to yes, at the case's amount."""
+        amounts = np.zeros(2) if self.answers.amounts is None else self.answers.amounts
+        return np.column_stack([np.zeros(2), *self.policy.thresholds(amounts), np.ones(2)])
 
     @property
     def answer_names(self) -> tuple[str, ...]:
@@ -74,7 +85,7 @@ class WhatIf:
             return ""
         answer, other = map(quoted, sorted(self.class_names, key=lambda name: name != self.answers.classes[side]))
         because = {
-            "policy": f"the policy answers {answer} even at this chance",
+            "policy": f"the policy answers {answer} even at this chance{_and_amount(self.policy)}",
             "other columns": f"the other columns outweigh them, so {answer} is likelier",
             "average row": f"an average row starts further towards {answer}, which stays likelier",
         }
@@ -88,7 +99,7 @@ class WhatIf:
 def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
     """``row`` is one typed row. An edit is ignored if the model lacks its column, or it shows the same value."""
     rows, changed, doubts = row.iloc[[0, 0]].reset_index(drop=True), [], list[Doubt]()
-    for code in model.encoder.codes:
+    for code in model.needs.codes:
         if (name := code.column.name) in edits:
             both = code.read(pd.Series([plain(row[name].iloc[0]), edits[name]]))
             lost = unreadable_doubts(code.column, pd.Series([edits[name]]), both[1:])
@@ -122,7 +133,7 @@ def as_shown(cell: object) -> Plain:
 
 def movable_columns(model: Model) -> list[str]:
     """Those whose values can be listed or spanned, which free text cannot."""
-    return [code.column.name for code in model.encoder.codes if code.movable]
+    return [code.column.name for code in model.needs.codes if code.movable]
 
 
 def change_text(column: str, before: object, after: object) -> str:
@@ -139,12 +150,17 @@ def chance_beside_answer(probability: float, spell: Callable[[float], str] = cha
     return f"just {'over' if probability > 0.5 else 'under'} 50%" if hidden else text
 
 
+def _and_amount(policy: Policy) -> str:
+    return " and amount" * policy.goal.costs_vary
+
+
 def _verdict(model: Model, answers: ReasonedAnswers, n_changes: int) -> str:
     names, yes = decision_names(model), quoted(model.class_names[1])
     (was, now), (before, after) = answers.decisions, map(chance_beside_answer, answers.prediction.probability)
     unfamiliar = " (unfamiliar values)" if answers.unfamiliar.mask[1] else ""
     unlikely = now != REVIEW and (now == YES) != (answers.prediction.probability[1] > 0.5)
-    why = " That is the less likely answer, but the one that the policy gives at this chance." if unlikely else ""
+    at = f"at this chance{_and_amount(policy_of(model))}"
+    why = f" That is the less likely answer, but the one that the policy gives {at}." if unlikely else ""
     if not n_changes:
         outcome = f"goes to review{unfamiliar}" if now == REVIEW else f"is answered {names[now]}"
         return f"This case {outcome}: its chance of {yes} is {after}.{why}"

@@ -71,7 +71,7 @@ def crowd_of(model: Model, cases: Cases) -> Crowd:
     doubts = tuple(doubt.among(positions) for doubt in cases.doubts)
     about = counted(total, noun) if total == len(rows) else f"{counted(len(rows), noun)} (a sample of {total:,})"
     effects = answer_rows(model, rows.iloc[evenly(len(rows), ROWS_TO_RANK)]).effects
-    importance = pd.Series(np.abs(effects).mean(axis=0), model.encoder.names)
+    importance = pd.Series(np.abs(effects).mean(axis=0), model.encoder.names).reindex(model.needs.names, fill_value=0)
     return Crowd(rows, decide_rows(model, rows, doubts), about, importance, doubts)
 
 
@@ -87,7 +87,7 @@ def shift(model: Model, crowd: Crowd, column: str, how: How, value: Any) -> Shif
     """Adding and scaling leave gaps as they are. To a date, days are added."""
     cells, rows = crowd.rows[column], crowd.rows.copy(deep=False)
     if how == "set":
-        one = convert(pd.Series([plain(value)]), model.encoder[column].column)
+        one = convert(pd.Series([plain(value)]), model.needs[column].column)
         rows[column], change = one.array[np.zeros(len(rows), dtype=int)], f"set to {cell_text(one[0])}"
     else:
         amount, dated = float(value), cells.dtype.kind == "M"

@@ -48,7 +48,7 @@ class SmallestChanges:
 def observed_values(model: Model, run: Run | None = None) -> dict[str, pd.Series]:
     """Values that each column really took. Without the training rows, the model's own quantiles of them serve."""
     values = {}
-    for code in model.encoder.codes:
+    for code in model.needs.codes:
         name = code.column.name
         if len(seen := code.observed(run.training.column(name) if run else None, VALUES_PER_NUMBER, MOST_LEVELS)):
             values[name] = seen
@@ -85,7 +85,7 @@ def smallest_changes(
 class _Search:
     def __init__(self, model: Model, row: pd.DataFrame, options: dict[str, pd.Series]) -> None:
         self.model, self.row, self.options = model, row.reset_index(drop=True), options
-        self.distances = {name: model.encoder[name].distances(row[name], options[name]) for name in options}
+        self.distances = {name: model.needs[name].distances(row[name], options[name]) for name in options}
         self.strange = [finding.code.column.name for finding in unfamiliar(model, row).findings]
         self.most_columns = min(len(options), MOST_COLUMNS_CHANGED + len(self.strange))
 

@@ -21,7 +21,7 @@ class CaseSettings:
         self._subject = None if self._linked else _rows_of(active)
         self._start = "typical"
         self._name_row: Callable[[], str] | None = None
-        self._columns = active.model.encoder.names
+        self._columns = active.model.needs.names
 
     def get(self, name: str) -> str | None:
         return ui.link.get(name) if self._linked else self._private().get(name)

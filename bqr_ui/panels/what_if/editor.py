@@ -30,7 +30,7 @@ def show(model: Model, result: WhatIf, choices: CaseSettings) -> None:
         for name in shown:
             label = ui.literal(name) + (" :violet-badge[changed]" if name in result.changed else "")
             control(
-                label, model.encoder[name], f"edit.{name}", result.rows[name].iloc[1],
+                label, model.needs[name], f"edit.{name}", result.rows[name].iloc[1],
                 lambda value, name=name: choices.edit({name: value}),  # type: ignore[misc]
             )  # fmt: skip
     if result.changed:

@@ -29,7 +29,7 @@ def show(active: ui.models.ActiveModel, choices: CaseSettings) -> str:
     with left:
         columns = movable_columns(model)
         column = choices.column("Column", "shift_column", columns, crowd.leading(columns), clears=["shift_value"])
-        code = model.encoder[column]
+        code = model.needs[column]
         ways = WAYS[code.column.kind]
         if ui.link.slug("shift", WAYS["numeric"], "add") not in ways:
             ui.link.write(shift=None)

@@ -3,6 +3,7 @@
 import pytest
 from scipy.stats import binom
 
+from benchmarks import books
 from benchmarks.certification import METHODS, OFFERS, PROMISES, World, try_goal, try_method, try_offer
 
 SAMPLES = 400
@@ -36,3 +37,12 @@ def test_a_user_who_takes_the_offered_cap_keeps_the_promise():
     certified, _, broken = try_offer(*OFFERS["5% of a weak model"], 250, SAMPLES)
     assert broken <= 0.1
     assert certified >= 0.8
+
+
+@pytest.mark.parametrize("promise", books.PROMISES)
+def test_promises_on_amounts_weights_and_groups_hold_where_a_plain_cap_does_not(promise):
+    goal, book, wanted = books.PROMISES[promise]
+    certified, kept, broken = books.try_goal(goal, book, 600, 60, wanted)
+    assert broken > 0.5 if wanted else broken <= binom.ppf(0.995, 60, 0.1) / 60
+    assert certified >= 0.3
+    assert kept >= 0.25
