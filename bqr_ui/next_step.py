@@ -6,7 +6,7 @@ from bqr_core.data.samples import UPLOAD_SLUG
 from bqr_ui import link, models
 from bqr_ui.navigation import Menu, page_link
 
-_INVITATIONS = {
+INVITATIONS = {
     "lessons": "take a five-minute lesson",
     "data": "choose a table",
     "train": "train a model",
@@ -27,17 +27,17 @@ def show(menu: Menu, page: str) -> None:
     pages = [path for section in menu.values() for path, _, _ in section]
     if page not in pages:
         return
-    step = _after(page, pages)
+    step = after(page, pages, link.get("data") == UPLOAD_SLUG, models.answering_saved_model() is not None)
     # Score opens on its files and, from Decide, with the policy that was just set.
     changes = {"score": None} | ({"model": None} if page == "decide" else {}) if step == "score" else {}
     with st.container(horizontal=True, horizontal_alignment="right", key="next-step"):
-        page_link(step, f"**Next: {_INVITATIONS[step]}**", **changes)
+        page_link(step, f"**Next: {INVITATIONS[step]}**", **changes)
 
 
-def _after(page: str, pages: list[str]) -> str:
-    if page == "what_if" and models.answering_saved_model():
+def after(page: str, pages: list[str], upload: bool, saved_model: bool) -> str:
+    if page == "what_if" and saved_model:
         return "score"
-    if link.get("data") == UPLOAD_SLUG and page != "score":
+    if upload and page != "score":
         way = [path for path in pages if path in _ON_THE_WAY]
         return way[way.index(page) + 1] if page in way else "decide"
     return _OUT_OF_ORDER.get(page) or pages[pages.index(page) + 1]

@@ -37,7 +37,7 @@ def test_a_visitor_with_only_a_keyboard_sets_a_cap_and_takes_the_model_away(app)
 
 def test_on_a_phone_nothing_is_clipped_covered_or_off_to_the_side(new_visitor):
     app = new_visitor(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True, color_scheme="dark")
-    for page in ("data", "explain", "decide"):
+    for page in ("data", "explain", "decide", "score"):
         assert app.open(f"{page}?{QUICK}").charts
         assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth"), page
         assert app.page.locator(".js-plotly-plot").evaluate_all(CLIPPED) == [], page

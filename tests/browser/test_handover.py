@@ -46,6 +46,12 @@ def words(text):
     return "".join(text.split())  # a name that Markdown would act on is set apart as code
 
 
+def unfold(app, *titles):
+    for title in titles:
+        app.page.locator("summary", has_text=title).click()
+    return app.settle()
+
+
 def leave_out(app, columns):
     box = app.page.get_by_test_id("stMultiSelect").filter(has_text="Columns to leave out")
     for column in sorted(columns):
@@ -80,11 +86,11 @@ def test_an_analyst_hands_a_policy_to_a_colleague(name, new_visitor, data_dir, t
         leave_out(analyst.settle(), table["leaks"])
     analyst.go("Decide").page.get_by_role("slider").press("ArrowLeft")
     analyst.page.wait_for_url(re.compile(f"{table['cap']}=0.095"))
-    policy_text = analyst.settle().text
+    policy_text = unfold(analyst.settle(), "The rule", "every group", "Where does it fail", "rests on").text
     assert "Guaranteed with probability 90%" in policy_text
     assert "Possible leak" not in policy_text
     model, report = (download(analyst, what, tmp_path) for what in ("model", "report"))
-    scored = download(upload(analyst, new_rows), "scored file", tmp_path)
+    scored = download(upload(analyst.go("Score"), new_rows), "scored file", tmp_path)
 
     analyst.go("What if").page.get_by_role("combobox", name="Start from").click()
     analyst.page.get_by_role("option", name="A row I name").click()

@@ -33,10 +33,10 @@ def test_the_report_opens_offline_with_literal_text_and_its_command_repeats_it(b
         page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
         page.goto((tmp_path / "first.html").as_uri(), timeout=120_000)
         text, command = page.inner_text("main"), page.inner_text("pre")
-        assert page.locator("figure:has(.trace)").count() == page.locator("figure").count() == 5
+        assert page.locator("figure:has(.trace)").count() == page.locator("figure").count() == 7
         assert not page.locator("main :is(img, a, b, i, u)").count()
         assert page.inner_text("h1") == page.title() == f'Predicting "{TARGET}" in it\'s <new>.csv'
-        assert f"By {GROUP}, held-out rows" in page.locator("figcaption").all_inner_texts()
+        assert f"Answers by {GROUP}" in page.locator("figcaption").all_inner_texts()
         assert {"<u>a</u>", "<!--", f"Really {CLASSES[1]}"} <= set(page.locator("svg text").all_text_contents())
     assert (requests, faults) == ([(tmp_path / "first.html").as_uri()], [])
     assert any(note.startswith("Guaranteed") for note in notes)

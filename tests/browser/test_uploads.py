@@ -9,7 +9,7 @@ from tests.browser.driver import App
 from tests.odd_names import FILE, FLAG, LEVELS, NUMBER, YES, odd_table
 
 QUICK = "members=2&epochs=6&layers=32"
-PAGES = ("Train", "Bands", "Confidence", "Noise", "Explain", "Learning rates", "What if", "Decide")
+PAGES = ("Train", "Bands", "Confidence", "Noise", "Explain", "Learning rates", "What if", "Decide", "Score")
 
 # What the odd names would turn into, if they were rendered.
 RENDERED = (

@@ -45,7 +45,7 @@ def test_a_new_visitor_opens_a_saved_model_tries_cases_and_scores_a_file(app, ne
     upload(app, model.name, model.read_bytes())
     shows(app, 'tells "yes" from "no" for "damaged"')
 
-    view(app, "One case", "A made-up case")
+    assert "A made-up case" in app.go("What if").text
     assert 'is below 25%, and "yes" when it is above 75%' in app.text
     enter(app, "load", "85")
     shows(app, "With 1 change")
@@ -62,7 +62,8 @@ def test_a_new_visitor_opens_a_saved_model_tries_cases_and_scores_a_file(app, ne
     shows(app, "Now: yes")
     assert view(app, "Map", "Over this map").charts == ["map"]
 
-    view(app, "Score a file", "Upload new rows")
+    app.page.get_by_role("link", name="Score a file").click()
+    shows(app, "Upload new rows")
     upload(app, new.name, new.read_bytes())
     shows(app, "Scored 40 rows")
     assert "![x](/x.png) <b>" in app.text
@@ -73,7 +74,7 @@ def test_a_new_visitor_opens_a_saved_model_tries_cases_and_scores_a_file(app, ne
     assert main(["predict", str(model), str(new), "--out", str(out)]) == 0
     pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), pd.read_csv(out), atol=1e-12, rtol=0)
     assert download.value.suggested_filename == "new_scored.csv"
-    assert view(app, "All rows", "of 40 scored rows").charts == ["shift"]
+    assert view(app.go("What if"), "All rows", "of 40 scored rows").charts == ["shift"]
 
     stranger = new_visitor().open("what_if?model=upload&rows=300&epochs=3")
     assert "its file is needed" in stranger.text

@@ -46,22 +46,25 @@ def edit_calls(app):
 def test_one_click_downloads_what_was_typed_without_enter(app):
     started = []
     app.page.on("download", lambda download: started.append(download))
-    app.open(f"decide?{SMALL}&goal=costs").page.get_by_role("button", name="Try it on the held-out rows").click()
+    app.open(f"score?{SMALL}&goal=costs").page.get_by_role("button", name="Try it on the held-out rows").click()
     app.page.get_by_role("button", name="Download the scored file").wait_for()
 
-    field(app.settle(), "Of a review").fill("0.25")
-    scored = pd.read_csv(io.BytesIO(fetched(app, "scored file", delay=2000)))  # redrawn under the finger
-    policy = parse_model(fetched(app, "model")).policy
+    field(app.settle().go("Decide"), "Of a review").fill("0.25")
+    policy = parse_model(fetched(app, "model", delay=2000)).policy  # redrawn under the finger
+    scored = pd.read_csv(io.BytesIO(fetched(app.go("Score"), "scored file", delay=2000)))
     automatic = ~scored["bqr_probability"].between(policy.no_below, policy.yes_above) & scored["bqr_warning"].isna()
     assert policy.goal.review_cost == 0.25
     assert (automatic == (scored["bqr_decision"] == "auto")).all()
 
-    field(app, "Cost of a miss").fill("77")
+    field(app.go("Decide"), "Cost of a miss").fill("77")
     assert parse_model(fetched(app, "model")).policy.goal.miss_cost == 77
     field(app, "Of a false alarm").fill("33")
     report = re.sub("</?span>", "", fetched(app, "report").decode())
     assert re.search("--costs ([^<]*)", report)[1].split()[:3] == ["77", "33", "0.25"]
     field(app, "Of a review").fill("1000")
+    app.page.get_by_role("link", name="Next: score").click()
+    app.page.get_by_text("Rows to score").wait_for()
+    assert app.settle().link["review_cost"] == "1000"
     assert (pd.read_csv(io.BytesIO(fetched(app, "scored file")))["bqr_decision"] == "auto").sum() > automatic.sum()
     app.go("Data").go("Decide")
     assert len(started) == 5

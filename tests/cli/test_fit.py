@@ -56,6 +56,26 @@ def test_the_figures_are_scikit_learns_for_the_saved_model_on_the_held_out_rows(
     assert result == fit(table, "--target", "Left", "--seed", 3)
 
 
+def test_groups_are_counted_as_the_saved_model_scores_the_held_out_rows(fit, table, tmp_path, capsys):
+    question = [table, "--target", "Left", "--protect", "region", "--protect", "Plan", "--capacity", 0.3]
+    result, frame = fit(*question, "--out", tmp_path / "model"), read_table(table)
+    assert main(["predict", str(tmp_path / "model"), str(table), "--out", str(tmp_path / "scored.csv")]) == 0
+    split = split_rows(build_dataset(Source.of("", frame), Choice(target="Left")), seed=0)
+    held = pd.read_csv(tmp_path / "scored.csv").iloc[split.held_out]
+    review, positive = held["bqr_decision"] == "review", held["Left"] == "Yes"
+    yes, no = (~review & (held["bqr_prediction"] == answer) for answer in ("Yes", "No"))
+    flags = pd.DataFrame({"rows": 1, "yes": yes, "no": no, "review": review, "positives": positive})
+    flags = flags.assign(missed=no & positive, false_alarms=yes & ~positive)
+    assert list(result["groups"]) == ["Region", "Plan"]
+    for column, groups in result["groups"].items():
+        expected = flags.groupby(held[column].fillna("(missing)")).sum().to_dict("index")
+        assert {group["group"]: {key: group[key] for key in flags} for group in groups} == expected
+
+    assert main(["fit", *map(str, question), *QUICK]) == 0
+    printed, first = " ".join(capsys.readouterr().out.split()), result["groups"]["Plan"][0]
+    assert '"{group}" {rows} {positives} {yes} {no} {review} {missed} {false_alarms}'.format(**first) in printed
+
+
 def test_missing_values_are_matched_by_value_in_the_target_too(fit, tmp_path):
     lines = [f"{row % 7 / 2},{'-1.0' if row % 10 == 0 else row % 2}" for row in range(100)]
     (tmp_path / "coded.csv").write_text("\n".join(["x,y", *lines]))

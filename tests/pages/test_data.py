@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.cli import main
+from bqr_core.data.roles import Roles
 from bqr_ui.hosting.room import ROOM
 from bqr_ui.navigation import page_file
 from tests.cli.arguments import dataset_from
@@ -66,6 +67,31 @@ def test_a_samples_question_lives_in_the_link(open_page):
     assert text(open_page("data", **link(page))) == text(page)
 
 
+def test_a_samples_roles_live_in_the_link(open_page):
+    page = open_page("data", data="business", rows=600)
+    page.selectbox(key="data.current_score").set_value("Satisfaction (1-10)").run()
+    page.multiselect(key="data.protect").set_value(["Region"]).run()
+    page.selectbox(key="data.amount").set_value("Monthly bill").run()
+    page.selectbox(key="data.weight").set_value("Support calls").run()
+    roles = {"current_score": "Satisfaction (1-10)", "amount": "Monthly bill", "weight": "Support calls"}
+    assert link(click(page, "Protect it")) == {"data": "business", "rows": "600", "protect": "Region,Age"} | roles
+    assert text(open_page("data", **link(page))) == text(page)
+    assert "amount" not in link(page.selectbox(key="data.amount").set_value("").run())
+    assert link(page.selectbox(key="data.table").set_value("d2").run()) == {"data": "d2", "rows": "600"}
+
+
+def test_an_uploads_roles_stay_out_of_the_link_and_pass_to_a_newer_file(open_page):
+    orders = ORDERS.assign(gate=ORDERS["depot"].str[0])
+    page = upload(open_page("data"), orders)
+    page.selectbox(key="data.current_score").set_value("stops").run()
+    page.multiselect(key="data.protect").set_value(["depot"]).run()
+    assert '"gate" can stand in for "depot"' in text(page)
+    assert link(click(page, "Leave the stand-in out")) == {"data": "upload"}
+    newer = uploaded_dataset(upload(page, orders[:280], "newer.csv"))
+    assert (len(newer), newer.choice.roles) == (280, Roles("stops", ("depot",)))
+    assert list(newer.features) == ["day", "load", "refunded"]
+
+
 def test_a_threshold_can_be_moved(open_page):
     page = open_page("data", data="diabetes")
     page.number_input(key="data.threshold").set_value(200.0).run()
@@ -75,7 +101,16 @@ def test_a_threshold_can_be_moved(open_page):
 
 @pytest.mark.parametrize(
     "nonsense",
-    [{"target": "z"}, {"threshold": "inf"}, {"drop": "x"}, {"positive": '"\0'}, {"rows": 10**9}, {"data": "../x"}],
+    [
+        {"target": "z"},
+        {"threshold": "inf"},
+        {"drop": "x"},
+        {"protect": "y"},
+        {"weight": "z"},
+        {"positive": '"\0'},
+        {"rows": 10**9},
+        {"data": "../x"},
+    ],
 )
 def test_nonsense_in_the_link_falls_back_with_a_notice(open_page, nonsense):
     page = open_page("data", **nonsense)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from bqr_core.data.samples import load_sample
@@ -37,6 +38,8 @@ def test_a_link_shows_the_studys_answer(open_page, charts, run, link, goal):
     page, words = open_page("decide", **LINK, **link), describe(run, decide(run, goal))
     assert [line for line in (words.verdict, *words.notes) if line not in shown(page)] == []
     assert {"zones", "tradeoff"} <= set(charts(page))
+    bar = [part["customdata"][0][0] for part in charts(page)["answers"]["data"]]
+    assert bar == np.bincount(decide(run, goal).decisions, minlength=3).tolist()
 
 
 def test_the_controls_change_the_policy_the_link_and_the_breakdown(open_page, charts, run):

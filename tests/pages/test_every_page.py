@@ -10,3 +10,4 @@ def test_a_cold_link_draws_a_chart_and_can_be_copied(open_page, path):
     assert "bqr_copy_link" in components
     assert components & {"bqr_chart", "bqr_player"}
     assert not page.error
+    assert page.main.get("page_link")[-1].proto.label.startswith("**Next:")

@@ -2,15 +2,16 @@
 
 import json
 import re
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
-from tests.odd_names import odd_table
+from tests.odd_names import LEVELS, odd_table
 
 LIVE_MARKDOWN = re.compile(r"\*\*[am]\*\*|~~o~~|\[c\]\(|:red\[f|\$g\$|_h_|!\[yes")
 LIVE_PLOTLY = re.compile(r"<b>[bn]<|<u>no|<i>i<|/b&gt; %\{|/u&gt; %\{")
 CODE_SPAN = re.compile(r"(`+) .*? \1")
+PROTECTED = urlencode({"protect": '"' + LEVELS.replace('"', '""') + '"'})
 VIEWS = (
     *(f"what_if?what_if={view}" for view in ("changes", "sweep", "map", "all_rows", "score")),
     *(f"noise?lab={lab}" for lab in ("labels", "scores")),
@@ -19,6 +20,8 @@ VIEWS = (
     "bands?bands=heads",
     "confidence?trust=1",
     "data",
+    f"data?{PROTECTED}",
+    f"decide?goal=capacity&{PROTECTED}",
 )
 
 
@@ -40,6 +43,6 @@ def test_names_stay_literal(open_page, charts, tmp_path, monkeypatch, view):
     path, _, link = view.partition("?")
     page = open_page(path, data="odd", members=2, epochs=6, layers=32, **dict(parse_qsl(link)))
     texts = [text for element in page.main for text in markdown_in(element) if isinstance(text, str)]
-    assert not [text for text in texts if "The link asked for" in text]
+    assert not [text for text in texts if "The link" in text]
     assert not [text for text in texts if LIVE_MARKDOWN.search(CODE_SPAN.sub("", text))]
     assert not [name for name, figure in charts(page).items() if LIVE_PLOTLY.search(json.dumps(figure))]
