@@ -4,6 +4,7 @@ python -m benchmarks.groups [--samples 1000] [--fits 100]
 """
 
 import argparse
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -25,12 +26,13 @@ GROUP_SIZES = {
 ROWS, FLIPPED, FLIPPED_IN_SEGMENT = 4000, 0.15, 0.4
 
 
-def shows_a_gap(sizes: tuple[int, ...], lead: float, seed: int) -> bool:
+def shows_a_gap(sizes: tuple[int, ...], lead: float, weighted: bool, seed: int) -> bool:
     """The first group's scores are raised by ``lead`` standard deviations of their noise."""
     rng, codes = np.random.default_rng(seed), np.repeat(range(len(sizes)), sizes)
     labels = rng.random(len(codes)) < 0.35
     decisions = np.digitize(labels + rng.normal(size=len(codes)) + lead * (codes == 0), (0.4, 1.4))
-    return bool(clear_gaps(tally(codes, [str(code) for code in range(len(sizes))], labels, decisions)))
+    weights = rng.lognormal(size=len(codes)) * np.where(labels, 1, 5) if weighted else None
+    return bool(clear_gaps(tally(codes, [str(code) for code in range(len(sizes))], labels, decisions, weights)))
 
 
 def shows_a_weak_spot(planted: bool, seed: int) -> bool:
@@ -53,9 +55,9 @@ def main() -> None:
     args = parser.parse_args()
     use_one_thread()
     print_heading("Found in this share of runs", "with none", "with one planted")
-    for name, sizes in GROUP_SIZES.items():
-        shares = (np.mean([shows_a_gap(sizes, lead, seed) for seed in range(args.samples)]) for lead in (0.0, 0.4))
-        print_row(f"A gap, {name}", *shares)
+    for (name, sizes), weighted in product(GROUP_SIZES.items(), (False, True)):
+        found = ([shows_a_gap(sizes, lead, weighted, seed) for seed in range(args.samples)] for lead in (0.0, 0.4))
+        print_row(f"A gap, {name}{', with long-tailed weights' * weighted}", *map(np.mean, found))
     shares = (np.mean([shows_a_weak_spot(planted, seed) for seed in range(args.fits)]) for planted in (False, True))
     print_row("A weak spot", *shares)
 

@@ -34,7 +34,7 @@ with answer:
         caps = " and ".join(map(percent, decision.looser_caps.values()))
         st.button(f"Use the cap that can be certified: {caps}", on_click=ui.link.write, kwargs=decision.looser_caps)
 with bar:
-    ui.chart(answers_bar(decision.outcomes.counts.sum(axis=0), decision.class_names), "answers")
+    ui.chart(answers_bar(decision.outcomes.answers, decision.class_names), "answers")
 with warnings:
     for warning in (*words.warnings, *leak_warning(leaks)):
         st.warning(ui.sentence(warning), icon=":material/warning:")

@@ -4,6 +4,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.figures.groups import answers_bar
+from bqr_core.stats.intervals import Rate
 from bqr_ui.panels import answering_model, score_file
 
 VIEWS = {"file": "Score a file", "saved": "Saved model"}
@@ -22,7 +23,8 @@ with body:
         score_file.show(active)
         names = active.model.class_names
         if scored := score_file.scored_by(active):
-            ui.chart(answers_bar(scored.file.counts, names, "rows of your file"), "answers")
+            given = [Rate(int(count), len(scored.file.probability)) for count in scored.file.counts]
+            ui.chart(answers_bar(given, names, "rows of your file"), "answers")
         if active.run:
-            held_out = ui.policy.current_decision(active.run).outcomes.counts.sum(axis=0)
+            held_out = ui.policy.current_decision(active.run).outcomes.answers
             ui.chart(answers_bar(held_out, names, "held-out cases, to compare with"), "held_out_answers")

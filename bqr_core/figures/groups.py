@@ -6,21 +6,21 @@ from typing import Any
 import plotly.graph_objects as go
 
 from bqr_core.figures import theme
-from bqr_core.records import Ints
 from bqr_core.stats.intervals import Rate
-from bqr_core.studies.groups.breakdown import ANSWERS, BASE_RATE, FEW_ROWS, Breakdown
+from bqr_core.studies.groups.breakdown import BASE_RATE, Breakdown, too_few
 from bqr_core.studies.groups.sentences import TITLES
 from bqr_core.studies.groups.weak_spots import WeakSpots
 
+_ORDER = ("no", "review", "yes")
 _SHARES = {"tickformat": ".0%", "range": (0, 1), "fixedrange": True}
 _COUNTS = "%{customdata[0]:,} of %{customdata[1]:,} (%{x:.1%})"
 
 
-def answers_bar(counts: Ints, class_names: tuple[str, str], cases: str = "held-out cases") -> go.Figure:
-    """One bar of the ``counts`` of NO, REVIEW and YES."""
+def answers_bar(rates: Sequence[Rate], class_names: tuple[str, str], cases: str = "held-out cases") -> go.Figure:
+    """One bar of the ``rates`` of NO, REVIEW and YES."""
     return theme.figure(
-        _answers([counts], class_names, named=True),
-        title=f"Answers to {counts.sum():,} {cases}",
+        _answers([rates], class_names, named=True),
+        title=f"Answers to {rates[0].total:,} {cases}" + ", by weight" * bool(rates[0].weighted),
         height=140,
         barmode="stack",
         bargap=0.05,
@@ -44,7 +44,7 @@ def group_answers(result: Breakdown) -> go.Figure:
         cliponaxis=False,
     )
     return theme.figure(
-        [*_answers([group.outcomes.counts.sum(axis=0) for group in result.groups], result.class_names), marks],
+        [*_answers([[group.rates[answer] for answer in _ORDER] for group in result.groups], result.class_names), marks],
         title=f"Answers by {theme.shortened(result.column, 20)}",
         barmode="stack",
         legend={"traceorder": "normal"},
@@ -88,7 +88,7 @@ def weak_spot_errors(result: WeakSpots) -> go.Figure:
     )
 
 
-def _answers(bars: Sequence[Ints], class_names: tuple[str, str], named: bool = False) -> list[go.Bar]:
+def _answers(bars: Sequence[Sequence[Rate]], class_names: tuple[str, str], named: bool = False) -> list[go.Bar]:
     no, yes = theme.told_apart(class_names, 24)
     parts = (
         ("no", f"No ({no})" if no.lower() != "no" else "No", theme.NO, ""),
@@ -110,7 +110,7 @@ def _answers(bars: Sequence[Ints], class_names: tuple[str, str], named: bool = F
             hovertemplate=_COUNTS,
         )
         for answer, name, colour, hatch in parts
-        for rates in [[Rate(int(counts[ANSWERS[answer]]), int(counts.sum())) for counts in bars]]
+        for rates in [[bar[_ORDER.index(answer)] for bar in bars]]
     ]
 
 
@@ -121,7 +121,7 @@ def _points(rates: Sequence[Rate], name: str, colour: str, symbol: str, shift: f
         y=[place + shift for place in range(len(rates))],
         name=name,
         mode="markers",
-        marker={"color": colour, "size": 8, "symbol": [symbol + "-open" * (rate.total < FEW_ROWS) for rate in rates]},
+        marker={"color": colour, "size": 8, "symbol": [symbol + "-open" * too_few(rate) for rate in rates]},
         error_x=theme.error_bars(rates, color=theme.faded(colour, 0.6), width=0),
         customdata=[(rate.count, rate.total) for rate in rates],
         hovertemplate=_COUNTS,

@@ -41,7 +41,7 @@ def _policy(decision: Decision, words: Account, quality: Evaluation, audit: Grou
     return [
         markup.paragraph(words.verdict, "verdict"),
         markup.paragraph(words.promise),
-        markup.charts(answers_bar(decision.outcomes.counts.sum(axis=0), decision.class_names)),
+        markup.charts(answers_bar(decision.outcomes.answers, decision.class_names)),
         *(markup.paragraph(warning, "warning") for warning in warnings),
         markup.heading("The policy"),
         markup.bullets(words.details),

@@ -18,6 +18,14 @@ def newcombe(first: Rate, second: Rate) -> Estimate:
     return Estimate(gap, (gap - below, gap + above))
 
 
+def equal_rows(rate: Rate) -> tuple[int, int]:
+    """The count and the total that a rate is worth, in rows that all weigh the same."""
+    if rate.weighted is None:
+        return rate.count, rate.total
+    share, rows = rate.weighted
+    return (round(share * round(rows)), round(rows)) if rows else (0, 0)
+
+
 def chances_of_lead(pairs: Sequence[tuple[Rate, Rate]]) -> Floats:
     """Fisher's one-sided p-values: were a pair's true rates equal, the chance that its first would lead by so much.
 
@@ -25,7 +33,7 @@ def chances_of_lead(pairs: Sequence[tuple[Rate, Rate]]) -> Floats:
     """
     from scipy.stats import hypergeom
 
-    counts = [(first.count, first.total, second.count, second.total) for first, second in pairs]
+    counts = [(*equal_rows(first), *equal_rows(second)) for first, second in pairs]
     count, total, other_count, other_total = np.array(counts, dtype=np.int64).reshape(-1, 4).T
     return hypergeom.sf(count - 1, total + other_total, count + other_count, total)
 

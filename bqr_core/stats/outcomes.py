@@ -60,6 +60,10 @@ class Outcomes:
         """How many of all rows get a decision."""
         return self._rate(_CELLS[:, decision])
 
+    @property
+    def answers(self) -> list[Rate]:
+        return [self.answered(decision) for decision in (NO, REVIEW, YES)]
+
     def share_of(self, label: bool) -> Rate:
         return self._rate(_CELLS[int(label)])
 

@@ -9,6 +9,17 @@ from bqr_core.cli import main
 from tests.browser.test_handover import download, unfold, upload, words
 
 
+def choose(app, label, option, until):
+    box = app.page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    app.settle()  # a list that opens while the page still scrolls closes again
+    box.click()
+    box.fill(option)
+    app.page.get_by_role("option", name=option, exact=True).click()
+    app.page.get_by_text(until).first.wait_for()
+    app.settle()
+
+
 def next_step(app, path):
     app.page.get_by_role("link", name="Next:").click()
     app.page.wait_for_url(re.compile(f"/{path}\\?"))
@@ -17,25 +28,16 @@ def next_step(app, path):
 
 def test_an_analyst_protects_race_and_sees_the_gap(app, data_dir, tmp_path, monkeypatch, capsys):
     page = upload(app.open("data?members=3"), data_dir / "decisions" / "compas.csv").page
-    unfold(app, "Current score").page.get_by_role("combobox", name="Current score").click()
-    page.get_by_role("option", name="decile_score").click()
-    page.get_by_text("is the current score").wait_for()
-    protected = app.settle().page.get_by_test_id("stMultiSelect").filter(has_text="Protected").locator("input")
-    protected.scroll_into_view_if_needed()
-    app.settle()  # a list that opens while the page still scrolls closes again
-    protected.fill("race")
-    page.get_by_role("option", name="race", exact=True).click()
-    page.get_by_text('"race" is protected').wait_for()
-    assert 'learns from "sex" and "age"' in app.settle().text
+    choose(unfold(app, "Current score"), "Current score", "decile_score", until="is the current score")
+    choose(app, "Protected columns", "race", until='"race" is protected')
+    assert 'learns from "sex" and "age"' in app.text
 
     app.go("Decide").page.get_by_role("button", name="Use the cap that can be certified").click()
     page.get_by_text("Guaranteed with probability").wait_for()
     at_first_sight = words(app.settle().text)
     yes = unfold(app, "every group alike").chart("breakdown")["data"][2]["x"]
-    page.get_by_role("combobox", name="Break down by").click()
-    page.get_by_role("option", name="c_charge_degree").click()
-    page.get_by_text('by "c_charge_degree"').wait_for()
-    report = html.unescape(re.sub("</?span>", "", download(app.settle(), "report", tmp_path).read_text("utf-8")))
+    choose(app, "Break down by", "c_charge_degree", until='by "c_charge_degree"')
+    report = html.unescape(re.sub("</?span>", "", download(app, "report", tmp_path).read_text("utf-8")))
 
     monkeypatch.chdir(data_dir / "decisions")
     assert main([*shlex.split(re.search("<pre><code>(.*?)</code>", report)[1])[1:], "--json"]) == 0

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.records import Bools, Ints
-from bqr_core.stats.gaps import chances_of_lead, holm, newcombe
+from bqr_core.records import Bools, Floats, Ints
+from bqr_core.stats.gaps import chances_of_lead, equal_rows, holm, newcombe
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.stats.outcomes import Outcomes
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal
+from bqr_core.stats.weights import among
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.groups.grouping import MISSING, group_rows, protected_groups
 from bqr_core.studies.training import Run
@@ -24,23 +25,26 @@ TREATMENT = (*ANSWERS, "missed", "false_alarms")
 BASE_RATE = "positives"
 
 
+def too_few(rate: Rate) -> bool:
+    return equal_rows(rate)[1] < FEW_ROWS
+
+
 @dataclass(frozen=True, eq=False)
 class Group:
+    """``rates`` holds each of ``TREATMENT``, the ``BASE_RATE``, and the "error" among decided rows."""
+
     name: str
-    outcomes: Outcomes
+    rates: dict[str, Rate]
+
+    @classmethod
+    def of(cls, name: str, seen: Outcomes) -> "Group":
+        rates = {answer: seen.answered(decision) for answer, decision in ANSWERS.items()}
+        mistakes = {"missed": seen.missed, "false_alarms": seen.false_alarms, "error": seen.error}
+        return cls(name, rates | mistakes | {BASE_RATE: seen.share_of(True)})
 
     @property
     def tiny(self) -> bool:
-        return self.outcomes.rows < FEW_ROWS
-
-    def rate(self, measure: str) -> Rate:
-        """One of ``TREATMENT``, the ``BASE_RATE``, or the "error" among decided rows."""
-        counts = self.outcomes.counts
-        if measure in ANSWERS:
-            return Rate(int(counts[:, ANSWERS[measure]].sum()), self.outcomes.rows)
-        if measure == BASE_RATE:
-            return Rate(int(counts[1].sum()), self.outcomes.rows)
-        return getattr(self.outcomes, measure)
+        return too_few(self.rates[BASE_RATE])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ class Gap:
 
     @property
     def rates(self) -> tuple[Rate, Rate]:
-        return self.higher.rate(self.measure), self.lower.rate(self.measure)
+        return self.higher.rates[self.measure], self.lower.rates[self.measure]
 
     @property
     def size(self) -> Estimate:
@@ -82,16 +86,16 @@ class Breakdown:
 
     @property
     def decides(self) -> bool:
-        return any(group.outcomes.decided.count for group in self.groups)
+        return any(group.rates["error"].total for group in self.groups)
 
     def rates(self, measure: str) -> list[Rate]:
-        return [group.rate(measure) for group in self.groups]
+        return [group.rates[measure] for group in self.groups]
 
     def summary(self) -> list[dict[str, Any]]:
         """Each group's counts, and the clear gaps by which it leads another, for JSON."""
         return [
-            {"group": group.name, "rows": group.outcomes.rows}
-            | {measure: group.rate(measure).count for measure in (*TREATMENT, BASE_RATE)}
+            {"group": group.name, "rows": group.rates[BASE_RATE].total}
+            | {measure: group.rates[measure].count for measure in (*TREATMENT, BASE_RATE)}
             | {"too_few": group.tiny, "gaps": [_as_json(gap) for gap in self._led_by(group)]}
             for group in self.groups
         ]
@@ -105,15 +109,17 @@ def breakdown(run: Run, decision: Decision, column: str) -> Breakdown:
     rows, values = run.held_out, run.held_out.column(column)
     grouping = protected_groups if column in run.dataset.choice.roles.protect else group_rows
     codes, names = grouping(values)
-    groups = tally(codes, names, rows.labels, decision.decisions)
-    likelier = np.where(rows.scores.positive, YES, NO)
+    groups, unaided = (
+        tally(codes, names, rows.labels, decisions, decision.evidence.weights)
+        for decisions in (decision.decisions, np.where(rows.scores.positive, YES, NO))
+    )
     unseen = run.training.column(column).dropna().loc[lambda seen: ~seen.isin(values.unique())]
     return Breakdown(
         column=column,
         groups=groups,
         gaps=clear_gaps(groups, TREATMENT),
         base_rate_gaps=clear_gaps(groups, [BASE_RATE]),
-        model_gaps=() if decision.outcomes.decided.count else clear_gaps(tally(codes, names, rows.labels, likelier)),
+        model_gaps=() if decision.outcomes.decided.count else clear_gaps(unaided),
         absent=tuple(grouping(unseen)[1]) if len(names) == values.nunique() else (),
         goal=decision.policy.goal,
         class_names=decision.class_names,
@@ -126,9 +132,11 @@ def telling_column(dataset: Dataset) -> str:
     return next(iter((*dataset.choice.roles.protect, *named)), dataset.columns[0].name)
 
 
-def tally(codes: Ints, names: Sequence[str], labels: Bools, decisions: Ints) -> tuple[Group, ...]:
+def tally(
+    codes: Ints, names: Sequence[str], labels: Bools, decisions: Ints, weights: Floats | None = None
+) -> tuple[Group, ...]:
     return tuple(
-        Group(name, Outcomes.of(labels[rows], decisions[rows]))
+        Group.of(name, Outcomes.of(labels[rows], decisions[rows], among(weights, rows)))
         for code, name in (*enumerate(names), (-1, MISSING))
         if (rows := codes == code).any()
     )
@@ -136,13 +144,13 @@ def tally(codes: Ints, names: Sequence[str], labels: Bools, decisions: Ints) -> 
 
 def all_gaps(groups: Sequence[Group], measures: Sequence[str] = TREATMENT) -> list[Gap]:
     """Every pair of groups in every measure that varies. With two answers in use, one says all about the other."""
-    given = [answer for answer in ANSWERS if any(group.rate(answer).count for group in groups)]
+    given = [answer for answer in ANSWERS if any(group.rates[answer].count for group in groups)]
     telling = given if len(given) == len(ANSWERS) else given[:-1]
     gaps = []
     for measure in (measure for measure in measures if measure in telling or measure not in ANSWERS):
-        counted = [group for group in groups if group.rate(measure).total]
-        ranked = sorted(counted, key=lambda group: -group.rate(measure).value)
-        if any(group.rate(measure).count for group in ranked):
+        counted = [group for group in groups if equal_rows(group.rates[measure])[1]]
+        ranked = sorted(counted, key=lambda group: -group.rates[measure].value)
+        if any(group.rates[measure].count for group in ranked):
             gaps += [Gap(measure, *pair) for pair in combinations(ranked, 2)]
     return gaps
 

@@ -9,6 +9,7 @@ import pandas as pd
 from bqr_core.data.dataset import Dataset
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.intervals import Estimate
+from bqr_core.stats.links import logit
 from bqr_core.stats.scores import auc, auc_estimate
 from bqr_core.stats.thinning import at_random
 from bqr_core.studies.groups.breakdown import FEW_ROWS
@@ -22,6 +23,7 @@ MOST_GROUPS = 6
 MOST_NAMED = 5
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 2_000, 400_000
 RANGES = 20
+PRIOR_ROWS = 5
 ROWS_A_VALUE = 20  # a number that repeats this often may be a code, such as a postcode, and is taken value by value
 
 _PERSON = "customer|client|applicant|patient|employee|borrower|driver|person|user|student"
@@ -117,28 +119,31 @@ def _proxies(values: pd.Series, names: list[str], codes: Ints) -> Proxies:
 
 
 def _telling(codes: Ints, member: Bools, names: list[str], group: str) -> list[StandIn]:
-    """Each input's score for a row is the group's share among the learning rows with the same value."""
+    """Half of the rows teach, and the rest test. Inputs are combined on the scores that one quarter gives another."""
     from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import StratifiedKFold, train_test_split
-    from sklearn.preprocessing import TargetEncoder
 
-    learning, testing, known, truth = train_test_split(codes, member, test_size=0.5, stratify=member, random_state=0)
-    encoder = TargetEncoder(smooth=5.0, target_type="binary", cv=StratifiedKFold(3))
-    learnt, shares = encoder.fit_transform(learning, known), encoder.transform(testing)
-    combined = LogisticRegression(max_iter=500).fit(_log_odds(learnt), known).decision_function(_log_odds(shares))
-    alone = {name: scores for name, scores in zip(names, shares.T, strict=True) if auc(truth, scores) > STANDS_IN}
-    return [StandIn(name, group, auc_estimate(truth, scores)) for name, scores in (*alone.items(), (None, combined))]
+    order = np.argsort(member, kind="stable")  # so that each part gets its share of the group
+    learning, testing, first, second = order[::2], order[1::2], order[::4], order[2::4]
+    crossed = np.vstack([_scores(codes, member, first, second), _scores(codes, member, second, first)])
+    scores, truth = _scores(codes, member, learning, testing), member[testing]
+    combined = LogisticRegression(max_iter=500).fit(crossed, member[np.r_[second, first]]).decision_function(scores)
+    alone = {name: own for name, own in zip(names, scores.T, strict=True) if auc(truth, own) > STANDS_IN}
+    return [StandIn(name, group, auc_estimate(truth, own)) for name, own in (*alone.items(), (None, combined))]
 
 
-def _log_odds(shares: Floats) -> Floats:
-    odds = np.log(shares / (1 - shares))
-    return odds - odds.mean(axis=0)
+def _scores(codes: Ints, member: Bools, learning: Ints, asked: Ints) -> Floats:
+    """For each input, how much a row's value raises the log-odds of the group among the learning rows."""
+    prior, scores = member[learning].mean(), []
+    for column in codes.T:
+        rows, members = (np.bincount(column[learning], own, column.max() + 1) for own in (None, member[learning]))
+        scores.append(logit((members + PRIOR_ROWS * prior) / (rows + PRIOR_ROWS))[column[asked]] - logit(prior))
+    return np.column_stack(scores)
 
 
 def _coarse(values: pd.Series) -> Ints:
     if values.dtype.kind in "iufM" and values.nunique() > max(RANGES, len(values) / ROWS_A_VALUE):
         values = values.rank(pct=True) * RANGES // 1
-    return pd.factorize(values)[0]
+    return pd.factorize(values, use_na_sentinel=False)[0]
 
 
 def _tells(one: StandIn) -> str:

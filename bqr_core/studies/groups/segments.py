@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -87,20 +88,31 @@ class Segment:
         return np.all([_COVERS[shape][bins.codes(table[bins.name])] for bins, shape in self.conditions], axis=0)
 
 
-def find_segments(table: pd.DataFrame, flags: Bools, most: int) -> list[Segment]:
+@dataclass(frozen=True, eq=False)
+class Flagged:
+    """A table with a flag on each row. Any ``weights`` have a mean of 1."""
+
+    table: pd.DataFrame
+    flags: Bools
+    weights: Floats | None = None
+
+
+def find_segments(rows: Flagged, most: int) -> list[Segment]:
     """The segment where flags are most clearly commoner, then the same among the rows outside it, and so on."""
-    columns = [Bins.learn(values) for _, values in table.items()]
-    codes = np.column_stack([bins.codes(table[bins.name]).astype(np.int8) for bins in columns])
+    if not (columns := [Bins.learn(values) for _, values in rows.table.items()]):
+        return []
+    codes = np.column_stack([bins.codes(rows.table[bins.name]).astype(np.int8) for bins in columns])
     allowed = np.array([bins.allows() for bins in columns])
+    flags, weights = rows.flags, np.ones(len(codes)) if rows.weights is None else rows.weights
     segments: list[Segment] = []
-    while len(segments) < most and (chosen := _worst_branch(codes, flags, allowed)):
+    while len(segments) < most and (chosen := _worst_branch(codes, flags, weights, allowed)):
         segments.append(Segment(tuple((columns[column], shape) for column, shape in chosen)))
         outside = ~_meeting(codes, chosen)
-        codes, flags = codes[outside], flags[outside]
+        codes, flags, weights = codes[outside], flags[outside], weights[outside]
     return segments
 
 
-def _worst_branch(codes: Ints, flags: Bools, allowed: Bools) -> list[tuple[int, int]]:
+def _worst_branch(codes: Ints, flags: Bools, weights: Floats, allowed: Bools) -> list[tuple[int, int]]:
     """One branch of a shallow tree, as (column, shape) pairs.
 
     Once it is grown, each condition is chosen again given the others, and stays only if it adds more than the best of
@@ -108,15 +120,16 @@ def _worst_branch(codes: Ints, flags: Bools, allowed: Bools) -> list[tuple[int, 
     """
     if flags.all() or not flags.any():
         return []
+    excess = partial(_excess, all_flagged=weights[flags].sum(), all_rows=weights.sum())
     chosen: dict[int, tuple[int, int]] = {}
-    for price in (0.0, math.log(allowed.sum()) / 2):
+    for price in (1e-6, math.log(allowed.sum()) / 2):
         for depth in range(DEPTH):
             chosen.pop(depth, None)
             inside = _meeting(codes, list(chosen.values()))
-            rows, flagged = (_counts(codes[among]) for among in (inside, inside & flags))
-            scores = np.where(allowed & (rows >= FEWEST_ROWS), _excess(flagged, rows, flags), 0.0)
+            flagged, rows = (_counts(codes[among], weights[among]) for among in (inside & flags, inside))
+            scores = np.where(allowed & (rows >= FEWEST_ROWS), excess(flagged, rows), 0.0)
             scores[[column for column, _ in chosen.values()]] = 0.0
-            if scores.max() > _excess(flags[inside].sum(), inside.sum(), flags) + price + 1e-9:
+            if scores.max() > excess(weights[inside & flags].sum(), weights[inside].sum()) + price:
                 chosen[depth] = divmod(int(scores.argmax()), len(_SHAPES))
     return list(chosen.values())
 
@@ -126,18 +139,17 @@ def _meeting(codes: Ints, conditions: Sequence[tuple[int, int]]) -> Bools:
     return np.all([np.ones(len(codes), dtype=bool), *met], axis=0)
 
 
-def _counts(codes: Ints) -> Floats:
+def _counts(codes: Ints, weights: Floats) -> Floats:
     """How many rows have each shape, in each column."""
-    return np.array([np.bincount(column, minlength=GAP + 1) for column in codes.T], dtype=np.float64) @ _COVERS.T
+    return np.array([np.bincount(column, weights, GAP + 1) for column in codes.T], dtype=np.float64) @ _COVERS.T
 
 
-def _excess(flagged: Floats, rows: Floats, flags: Bools) -> Floats:
+def _excess(flagged: Floats, rows: Floats, all_flagged: Floats, all_rows: Floats) -> Floats:
     """The log-likelihood gained by giving these rows a rate of their own, or 0 unless it is the higher."""
-    from scipy.special import xlogy
+    from scipy.special import entr
 
     def fit(count: Floats, total: Floats) -> Floats:
-        return xlogy(count, count) + xlogy(total - count, total - count) - xlogy(total, total)
+        return entr(abs(total)) - entr(abs(count)) - entr(abs(total - count))  # weights can round to just below 0
 
-    every, all_rows = flags.sum(), np.asarray(len(flags))
-    gain = fit(flagged, rows) + fit(every - flagged, all_rows - rows) - fit(every, all_rows)
-    return np.where(flagged * all_rows > every * rows, gain, 0.0)
+    gain = fit(flagged, rows) + fit(all_flagged - flagged, all_rows - rows) - fit(all_flagged, all_rows)
+    return np.where(flagged * all_rows > all_flagged * rows, gain, 0.0)

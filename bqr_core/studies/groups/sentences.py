@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from bqr_core.stats.gaps import equal_rows
 from bqr_core.stats.intervals import Rate
-from bqr_core.studies.groups.breakdown import BASE_RATE, FEW_ROWS, LEVEL, TREATMENT, Breakdown, Gap, all_gaps
+from bqr_core.studies.groups.breakdown import BASE_RATE, FEW_ROWS, LEVEL, TREATMENT, Breakdown, Gap, all_gaps, too_few
 from bqr_core.studies.training import Run
-from bqr_core.words import listed, out_of, percent, quoted
+from bqr_core.words import counted, listed, out_of, percent, quoted
 
 TITLES = {
     "yes": "Answered yes",
@@ -64,8 +65,8 @@ def caveats(run: Run) -> tuple[str, ...]:
     """What counts and intervals on these held-out rows are worth, where that is less than it seems."""
     weight, by = run.dataset.choice.roles.weight, quoted(run.split.by or "")
     weighted = (
-        f"These counts, rates and intervals take each row once, whatever its weight in {quoted(weight or '')}. They "
-        "describe the table's rows, and can differ among the cases that those stand for."
+        f"Counts are of rows, while rates are weighted by {quoted(weight or '')}. Intervals and tests take weighted "
+        "rows as fewer equal ones, which is approximate, and know nothing of a survey's clusters or strata."
     )
     split = {
         "group": f"Rows that share a value of {by} are not independent, so these intervals are too narrow, and what "
@@ -123,7 +124,7 @@ def _gap(gap: Gap, result: Breakdown) -> str:
         BASE_RATE: f"the real outcome is {yes} for",
     }[gap.measure]
     higher, lower = (
-        f"{rate.value:.1%} of {quoted(group.name)}" + f" (only {rate.total:,} rows)" * (rate.total < FEW_ROWS)
+        f"{rate.value:.1%} of {quoted(group.name)}" + f" (only {counted(rate.total, 'row')})" * too_few(rate)
         for group, rate in zip((gap.higher, gap.lower), gap.rates, strict=True)
     )
     return f"{what} {higher} and {lower}, a gap of {_points(gap.size.value)} points (95% interval {_interval(gap)})."
@@ -133,7 +134,7 @@ def _against_cap(result: Breakdown, measure: str) -> str:
     cap = result.caps[measure]
     rates = list(zip((group.name for group in result.groups), result.rates(measure), strict=True))
     over = [f"{quoted(name)} ({rate.count:,} of {rate.total:,})" for name, rate in rates if rate.interval[0] > cap]
-    few = [name for name, rate in rates if 0 < rate.total < FEW_ROWS and rate.interval[0] <= cap]
+    few = [name for name, rate in rates if rate.total and too_few(rate) and rate.interval[0] <= cap]
     finding = f"is clearly exceeded in {', '.join(over)}" if over else "is not clearly exceeded in any group"
     doubt = f", and there are too few cases to tell for {listed(few)}" if few else ""
     scope = "each large enough protected group" if result.goal.in_each_group else "all cases together"
@@ -150,5 +151,5 @@ def _interval(gap: Gap) -> str:
 
 def _cell(rate: Rate) -> str:
     low, high = rate.interval
-    mark = ", too few" if rate.total < FEW_ROWS else ""
-    return f"{out_of(rate)} \n{low:.1%} to {high:.1%}{mark}" if rate.total else "no cases"
+    mark = ", too few" if too_few(rate) else ""
+    return f"{out_of(rate)} \n{low:.1%} to {high:.1%}{mark}" if equal_rows(rate)[1] else "no cases"

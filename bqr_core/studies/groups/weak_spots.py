@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from bqr_core.records import Bools
 from bqr_core.stats.gaps import chances_of_lead, holm, newcombe
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.policy import REVIEW
 from bqr_core.stats.thinning import at_random
+from bqr_core.stats.weights import among, relative
 from bqr_core.studies.decide.decision import Decision
-from bqr_core.studies.groups.segments import find_segments
+from bqr_core.studies.groups.segments import Flagged, find_segments
 from bqr_core.studies.training import Run
 from bqr_core.words import counted, out_of
 
@@ -70,24 +70,30 @@ class WeakSpots:
 
 def weak_spots(run: Run) -> WeakSpots:
     """Over the inputs and the protected columns, but for free text."""
-    dataset = run.dataset
-    inputs = [column.name for column in dataset.columns if column.kind != "text"]
-    if not (names := [*inputs, *dataset.choice.roles.protect]):
-        return WeakSpots((), Rate.of(run.held_out.wrong))
-    searched = run.training[at_random(len(run.training), min(max(MOST_CELLS // len(names), FEWEST_ROWS), MOST_ROWS))]
-    training, held_out = (dataset.table[names].iloc[rows.positions] for rows in (searched, run.held_out))
-    return confirmed_spots(training, searched.wrong, held_out, run.held_out.wrong)
+    inputs = [column.name for column in run.dataset.columns if column.kind != "text"]
+    names = [*inputs, *run.dataset.choice.roles.protect]
+    most = min(max(MOST_CELLS // max(len(names), 1), FEWEST_ROWS), MOST_ROWS)
+    training, held_out = (
+        Flagged(run.dataset.table[names].iloc[rows.positions], rows.wrong, relative(rows.weights))
+        for rows in (run.training[at_random(len(run.training), most)], run.held_out)
+    )
+    return confirmed_spots(training, held_out)
 
 
-def confirmed_spots(training: pd.DataFrame, training_wrong: Bools, held_out: pd.DataFrame, wrong: Bools) -> WeakSpots:
+def confirmed_spots(training: Flagged, held_out: Flagged) -> WeakSpots:
     """Each segment is tested apart from the rows of those before it, or it could pass on their mistakes."""
-    spots, tests, remaining = [], [], np.ones(len(wrong), dtype=bool)
-    for segment in find_segments(training, training_wrong, MOST_SPOTS):
-        rows = segment.holds(held_out)
-        spots.append(WeakSpot(segment.words, rows, Rate.of(wrong[rows]), Rate.of(wrong[~rows])))
-        tests.append((Rate.of(wrong[remaining & rows]), Rate.of(wrong[remaining & ~rows])))
-        remaining &= ~rows
+
+    def error(rows: Bools) -> Rate:
+        return Rate.of(held_out.flags[rows], among(held_out.weights, rows))
+
+    every = remaining = np.ones(len(held_out.flags), dtype=bool)
+    spots, tests = [], []
+    for segment in find_segments(training, MOST_SPOTS):
+        rows = segment.holds(held_out.table)
+        spots.append(WeakSpot(segment.words, rows, error(rows), error(~rows)))
+        tests.append((error(remaining & rows), error(remaining & ~rows)))
+        remaining = remaining & ~rows
     clear = holm(chances_of_lead(tests), LEVEL)
     kept = (spot for spot, passed in zip(spots, clear, strict=True) if passed)
     worse = (spot for spot in kept if spot.error.value >= WORTH_NAMING * spot.elsewhere.value)
-    return WeakSpots(tuple(sorted(worse, key=lambda spot: -spot.error.value)), Rate.of(wrong))
+    return WeakSpots(tuple(sorted(worse, key=lambda spot: -spot.error.value)), error(every))

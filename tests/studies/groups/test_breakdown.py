@@ -44,7 +44,7 @@ def test_a_breakdown_matches_a_group_by_and_finds_the_group_over_the_cap(run):
     wrong = (rows["result"] == "fail") != run.held_out.scores.positive
     expected = wrong.groupby(rows["region"].astype(object).fillna("(missing)")).agg(["sum", "size"])
     assert decision.policy == Policy(goal=Goal(max_error=0.25), standing="guarantee")
-    errors = {group.name: group.outcomes.error for group in result.groups}
+    errors = {group.name: group.rates["error"] for group in result.groups}
     assert errors == {name: Rate(*row) for name, row in expected.iterrows()}
     assert 'clearly exceeded in "north"' in " ".join(sentences.details(result))
     assert group_mistakes(result).data[2].x == tuple(rate.value for rate in result.rates("error"))
@@ -68,7 +68,9 @@ def test_any_column_breaks_down_into_a_few_groups_that_hold_every_row(run, colum
     decision = decide(run)
     result = breakdown(run, decision, column)
     assert len(sentences.counts_table(result)) == groups
-    assert (sum(group.outcomes.counts for group in result.groups) == decision.outcomes.counts).all()
+    totals, seen = pd.DataFrame(result.summary()).sum(numeric_only=True), decision.outcomes
+    assert list(totals[["no", "review", "yes"]]) == list(seen.counts.sum(axis=0))
+    assert list(totals[["missed", "false_alarms"]]) == [seen.missed.count, seen.false_alarms.count]
 
 
 @pytest.mark.parametrize(("start", "second"), [(0, "0.214 to 0.357"), (1000, "1000.21 to 1000.36")])
@@ -107,6 +109,14 @@ def test_a_tiny_group_is_marked_and_never_reassures():
     assert sentences.verdict(audited((300, 100, 100), (6, 2, 2))).startswith("Cannot tell")
 
 
+def test_weights_undo_a_gap_that_only_the_sampling_made():
+    codes, yes = np.repeat([0, 0, 1, 1], (800, 200, 200, 200)), np.repeat([False, True] * 2, (800, 200, 200, 200))
+    decisions, weights = np.where(yes, YES, NO), np.where((codes == 1) & ~yes, 4.0, 1.0)
+    assert clear_gaps(tally(codes, "ab", yes, decisions))[0].size.value == pytest.approx(0.3)
+    assert clear_gaps(tally(codes, "ab", yes, decisions, weights)) == ()
+    assert tally(codes, "ab", yes, decisions, np.where(np.arange(1400) < 3, 1e4, 1.0))[0].tiny
+
+
 def test_a_tiny_group_can_still_show_a_gap():
     assert '100.0% of "b" (only 12 rows)' in sentences.verdict(audited((450, 0, 50), (0, 0, 12)))
 
@@ -122,7 +132,7 @@ def test_a_policy_that_decides_nothing_still_shows_its_models_gaps(run):
 
 def test_weights_and_a_split_by_group_come_with_a_caveat_and_unseen_groups_are_named(run):
     assert sentences.caveats(run) == ()
-    assert "take each row once" in sentences.caveats(with_roles(run, weight="x"))[0]
+    assert "approximate" in sentences.caveats(with_roles(run, weight="x"))[0]
     by_shop = with_roles(trained(split_by="shop", rows=600), protect=("shop",))
     assert "too narrow" in sentences.caveats(by_shop)[0]
     result = breakdown(by_shop, decide(by_shop, Goal()), "shop")

@@ -4,7 +4,9 @@ import pytest
 
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.policy import REVIEW
+from bqr_core.stats.weights import among, relative
 from bqr_core.studies.decide.decision import decide
+from bqr_core.studies.groups.segments import Flagged
 from bqr_core.studies.groups.weak_spots import confirmed_spots, weak_spots
 from tests.studies.decide.test_decision import trained
 
@@ -22,9 +24,10 @@ def cases(rng, rows):
     )
 
 
-def searched(table, wrong):
+def searched(table, wrong, weights=None):
     cut = len(table) * 3 // 4
-    return confirmed_spots(table[:cut], wrong[:cut], table[cut:], wrong[cut:]).spots, table[cut:]
+    sides = (Flagged(table[rows], wrong[rows], among(weights, rows)) for rows in (np.s_[:cut], np.s_[cut:]))
+    return confirmed_spots(*sides).spots, table[cut:]
 
 
 def test_uniform_mistakes_seldom_give_a_weak_spot():
@@ -58,6 +61,15 @@ def test_two_segments_are_both_found_and_a_date_means_what_it_says():
     (late, east, *_), held_out = searched(table, rng.random(8000) < chance)
     assert (late.rows == (held_out["sent"] > late.words.removeprefix('"sent" is after '))).all()
     assert east.words == '"depot" is "east"'
+
+
+def test_weights_undo_a_weak_spot_that_only_the_sampling_made():
+    rng = np.random.default_rng(0)
+    table, wrong = cases(rng, 8000), rng.random(8000) < 0.1
+    thinned = (table["depot"] == "north").to_numpy() & ~wrong
+    kept = ~thinned | (rng.random(8000) < 0.25)
+    assert searched(table[kept], wrong[kept])[0][0].words == '"depot" is "north"'
+    assert searched(table[kept], wrong[kept], relative(np.where(thinned, 4.0, 1.0)[kept]))[0] == ()
 
 
 def test_a_segment_that_the_held_out_rows_do_not_share_is_not_named():
