@@ -134,7 +134,7 @@ def _against_cap(result: Breakdown, measure: str) -> str:
     cap = result.caps[measure]
     rates = list(zip((group.name for group in result.groups), result.rates(measure), strict=True))
     over = [f"{quoted(name)} ({rate.count:,} of {rate.total:,})" for name, rate in rates if rate.interval[0] > cap]
-    few = [name for name, rate in rates if rate.total and too_few(rate) and rate.interval[0] <= cap]
+    few = [name for name, rate in rates if too_few(rate) and rate.interval[0] <= cap]
     finding = f"is clearly exceeded in {', '.join(over)}" if over else "is not clearly exceeded in any group"
     doubt = f", and there are too few cases to tell for {listed(few)}" if few else ""
     scope = "each large enough protected group" if result.goal.in_each_group else "all cases together"
