@@ -102,7 +102,7 @@ def _answers(bars: Sequence[Sequence[Rate]], class_names: tuple[str, str], named
             orientation="h",
             name=name,
             marker={"color": colour, "pattern": {"shape": hatch, "fillmode": "overlay", "fgopacity": 0.15}},
-            text=[f"{answer.capitalize()} " * named + f"{rate.value:.0%}" if rate.count else "" for rate in rates],
+            text=[f"{answer.capitalize()}<br>" * named + f"{rate.value:.0%}" if rate.count else "" for rate in rates],
             textposition="inside",
             insidetextanchor="middle",
             textangle=0,

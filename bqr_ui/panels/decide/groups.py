@@ -20,6 +20,8 @@ def show_verdicts(run: Run, decision: Decision) -> None:
         result = ui.cached(breakdown, run, decision, column)
         box, icon = (st.warning, "warning") if result.gaps or result.model_gaps else (st.info, "groups")
         box(ui.sentence(sentences.verdict(result)), icon=f":material/{icon}:")
+    if run.dataset.choice.roles.protect and (caveats := sentences.caveats(run)):
+        st.caption(ui.sentence(" ".join(caveats)))
 
 
 def show_breakdown(run: Run, decision: Decision, proxies: Sequence[Proxies]) -> str:
