@@ -7,7 +7,7 @@ from bqr_ui.hosting import server
 
 MENU = {
     "Start": [("home", "Home", "home"), ("lessons", "Lessons", "school")],
-    "Build": [("data", "Data", "table"), ("train", "Train", "play_circle")],
+    "Build": [("data", "Data", "table"), ("train", "Train", "play_circle"), ("compare", "Compare", "leaderboard")],
     "Understand": [
         ("bands", "Bands", "ssid_chart"),
         ("confidence", "Confidence", "speed"),

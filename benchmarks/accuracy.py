@@ -42,10 +42,18 @@ def for_catboost(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(columns), words
 
 
-def cross_validate(model: Any, frame: pd.DataFrame, labels: Bools, seed: int) -> tuple[float, float]:
+def catboost_for(frame: pd.DataFrame) -> tuple[Any, pd.DataFrame]:
+    """Default CatBoost on one thread, and the table as it takes it."""
+    from catboost import CatBoostClassifier
+
+    plain, words = for_catboost(frame)
+    return CatBoostClassifier(thread_count=1, cat_features=words, verbose=False, allow_writing_files=False), plain
+
+
+def cross_validate(model: Any, frame: pd.DataFrame, labels: Bools, seed: int, n_folds: int = 5) -> tuple[float, float]:
     """The mean log-loss, and the mean CPU seconds of a fit."""
     losses, seconds = [], []
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(frame, labels):
+    for train, test in StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(frame, labels):
         rows, start = frame.iloc[train], time.process_time()
         model.fit(rows, labels[train])
         seconds.append(time.process_time() - start)
@@ -54,16 +62,12 @@ def cross_validate(model: Any, frame: pd.DataFrame, labels: Bools, seed: int) ->
 
 
 def compare(tasks: Iterable[Task], seed: int = 0) -> Comparison:
-    from catboost import CatBoostClassifier
-
     BQRClassifier(max_epochs=1, device="cpu").fit(np.eye(8), np.arange(8) % 2)  # imports are not part of a fit
     print_heading("table", "rows", "log-loss", "CatBoost's", "ratio", "CPU s a fit", "CatBoost's")
     rows = []
     for name, frame, labels in tasks:
-        plain, words = for_catboost(frame)
-        peer = CatBoostClassifier(thread_count=1, cat_features=words, verbose=False, allow_writing_files=False)
         loss, seconds = cross_validate(BQRClassifier(device="cpu", random_state=seed), frame, labels, seed)
-        peer_loss, peer_seconds = cross_validate(peer, plain, labels, seed)
+        peer_loss, peer_seconds = cross_validate(*catboost_for(frame), labels, seed)
         rows.append((loss, peer_loss, seconds, peer_seconds))
         print_row(name, len(frame), loss, peer_loss, f"{loss / peer_loss:.3f}", f"{seconds:.2f}", f"{peer_seconds:.2f}")
     loss, peer_loss, seconds, peer_seconds = np.mean(rows, axis=0)

@@ -11,11 +11,16 @@ Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
 
 DECILES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+# The models that can be in use, each as a sentence names it.
+MODELS = {"bqr": "BQR", "logistic": "logistic regression", "trees": "boosted trees", "mix": "the mix of BQR and trees"}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to train: a cache key, a link and a model file's settings in one."""
+    """How to train: a cache key, a link and a model file's settings in one.
+
+    ``model`` is one of ``MODELS``. All else but the seed concerns the network only, alone or in the mix.
+    """
 
     levels: tuple[float, ...] = DECILES
     hidden_layer_sizes: tuple[int, ...] = (64, 32)
@@ -26,6 +31,7 @@ class Recipe:
     alpha: float | Literal["auto"] = 1.0
     seed: int = 0
     device: str = "auto"
+    model: str = "bqr"
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,10 @@
 from bqr_core.analysis import Analysis
 from bqr_ui.data import current_dataset
 from bqr_ui.policy import current_goal
-from bqr_ui.recipe import current_recipe
+from bqr_ui.recipe import recipe_in_use
 
 
 def current_analysis() -> Analysis:
     """All that the visitor has chosen. For an upload, the choices about its columns come from their own store."""
     dataset = current_dataset()
-    return Analysis(dataset.choice, current_recipe(), current_goal(dataset))
+    return Analysis(dataset.choice, recipe_in_use(), current_goal(dataset))

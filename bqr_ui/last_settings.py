@@ -22,6 +22,7 @@ QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by", *R
 _GROUPS = {
     "data": {"data", "rows", "data_seed", *QUESTION_PARAMETERS},
     "training settings": {setting.name for setting in SETTINGS.values()},
+    "choice of model": {"use"},
     "policy": {"goal", *(setting.name for _, settings in GOALS.values() for setting in settings)},
     "saved model": {"model"},
 }

@@ -13,6 +13,7 @@ from bqr_ui.data import Upload
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.last_settings import carry_on
 from bqr_ui.policy import current_policy
+from bqr_ui.recipe import model_in_use
 from bqr_ui.runs import current_run, name_in_sidebar
 from bqr_ui.uploads import file_box
 
@@ -57,6 +58,7 @@ def saved_model() -> ActiveModel | None:
 
 def answering_saved_model() -> ActiveModel | None:
     """The saved model, if the link has it answer in place of the one trained here."""
+    model_in_use()  # first, as it takes a trained model's name out of this setting
     return saved_model() if link.slug("model", (TRAINED, UPLOAD), TRAINED) == UPLOAD else None
 
 

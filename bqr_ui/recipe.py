@@ -1,11 +1,11 @@
 """The training settings: what a link may ask for, and the controls that offer exactly that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from bqr_core.records import DECILES, Recipe
+from bqr_core.records import DECILES, MODELS, Recipe
 from bqr_ui import controls, link
 from bqr_ui.glossary import term
 
@@ -86,7 +86,24 @@ SETTINGS: dict[str, ChoiceSetting | NumberSetting] = {
 }
 
 
+def model_in_use() -> str:
+    """It is ``use`` in the link, since ``model`` says whether a saved file answers in its place."""
+    if (named := link.get("model")) in MODELS:  # what someone who knows the command's --model would write
+        link.write(use=named, model=None)
+    return link.slug("use", MODELS, DEFAULT.model)
+
+
+def use_model(name: str) -> None:
+    """From here on this model answers on every page, and no saved one."""
+    link.write(use=None if name == DEFAULT.model else name, model=None)
+
+
+def recipe_in_use() -> Recipe:
+    return replace(current_recipe(), model=model_in_use())
+
+
 def current_recipe() -> Recipe:
+    """BQR's, whichever model is in use."""
     return Recipe(**{field: setting.read(getattr(DEFAULT, field)) for field, setting in SETTINGS.items()})
 
 

@@ -1,13 +1,15 @@
 """“Show the Python”, at the foot of the page. A page offers its own ending, after one of the starts that are here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
-from bqr_core.report.snippets import rows
+from bqr_core.report.snippets import rivals, rows
 from bqr_core.report.snippets.source import script
 from bqr_ui.analysis import current_analysis
 from bqr_ui.data import current_dataset
+from bqr_ui.recipe import current_recipe
 from bqr_ui.waiting import await_result
 
 _OFFERED = "snippets.offered"
@@ -29,8 +31,14 @@ def divided() -> str:
 
 
 def trained() -> str:
-    """Also defines ``model``."""
-    return f"{divided()}\n\n{rows.fitted_model(current_analysis())}"
+    """Also defines ``model``, the one in use."""
+    analysis = current_analysis()
+    return network() if analysis.recipe.model == "bqr" else f"{divided()}\n\n{rivals.fitted_rival(analysis)}"
+
+
+def network() -> str:
+    """The same with BQR, whichever model is in use."""
+    return f"{divided()}\n\n{rows.fitted_model(replace(current_analysis(), recipe=current_recipe()))}"
 
 
 def start() -> None:

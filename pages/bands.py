@@ -18,7 +18,7 @@ ui.start_page(
     "What lies behind the yes or no?",
     terms=("latent", "quantile", "band", *KIND_TERMS, "region_of_uncertainty", "coverage"),
 )
-run = ui.current_run()
+run = ui.runs.network_run()
 answer, ranked, target = st.empty(), all_rows(run.dataset), ui.cached(numeric_target, run.dataset)
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -39,7 +39,7 @@ else:
         bands = calibrated_bands(run, target, column=column)
     else:
         bands = latent_bands(run, column=column, pooled=kind == "pooled")
-    ui.offer_python(ui.snippets.trained, lambda: ending(run, bands.check, column=column, pooled=kind == "pooled"))
+    ui.offer_python(ui.snippets.network, lambda: ending(run, bands.check, column=column, pooled=kind == "pooled"))
 ui.verdict(bands.verdict, answer)
 if bands.check:
     notes.doubts(bands.check, usual)

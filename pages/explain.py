@@ -33,8 +33,9 @@ with left:
     ui.chart(beeswarm(result, shown), "beeswarm")
 with right:
     ui.chart(importance_bars(result, shown), "importance")
+score = "the smoothed mean of the latent score" if result.of_heads else "the log-odds"
 st.caption(
-    f"SHAP values of the smoothed mean of the latent score, for {rows:,} of {len(run.held_out):,} held-out rows, "
+    f"SHAP values of {score}, for {rows:,} of {len(run.held_out):,} held-out rows, "
     "against made-up rows that follow each column's training values. "
     + ("" if result.exact else "They are estimated by sampling orders of the columns. ")
     + "They describe the model, not cause and effect, and columns that move together share their credit. "

@@ -7,7 +7,7 @@ from bqr_core.figures.learning_rates import accuracy_curves, arrival_bars, rate_
 from bqr_core.studies.learning_rates import BATCH_SIZE, TARGET_STEP, fair_target, race, standings
 
 ui.start_page("Which learning rate gets there first?", terms=("learning_rate", "adaptive_rate", "epoch", "held_out"))
-run = ui.current_run()
+run = ui.runs.network_run()
 
 answer = st.container()
 left, middle, right = st.columns([3, 2, 2], gap="medium")

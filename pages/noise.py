@@ -21,6 +21,7 @@ ui.start_page(
 dataset = ui.current_dataset()
 recipe = ui.current_recipe()
 ui.runs.show_in_sidebar(dataset, recipe)
+ui.runs.note_if_not_bqr()
 
 view = ui.choice("View", "lab", {slug: label for slug, (label, _) in VIEWS.items()}, label_visibility="collapsed")
 _, show = VIEWS[view]

@@ -14,6 +14,7 @@ ui.start_page(
 dataset = ui.current_dataset()
 recipe = ui.current_recipe()
 ui.runs.show_in_sidebar(dataset, recipe)
+ui.runs.note_if_not_bqr()
 
 status, stage, result = st.container(key="status"), st.container(), st.container()
 
@@ -38,4 +39,4 @@ if run:
         with comparison:
             train_result.show_comparison(pinned, pin(run, evaluation))
 
-ui.offer_python(ui.snippets.trained, endings.scores)
+ui.offer_python(ui.snippets.network, endings.scores)

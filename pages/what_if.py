@@ -51,7 +51,7 @@ def show_case() -> None:
         if view == "answer":
             what_if_answer.show(result)
             start = ui.snippets.trained if active.run else lambda: endings.saved_model(active.name)
-            ui.offer_python(start, lambda: endings.one_case(result.row))
+            ui.offer_python(start, lambda: endings.one_case(result.row, quantiles=model.scorer.name == "bqr"))
         elif view == "changes":
             say(changes.show(active, result, choices))
         else:

@@ -81,13 +81,13 @@ COMMANDS = {
         "--sample --rows --data-seed --target --positive --threshold --drop --split-by --max-error --max-missed "
         "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
         f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight "
-        "--cost-shares --max-missed-amount --in-each-group",
+        "--cost-shares --max-missed-amount --in-each-group --model --compare",
     ),
     "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone {READING}"),
 }
 SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning less_likely"
 
-PAGES = "home lessons data train bands confidence noise explain what_if decide learning_rates score"
+PAGES = "home lessons data train bands confidence noise explain what_if decide learning_rates score compare"
 SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes"
 # Under each view, the parameters that it checks: their slugs, or the ends of their range.
 LINKS = {
@@ -124,6 +124,7 @@ LINKS = {
         "case_rank": (1, 1000),
     },
     "what_if?what_if=all_rows": {"shift": "add percent set"},
+    "confidence?rows=200": {"use": "bqr logistic trees mix"},
     "score": {"score": "file saved"},
     "decide": {"goal": "error missed false_alarms both costs capacity", "max_error": (0.005, 0.5)},
     "decide?goal=both": {"max_missed": (0.005, 0.5), "max_false_alarms": (0.005, 0.5)},
@@ -232,8 +233,8 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     }
 
     fitted = bqr("fit rows.csv --target left --max-error 0.4 --epochs 3 --members 2 --out model.bqr")
-    assert (
-        keys(fitted) == "bands classes columns_used groups held_out leaks notes policy positives rows_used weak_spots"
+    assert keys(fitted) == (
+        "bands classes columns_used comparison groups held_out leaks model notes policy positives rows_used weak_spots"
     )
     assert fitted["bands"] is None
     assert keys(bqr("fit --sample diabetes --epochs 1 --members 1")["bands"]) == "coverage_error holds"
@@ -245,6 +246,13 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     assert keys(fitted["policy"]["goal"]) == (
         "capacity false_alarm_cost max_error max_false_alarms max_missed miss_cost review_cost"
     )
+
+    compared = bqr("fit rows.csv --target left --max-error 0.4 --epochs 1 --members 1 --compare")["comparison"]
+    assert [entry["name"] for entry in compared] == ["bqr", "logistic", "trees", "mix"]
+    assert keys(compared[1]) == (
+        "against_bqr against_current auc calibration_error decided log_loss name recommended standing"
+    )
+    assert keys(compared[1]["against_bqr"]["auc"]) == "difference interval verdict"
 
     predicted = bqr("predict model.bqr rows.csv --out scored.csv")
     assert keys(predicted) == "decisions notes rows unfamiliar"

@@ -45,6 +45,10 @@ def add_parser(subparsers: Any) -> None:
     add("--in-each-group", action="store_true", help="hold the caps in each group of the --protect columns too")
     add("--capacity", type=share, metavar="R", help="the share of cases that people can review")
 
+    add = parser.add_argument_group("which model").add_argument
+    add("--model", choices=("bqr", "logistic", "trees", "mix"), help="the one to use and save; bqr by default")
+    add("--compare", action="store_true", help="fit all four, and set them beside each other and any current score")
+
     add = parser.add_argument_group("what to write").add_argument
     add("--out", type=Path, metavar="MODEL", help="save the model and its policy, for bqr predict or the app")
     add("--report", type=Path, metavar="HTML", help="write a report that opens offline")

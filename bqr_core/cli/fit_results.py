@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from bqr_core.cli import comparing
 from bqr_core.cli.terminal import printable
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.bands.check import check_default
+from bqr_core.studies.compare.comparison import Comparison
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.groups.audit import audit_groups
@@ -20,7 +22,7 @@ from bqr_core.words import quoted
 WIDEST = 110
 
 
-def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
+def as_json(run: Run, scores: Evaluation, decision: Decision, compared: Comparison | None = None) -> dict[str, Any]:
     dataset, bands = run.dataset, check_default(run)
     notes = (*_notes(run), *scores.warnings, *_policy_lines(run, decision), *(bands.account if bands else ()))
     audit = audit_groups(run, decision)
@@ -45,11 +47,19 @@ def as_json(run: Run, scores: Evaluation, decision: Decision) -> dict[str, Any]:
         "bands": bands.summary() if bands else None,
         "groups": {result.column: result.summary() for result in audit.breakdowns},
         "weak_spots": audit.weak_spots.summary(decision),
-        "notes": list(dict.fromkeys(notes)),
+        "model": run.scorer.name,
+        "comparison": compared.summary() if compared else None,
+        "notes": list(dict.fromkeys((*notes, *comparing.lines(compared, run.scorer.name)))),
     }
 
 
-def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[str, Path | None]) -> str:
+def as_text(
+    run: Run,
+    scores: Evaluation,
+    decision: Decision,
+    written: Mapping[str, Path | None],
+    compared: Comparison | None = None,
+) -> str:
     dataset, bands = run.dataset, check_default(run)
     figures: dict[str, Rate | Estimate] = {"accuracy": scores.accuracy, "AUC": scores.auc, "log-loss": scores.log_loss}
     table = [
@@ -65,6 +75,8 @@ def as_text(run: Run, scores: Evaluation, decision: Decision, written: Mapping[s
         _bullets("Groups", audit.group_lines),
         *map(_group_counts, audit.breakdowns),
         _bullets("Where it fails", audit.weak_spot_lines(decision)),
+        _bullets("Comparison", comparing.lines(compared, run.scorer.name)),
+        comparing.tables(compared),
         _bullets("Bands", bands.account if bands else ()),
         _bullets("Notes", _notes(run)),
         "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),

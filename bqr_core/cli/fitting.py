@@ -18,6 +18,7 @@ from bqr_core.words import listed, quoted
 from bqr_core.work import Progress, Work
 
 if TYPE_CHECKING:
+    from bqr_core.studies.compare.comparison import Comparison
     from bqr_core.studies.decide.decision import Decision
     from bqr_core.studies.training import Run
 
@@ -28,18 +29,22 @@ def fit_and_print(args: Namespace) -> None:
     dataset = with_progress(_reading(analysis.choice, args.file))
 
     # Only now torch, so that a mistyped column is refused at once.
-    from bqr_core.cli import fit_results
+    from bqr_core.cli import comparing, fit_results
     from bqr_core.studies.decide.decision import decide
     from bqr_core.studies.train.evaluation import evaluate
     from bqr_core.studies.training import train
 
-    run = with_progress(train(dataset, analysis.recipe, watch=False))
-    scores, decision = evaluate(run), decide(run, analysis.goal)
-    _write_outputs(args, run, decision, scores.leaks)
-    if args.json:
-        print(json.dumps(fit_results.as_json(run, scores, decision), allow_nan=False))
+    compared = comparing.fit_all(dataset, analysis) if args.compare else None
+    if compared:
+        run = compared.entries[analysis.recipe.model].run
     else:
-        print(fit_results.as_text(run, scores, decision, {"model": args.out, "report": args.report}))
+        run = with_progress(train(dataset, analysis.recipe, watch=False))
+    scores, decision = evaluate(run), decide(run, analysis.goal)
+    _write_outputs(args, run, decision, scores.leaks, compared)
+    if args.json:
+        print(json.dumps(fit_results.as_json(run, scores, decision, compared), allow_nan=False))
+    else:
+        print(fit_results.as_text(run, scores, decision, {"model": args.out, "report": args.report}, compared))
 
 
 def dataset_of(choice: Choice, file: Path | None) -> Dataset:
@@ -71,7 +76,9 @@ def _reading(choice: Choice, file: Path | None) -> Work[Dataset]:
     return dataset_of(choice, file)
 
 
-def _write_outputs(args: Namespace, run: "Run", decision: "Decision", leaks: tuple[str, ...]) -> None:
+def _write_outputs(
+    args: Namespace, run: "Run", decision: "Decision", leaks: tuple[str, ...], compared: "Comparison | None"
+) -> None:
     contents = {}
     if args.out:
         from bqr_core.models.file.storage import model_bytes
@@ -80,5 +87,5 @@ def _write_outputs(args: Namespace, run: "Run", decision: "Decision", leaks: tup
     if args.report:
         from bqr_core.report.html import render_report
 
-        contents[args.report] = render_report(run, decision).encode()
+        contents[args.report] = render_report(run, decision, comparison=compared).encode()
     write_together(contents)

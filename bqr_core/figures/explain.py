@@ -201,7 +201,7 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
     return theme.figure(
         [bars],
         title="From the average row to this one",
-        x=towards_classes(result.class_names, "latent score"),
+        x=towards_classes(result.class_names, result.scale),
         height=_height(len(steps) + 2, row_height=max(36, 17 * (1 + max(name.count("<br>") for name in names)))),
         xaxis_zeroline=False,
         shapes=[{"type": "line", "x0": even, "x1": even, "yref": "paper", "y0": 0, "y1": 1, "line": line}],

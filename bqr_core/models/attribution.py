@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 Method = Literal["auto", "exact", "permutation", "quick"]
 EXACT_BY_DEFAULT, MOST_EXACT = 8, 20  # columns
 MIXES_PER_ROW = 12_000
+NO_BACKGROUND = "The background has no rows. Pass some, or None for the model's own."
 
 
 @dataclass(frozen=True, eq=False)
 class Attributions:
-    """``base`` plus a row of ``values`` (rows, columns) is that row's smoothed mean."""
+    """``base`` plus a row of ``values`` (rows, columns) is that row's smoothed mean, or its log-odds."""
 
     values: Floats
     base: float
@@ -36,12 +37,12 @@ class Attributions:
 
 def attribute(
     network: "Network", frame: pd.DataFrame, *, background: pd.DataFrame | None = None, method: Method = "auto",
-    seed: int = 0, device: str = "cpu",
+    seed: int = 0, device: str = "cpu", log_odds: bool = False,
 ) -> Work[Attributions]:  # fmt: skip
     """A row's values do not depend on the other rows. Only the shared worker may ask for a GPU.
 
     "quick" compares with the background's average alone, along one order and back: rough, but cheap enough to give
-    reasons for a million rows.
+    reasons for a million rows. With ``log_odds``, those are explained in place of the smoothed mean.
     """
     names = tuple(network.encoder.names)
     if method == "exact" and len(names) > MOST_EXACT:
@@ -50,12 +51,13 @@ def attribute(
     rows = network.encoder.encode(frame)
     others = network.encoder.encode(network.encoder.made_up_rows if background is None else background)
     if not len(others):
-        raise InputError("The background has no rows. Pass some, or None for the model's own.")
+        raise InputError(NO_BACKGROUND)
     if not names:
-        base = smoothed_mean(network.predict_encoded(others).quantiles, network.levels).mean()
+        said = network.predict_encoded(others)
+        base = (said.log_odds if log_odds else smoothed_mean(said.quantiles, network.levels)).mean()
         return Attributions(np.empty((len(rows), 0)), float(base), names, True, Device("cpu"))
     orders = None if exact else _orders(len(names), len(others), method == "quick", seed)
-    (values, base), used = yield from on_device(device, lambda where: _play(network, rows, others, orders, where))
+    (values, base), used = yield from on_device(device, lambda on: _play(network, rows, others, orders, log_odds, on))
     return Attributions(values, base, names, exact, used)
 
 
@@ -66,11 +68,13 @@ def _orders(n_columns: int, n_background: int, quick: bool, seed: int) -> Ints:
 
 
 def _play(
-    network: "Network", rows: Encoded, others: Encoded, orders: Ints | None, device: torch.device
+    network: "Network", rows: Encoded, others: Encoded, orders: Ints | None, log_odds: bool, device: torch.device
 ) -> Work[tuple[Floats, float]]:
     weights = torch.tensor(mean_weights(network.levels), dtype=torch.float32, device=device)
 
     def readout(heads: Tensor) -> Tensor:
+        if log_odds:
+            return heads.new_tensor(network.read_heads(fetched(heads)).log_odds)
         if network.tilt == 1:
             return heads.sort(dim=1).values @ weights
         return heads.new_tensor(network.read_heads(fetched(heads)).quantiles) @ weights

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.errors import InputError
-from bqr_core.models.attribution import attribute
 from bqr_core.models.classifier import BQRClassifier, model_of, warn_of_fallback
 from bqr_core.models.estimator_input import matched_rows, named_rows, scoring_rows, seed_from
-from bqr_core.models.network import as_network
+from bqr_core.models.rivals.attribution import attribute_any
 from bqr_core.work import drain
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def explain(
     Parameters
     ----------
     model : BQRClassifier
-        A fitted one.
+        A fitted one. If it was loaded and holds another kind of model, its log-odds are explained.
     X : DataFrame, polars or pyarrow table, or array of shape (rows, columns)
         The rows to explain. A table's columns are matched by name, and its cells to how training's were written.
     background : like X, optional
@@ -62,10 +61,8 @@ def explain(
     frame = named_rows(model, X, fitted.input_names, fitted.encoder)
     rows = matched_rows(frame, fitted.encoder)
     others = None if background is None else scoring_rows(model, background, fitted.input_names, fitted.encoder)
-    network = as_network(fitted.scorer)
-    result = drain(
-        attribute(network, rows, background=others, method=method, seed=seed_from(random_state), device=model.device)
-    )
+    seed = seed_from(random_state)
+    result = drain(attribute_any(fitted.scorer, rows, background=others, method=method, seed=seed, device=model.device))
     warn_of_fallback(result.device)
     names = [name for name in frame.columns if name in fitted.input_names]
     values = pd.DataFrame(result.values, columns=list(result.columns)).reindex(columns=names, fill_value=0.0)

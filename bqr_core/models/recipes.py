@@ -8,13 +8,15 @@ from typing import Any, NoReturn
 
 from bqr_core.errors import InputError
 from bqr_core.nn.devices import choose_device
-from bqr_core.records import Recipe
+from bqr_core.records import MODELS, Recipe
 from bqr_core.stats.heads import checked_levels
 
 
 def checked(recipe: Recipe) -> Recipe:
     """The recipe in plain Python types, or an error that names the setting and what it may be."""
     choose_device(recipe.device)
+    if recipe.model not in MODELS:
+        _refuse("model", f"be one of {', '.join(MODELS)}", recipe.model)
     sizes, crossing = recipe.hidden_layer_sizes, recipe.crossing_weight
     layers = tuple(sizes) if isinstance(sizes, Iterable) else (sizes,)
     if not layers:

@@ -23,7 +23,7 @@ _COSTS = ("miss_cost", "false_alarm_cost", "review_cost")
 _SHARES = ("miss_share", "false_alarm_share")
 
 
-def repeat_command(analysis: Analysis) -> str:
+def repeat_command(analysis: Analysis, *, compare: bool = False) -> str:
     """Quoted for a POSIX shell. Settings left at their defaults are left out."""
     choice, recipe, goal = analysis.choice, analysis.recipe, analysis.goal
     words = ["bqr", "fit", *_source(choice)]
@@ -42,7 +42,7 @@ def repeat_command(analysis: Analysis) -> str:
         words += ["--cost-shares", *(_text(getattr(goal, field)) for field in _SHARES)]
     for field, value in changed(recipe, Recipe()).items():
         words += _flags(field, ",".join(map(_text, value)) if isinstance(value, tuple) else value)
-    return shlex.join(words)
+    return shlex.join(words + ["--compare"] * compare)
 
 
 def _source(choice: Choice) -> list[str]:

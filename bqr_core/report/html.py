@@ -7,7 +7,9 @@ from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.figures.groups import answers_bar
 from bqr_core.report import groups, markup
 from bqr_core.report.command import repeat_command
+from bqr_core.report.comparison import section as comparison_section
 from bqr_core.studies.bands.check import check_default
+from bqr_core.studies.compare.comparison import Comparison
 from bqr_core.studies.confidence.retention import confidence, separation
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.sentences import Account, describe
@@ -19,7 +21,7 @@ from bqr_core.studies.training import Run
 from bqr_core.words import listed, quoted
 
 
-def render_report(run: Run, decision: Decision, column: str | None = None) -> str:
+def render_report(run: Run, decision: Decision, column: str | None = None, comparison: Comparison | None = None) -> str:
     """A whole HTML document that loads nothing from anywhere. It audits every protected column, and ``column``."""
     quality, audit = evaluate(run), audit_groups(run, decision, [column or telling_column(run.dataset)])
     return markup.page(
@@ -29,9 +31,10 @@ def render_report(run: Run, decision: Decision, column: str | None = None) -> st
             *groups.by_group(audit),
             *groups.weak_spots(audit, decision),
             *_model(run, quality),
+            *(comparison_section(comparison, run.scorer.name) if comparison else []),
             *_bands(run),
             *_data(run),
-            *_repeat(run, decision),
+            *_repeat(run, decision, compared=comparison is not None),
         ],
     )
 
@@ -86,7 +89,7 @@ def _data(run: Run) -> list[str]:
     ]
 
 
-def _repeat(run: Run, decision: Decision) -> list[str]:
+def _repeat(run: Run, decision: Decision, compared: bool) -> list[str]:
     where = "" if run.dataset.choice.sample else ", in the file's folder"
     return [
         markup.heading("Repeat this run"),
@@ -94,5 +97,5 @@ def _repeat(run: Run, decision: Decision) -> list[str]:
             f"With BQR Explorer installed, run this in a POSIX shell{where}. "
             "Another processor or version can change the last digits."
         ),
-        markup.code(repeat_command(run.analysis(decision.policy.goal))),
+        markup.code(repeat_command(run.analysis(decision.policy.goal), compare=compared)),
     ]

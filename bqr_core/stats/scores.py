@@ -27,12 +27,12 @@ def auc(labels: ArrayLike, scores: ArrayLike, weights: Floats | None = None) -> 
     if not len(positives) or not len(negatives):
         return math.nan
     if weights is not None:
-        return float(np.average(_placements(positive, values, weights)[positive], weights=weights[positive]))
+        return float(np.average(placements(positive, values, weights)[positive], weights=weights[positive]))
     beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(beaten.mean() / (2 * len(negatives)))
 
 
-def _placements(positive: Bools, scores: Floats, weights: Floats) -> Floats:
+def placements(positive: Bools, scores: Floats, weights: Floats) -> Floats:
     """For each row, the share of the other class's weight against which it is rightly ranked."""
     distinct, places = np.unique(scores, return_inverse=True)
     at = np.array([np.bincount(places, weights * (positive == label), len(distinct)) for label in (False, True)])
@@ -56,7 +56,7 @@ def auc_estimate(labels: ArrayLike, scores: ArrayLike, weights: Floats | None = 
     variance = area * (1 - area) * (1 + shared) / math.prod(sizes)
     if weights is not None and variance[-1] > 0:
         parts = weights / np.where(positive, weights[positive].sum(), weights[~positive].sum())
-        pulls = parts * (_placements(positive, np.asarray(scores, dtype=np.float64), weights) - observed)
+        pulls = parts * (placements(positive, np.asarray(scores, dtype=np.float64), weights) - observed)
         variance *= max(pulls @ pulls / variance[-1], 1)
     plausible = area[(area - observed) ** 2 <= Z_95**2 * variance]
     return Estimate(observed, (float(plausible.min()), float(plausible.max())))

@@ -1,4 +1,7 @@
-"""Which columns move the model's latent score, and which way? SHAP values of the smoothed mean, on held-out rows."""
+"""Which columns move the model's latent score, and which way? SHAP values on held-out rows.
+
+The score is the smoothed mean of the network's quantiles. For any other model it is the log-odds.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import cell_text, value_text
-from bqr_core.models.attribution import attribute
+from bqr_core.models.rivals.attribution import attribute_any
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.heads import Prediction
+from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.smoothing import smoothed_mean
 from bqr_core.studies.sweep import MOST_CATEGORIES
 from bqr_core.studies.training import Run
@@ -29,7 +33,8 @@ class Explanation:
     """``values`` (rows, columns) goes with ``cells``. Columns come most important first, rows likeliest yes first.
 
     Heads lean to one side, so their mean is not zero at a chance of 50%. Their median is. ``even_score``, the
-    score that stands for 50%, is the usual gap between the two among the least sure held-out rows.
+    score that stands for 50%, is the usual gap between the two among the least sure held-out rows. Log-odds, which are
+    explained if ``of_heads`` is false, need no such care.
     """
 
     class_names: tuple[str, str]
@@ -43,6 +48,7 @@ class Explanation:
     labels: Bools
     medians: Floats
     even_score: float
+    of_heads: bool = True
 
     @property
     def columns(self) -> list[str]:
@@ -105,19 +111,18 @@ def explain_run(run: Run) -> Work[Explanation]:
     held_out = run.held_out
     sample = held_out[np.random.default_rng(0).choice(len(held_out), rows_explained(run), replace=False)]
     rows = sample[np.argsort(-sample.scores.log_odds, kind="stable")]
-    return (yield from _explain(run, rows.positions, rows.heads))
+    return (yield from _explain(run, rows.positions, rows.scores))
 
 
 def explain_row(run: Run, position: int) -> Work[Explanation]:
     """Explain any one of the dataset's rows. It gets the values that it would have among others."""
-    return (yield from _explain(run, np.array([position]), run.network.predict(run.dataset.features.iloc[[position]])))
+    return (yield from _explain(run, np.array([position]), run.scorer.predict(run.dataset.features.iloc[[position]])))
 
 
-def _explain(run: Run, positions: Ints, said: Prediction) -> Work[Explanation]:
-    dataset, heads = run.dataset, run.held_out.heads
+def _explain(run: Run, positions: Ints, said: Scores) -> Work[Explanation]:
+    dataset = run.dataset
     cells = dataset.features.iloc[positions].reset_index(drop=True)
-    unsure = heads.quantiles[np.argsort(heads.confidence, kind="stable")[:_UNSURE_ROWS]]
-    found = yield from attribute(run.network, cells, device=run.recipe.device)
+    found = yield from attribute_any(run.scorer, cells, device=run.recipe.device)
     order = np.argsort(-np.abs(found.values).mean(axis=0), kind="stable")
     return Explanation(
         class_names=dataset.class_names,
@@ -129,9 +134,15 @@ def _explain(run: Run, positions: Ints, said: Prediction) -> Work[Explanation]:
         row_names=_row_names(run, positions),
         probability=said.probability,
         labels=dataset.labels[positions],
-        medians=median(said.quantiles, said.levels),
-        even_score=float(np.median(smoothed_mean(unsure, heads.levels) - median(unsure, heads.levels))),
+        medians=median(said.quantiles, said.levels) if isinstance(said, Prediction) else said.log_odds,
+        even_score=_even_score(run.held_out.heads) if isinstance(said, Prediction) else 0.0,
+        of_heads=isinstance(said, Prediction),
     )
+
+
+def _even_score(heads: Prediction) -> float:
+    unsure = heads.quantiles[np.argsort(heads.confidence, kind="stable")[:_UNSURE_ROWS]]
+    return float(np.median(smoothed_mean(unsure, heads.levels) - median(unsure, heads.levels)))
 
 
 def later_period_note(run: Run) -> str | None:
@@ -170,6 +181,7 @@ class Waterfall:
     even_score: float
     probability: float
     verdict: str
+    scale: str = "latent score"
 
 
 def waterfall(explanation: Explanation, row: int, *, most_steps: int = 10) -> Waterfall:
@@ -202,4 +214,5 @@ def waterfall(explanation: Explanation, row: int, *, most_steps: int = 10) -> Wa
         even_score=float(even),
         probability=float(explanation.probability[row]),
         verdict=verdict,
+        scale="latent score" if explanation.of_heads else "log-odds",
     )

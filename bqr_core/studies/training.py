@@ -1,7 +1,7 @@
 """What does a model learn from this dataset? The run that every other study starts from."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -16,16 +16,23 @@ from bqr_core.models.fitting import QUICK_CELLS, fit_encoded, fit_encoder
 from bqr_core.models.model import Model
 from bqr_core.models.network import Network, as_network
 from bqr_core.models.recipes import checked
+from bqr_core.models.rivals.inputs import Folds
+from bqr_core.models.rivals.logistic import fit_logistic
+from bqr_core.models.rivals.mix import Mix, best_weights
+from bqr_core.models.rivals.tree_fitting import fit_trees
+from bqr_core.models.rivals.trees import BoostedTrees
 from bqr_core.models.scorer import Scorer
 from bqr_core.nn.devices import CPU, Device
 from bqr_core.nn.inputs import Inputs
 from bqr_core.nn.network import mean_heads
 from bqr_core.nn.trainer import Snapshot
-from bqr_core.records import Bools, Encoded, Recipe
+from bqr_core.records import MODELS, Bools, Encoded, Recipe
 from bqr_core.stats.heads import Prediction
+from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.weights import relative
 from bqr_core.studies.sweep import sweep_values, varied
-from bqr_core.work import Progress, Work, blocking, relay
+from bqr_core.work import Progress, Work, blocking, relay, stage
 
 SWEEP_POINTS = 121
 DENSE_MOMENTS = 130  # after these, moments grow ever further apart
@@ -71,7 +78,8 @@ class Run:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (self.device.description,) if self.device.fell_back or self.device.card_unused else ()
+        device = (self.device.description,) if self.device.fell_back or self.device.card_unused else ()
+        return *_model_notes(self.scorer, self.recipe), *device
 
     @property
     def network(self) -> Network:
@@ -99,8 +107,12 @@ class Run:
 
 
 def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True) -> Work[Run]:
-    """Split, fit and predict the held-out rows. With ``watch``, partial answers are the moments so far."""
+    """Split, fit and predict the held-out rows. With ``watch``, partial answers are the network's moments so far."""
     recipe = checked(recipe)
+    if recipe.model == "mix":
+        network = yield from stage(train(dataset, replace(recipe, model="bqr"), watch=False), 0.0, 0.5)
+        trees = yield from stage(train(dataset, replace(recipe, model="trees")), 0.5, 1.0)
+        return (yield from blocking(mixed, network, trees))
 
     def divide() -> tuple[Split, Selection, pd.DataFrame]:
         split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
@@ -112,18 +124,50 @@ def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True) -> Work[Run]:
     split, training, features = (yield from blocking(divide)) if large else divide()
     encoder, encoded = yield from fit_encoder(features, dataset.columns)
     del features
+    if recipe.model != "bqr":
+        folds = Folds.deal(training.labels, training.weights, recipe.seed)
+        fit_rival = fit_trees if recipe.model == "trees" else fit_logistic
+        rival, out_of_fold = yield from fit_rival(encoder, encoded, folds)
+        held_out = yield from blocking(_held_out, dataset, split, rival)
+        return Run(dataset, recipe, split, rival, training.scored(Scores(out_of_fold)), held_out)
 
     recorder = _Recorder(encoder, encoded, training.labels, recipe) if watch else None
     fitting = fit_encoded(encoder, encoded, training.labels, recipe, weights=training.weights, watch=watch)
     fit = yield from relay(fitting, lambda step: replace(step, partial=recorder and recorder.add(step.partial)))
 
-    def predict() -> Rows:
-        rows = Selection(dataset, split.held_out)
-        return rows.scored(fit.network.predict(rows.features))
-
+    predict = partial(_held_out, dataset, split, fit.network)
     held_out = (yield from blocking(predict)) if large else predict()
     history = recorder.moments if recorder else (), fit.ensemble.kept_step
     return Run(dataset, recipe, split, fit.network, training.scored(fit.out_of_fold), held_out, *history, fit.device)
+
+
+def mixed(network: Run, trees: Run) -> Run:
+    """The mix of two runs on one split. Its weights are chosen on their out-of-fold scores."""
+    assert isinstance(trees.scorer, BoostedTrees)
+    training = network.training
+    out_of_fold = training.scores.log_odds, trees.training.scores.log_odds
+    mix = Mix(network.network, trees.scorer, best_weights(*out_of_fold, training.labels, relative(training.weights)))
+    sides = (
+        ours.scored(Scores(mix.mixed(ours.scores.log_odds, theirs.scores.log_odds)))
+        for ours, theirs in ((training, trees.training), (network.held_out, trees.held_out))
+    )
+    run = Run(network.dataset, replace(network.recipe, model="mix"), network.split, mix, next(sides), next(sides))
+    return replace(run, device=network.device)
+
+
+def _held_out(dataset: Dataset, split: Split, scorer: Scorer) -> Rows:
+    rows = Selection(dataset, split.held_out)
+    return rows.scored(scorer.predict(rows.features))
+
+
+def _model_notes(scorer: Scorer, recipe: Recipe) -> tuple[str, ...]:
+    if recipe.model == "bqr":
+        return ()
+    note = f"The model in use is {MODELS[recipe.model]}"
+    if isinstance(scorer, Mix):
+        return (f"{note}: BQR has {scorer.weights[0] / sum(scorer.weights):.0%} of the weight.",)
+    plain = Recipe(seed=recipe.seed, device=recipe.device, model=recipe.model)
+    return (f"{note}." if recipe == plain else f"{note}, so BQR's training settings do not apply to it.",)
 
 
 class _Recorder:

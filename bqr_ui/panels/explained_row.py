@@ -49,7 +49,8 @@ def show(run: Run, sample: Explanation) -> None:
     st.markdown(ui.sentence(steps.verdict))
     seen = "" if position is None or position in cases.fresh else " This is a training row, which flatters the model."
     why = "the score is a mean, and the chance follows the median"
-    st.caption(f"A chance of 50% lies near {steps.even_score:.2f} rather than at zero: {why}.{seen}")
+    even = f"near {steps.even_score:.2f} rather than at zero: {why}" if sample.of_heads else "at zero"
+    st.caption(f"A chance of 50% lies {even}.{seen}")
 
 
 def _ranks(sample: Explanation) -> dict[str, str]:

@@ -19,10 +19,11 @@ from bqr_core.data.encoding import Encoder
 from bqr_core.data.reading import ReadOptions
 from bqr_core.errors import InputError
 from bqr_core.models.file import schema
+from bqr_core.models.file.tensors import Tensors, scorer_of
 from bqr_core.models.model import Model
-from bqr_core.models.network import Network, as_network
+from bqr_core.models.network import Network
 from bqr_core.models.recipes import checked
-from bqr_core.nn.network import Weights
+from bqr_core.models.rivals.mix import Mix
 from bqr_core.records import Recipe
 from bqr_core.stats.policy import Goal, Policy
 
@@ -39,7 +40,8 @@ def version_needed(model: Model) -> int:
 
 
 def to_json(model: Model) -> dict[str, Any]:
-    network, recipe, policy = as_network(model.scorer), model.analysis.recipe, model.policy
+    scorer, recipe, policy = model.scorer, model.analysis.recipe, model.policy
+    network = scorer.network if isinstance(scorer, Mix) else scorer
     settings = {
         "alpha": "inf" if recipe.alpha == math.inf else recipe.alpha,
         "split_by": model.analysis.choice.split_by,
@@ -55,20 +57,22 @@ def to_json(model: Model) -> dict[str, Any]:
         columns=tuple(_saved(_SCHEMA_OF_KIND[code.column.kind], code, code.column) for code in model.encoder.codes),
         reading=_saved(schema.Reading, model.reading),
         settings=_saved(schema.Settings, recipe, **settings),
-        tilt=network.tilt,
-        noise_rate=network.noise_rate,
+        tilt=network.tilt if isinstance(network, Network) else 1.0,
+        noise_rate=network.noise_rate if isinstance(network, Network) else None,
         policy=_saved(schema.Policy, policy, goal=_saved(schema.Goal, policy.goal)) if policy else None,
         leaks=model.leaks,
+        model=scorer.name,  # type: ignore[arg-type]
+        mix_weights=scorer.weights if isinstance(scorer, Mix) else None,
     )
     return msgspec.to_builtins(description)
 
 
-def from_json(description: str, weights: Weights) -> Model:
-    """Raises ``FieldError`` for a description that is not valid."""
+def from_json(description: str, tensors: Tensors) -> Model:
+    """Raises ``FieldError`` for a description that is not valid, and ``TensorError`` for such tensors."""
     saved = schema.decoded(description, schema.Description)
     with _field("settings"):
         alpha = math.inf if saved.settings.alpha == "inf" else saved.settings.alpha
-        recipe = checked(_restored(Recipe, saved.settings, alpha=alpha))
+        recipe = checked(_restored(Recipe, saved.settings, alpha=alpha, model=saved.model))
     with _field("policy"):
         policy = _restored(Policy, saved.policy, goal=_restored(Goal, saved.policy.goal)) if saved.policy else None
     amount = _code(saved.amount) if saved.amount else None
@@ -78,11 +82,11 @@ def from_json(description: str, weights: Weights) -> Model:
         reading = _restored(ReadOptions, saved.reading)
     with _field("classes"):
         classes = _classes(saved.classes)
-    network = Network(Encoder(tuple(map(_code, saved.columns))), weights, recipe.levels, saved.tilt, saved.noise_rate)
+    scorer = scorer_of(tensors, saved, Encoder(tuple(map(_code, saved.columns))), recipe)
     choice = Choice(target=saved.target, split_by=saved.settings.split_by)
     analysis = Analysis(choice, recipe, policy.goal if policy else Goal())
     return Model(
-        network, analysis, saved.input_names, saved.class_names, classes, saved.named, reading, policy, saved.leaks,
+        scorer, analysis, saved.input_names, saved.class_names, classes, saved.named, reading, policy, saved.leaks,
         amount,
     )  # fmt: skip
 

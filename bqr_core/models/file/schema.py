@@ -24,6 +24,7 @@ Whole = Annotated[int, Meta(ge=0)]
 Positive = Annotated[float, Meta(gt=0)]
 Amount = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+MixWeight = Annotated[float, Meta(ge=0, le=10)]
 
 
 class FieldError(Exception):
@@ -151,8 +152,12 @@ class Description(Struct):
     policy: Policy | None
     amount: Numeric | None = None
     leaks: tuple[str, ...] = ()
+    model: Literal["bqr", "logistic", "trees", "mix"] = "bqr"
+    mix_weights: tuple[MixWeight, MixWeight] | None = None
 
     def __post_init__(self) -> None:
+        _require("model", self.model == "bqr" or self.format_version > 1)
+        _require("mix_weights", (self.mix_weights is not None) == (self.model == "mix"))
         used = [column.name for column in self.columns]
         _require("columns", _distinct(used))
         _require("input_names", _distinct(self.input_names) and set(used) <= set(self.input_names))

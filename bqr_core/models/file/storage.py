@@ -13,9 +13,9 @@ from bqr_core.data.paths import as_path
 from bqr_core.errors import InputError
 from bqr_core.models.file.description import NEWEST_VERSION, from_json, to_json
 from bqr_core.models.file.schema import FieldError, Version, decoded
+from bqr_core.models.file.tensors import TensorError, Tensors, tensors_of
 from bqr_core.models.model import Model
-from bqr_core.models.network import as_network
-from bqr_core.nn.network import Weights, weight_shapes
+from bqr_core.stats.heads import Prediction
 
 if TYPE_CHECKING:
     from bqr_core.models.classifier import BQRClassifier
@@ -67,6 +67,7 @@ def load_model(path: PathLike) -> "BQRClassifier":
     -------
     BQRClassifier
         Fitted, with ``device="auto"``. If the app or the command wrote it, its classes are False and True.
+        From ``bqr fit --model`` with another kind of model, it predicts, but has no quantiles and cannot be fitted.
 
     Raises
     ------
@@ -74,8 +75,10 @@ def load_model(path: PathLike) -> "BQRClassifier":
         If the file cannot be opened, is no model file, or is cut, altered, too large or too new.
     """
     from bqr_core.models.classifier import classifier_of
+    from bqr_core.models.rivals.classifier import SavedClassifier
 
-    return classifier_of(read_model(path))
+    model = read_model(path)
+    return classifier_of(model) if model.scorer.name == "bqr" else SavedClassifier()._adopt(model)
 
 
 def read_model(path: PathLike) -> Model:
@@ -89,13 +92,13 @@ def read_model(path: PathLike) -> Model:
 def model_bytes(model: Model) -> bytes:
     """The same model always gives the same bytes."""
     description = json.dumps(to_json(model), allow_nan=False)
-    content = sealed(as_network(model.scorer).weights, description)
+    content = sealed(tensors_of(model.scorer), description)
     if _too_large(content):
         raise InputError("The model is too large to save. Use smaller layers, or leave out columns with many levels.")
     return content
 
 
-def sealed(weights: Weights, description: str) -> bytes:
+def sealed(weights: Tensors, description: str) -> bytes:
     """A safetensors file whose last tensor is the SHA-256 of every byte before it."""
     tensors: dict[str, Any] = {name: np.ascontiguousarray(values) for name, values in weights.items()}
     tensors[_CHECKSUM] = np.zeros(_CHECKSUM_BYTES, dtype=np.uint8)  # safetensors puts the narrowest type last
@@ -114,7 +117,9 @@ def parse_model(content: bytes) -> Model:
             )
         if hashlib.sha256(content[:-_CHECKSUM_BYTES]).digest() != content[-_CHECKSUM_BYTES:]:
             raise _damaged("it was cut short or altered, as its checksum does not match")
-        return _with_sound_weights(from_json(saved, _weights(content)))
+        return _able_to_predict(from_json(saved, _tensors(content)))
+    except TensorError as error:
+        raise _damaged(str(error)) from error
     except FieldError as error:
         raise _damaged(f"its field {error} is not valid" if str(error) else _NO_HEADER) from error
 
@@ -142,7 +147,7 @@ def _description(content: bytes) -> str:
         raise _damaged(_NO_HEADER) from error
 
 
-def _weights(content: bytes) -> Weights:
+def _tensors(content: bytes) -> Tensors:
     try:
         tensors = safetensors.numpy.load(content)
     except (safetensors.SafetensorError, KeyError, ValueError) as error:  # KeyError: a type that NumPy lacks
@@ -150,16 +155,11 @@ def _weights(content: bytes) -> Weights:
     return {name: values for name, values in tensors.items() if name != _CHECKSUM}
 
 
-def _with_sound_weights(model: Model) -> Model:
-    network, recipe = as_network(model.scorer), model.analysis.recipe
-    weights, sizes = network.weights, (model.encoder.width, *recipe.hidden_layer_sizes, len(recipe.levels))
-    if {name: values.shape for name, values in weights.items()} != weight_shapes(recipe.n_members, sizes):
-        raise _damaged("its weights do not fit its columns and settings")
-    if not all(values.dtype == np.float32 and np.isfinite(values).all() for values in weights.values()):
-        raise _damaged("its weights are not all finite 32-bit numbers")
+def _able_to_predict(model: Model) -> Model:
     with np.errstate(all="ignore"):
-        if not np.isfinite(network.predict(model.encoder.made_up_rows).quantiles).all():
-            raise _damaged("it does not give finite predictions")
+        said = model.predict(model.encoder.made_up_rows)
+    if not np.isfinite(said.quantiles if isinstance(said, Prediction) else said.log_odds).all():
+        raise _damaged("it does not give finite predictions")
     return model
 
 

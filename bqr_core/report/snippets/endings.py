@@ -111,11 +111,11 @@ def saved_model(file_name: str) -> str:
     return f"model = load_model({literal(file_name)})"
 
 
-def one_case(row: pd.DataFrame) -> str:
+def one_case(row: pd.DataFrame, *, quantiles: bool = True) -> str:
     return block(
         one_row("case", row),
         'print(f"Chance {model.predict_proba(case)[0, 1]:.1%}, confidence {model.predict_confidence(case)[0]:.3f}")',
-        "print(pd.Series(model.predict_quantiles(case)[0], model.levels_).round(3))",
+        "print(pd.Series(model.predict_quantiles(case)[0], model.levels_).round(3))" * quantiles,
     )
 
 

@@ -13,7 +13,10 @@ import bqr_core
 WIDTH = 100
 
 _IMPORTS = {
+    "json": "import json",
     "math": "import math",
+    "subprocess": "import subprocess",
+    "tempfile": "import tempfile",
     "np": "import numpy as np",
     "pd": "import pandas as pd",
     "datasets": "from sklearn import datasets",

@@ -5,6 +5,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.models.file.storage import model_bytes
 from bqr_core.stats.policy import Policy
+from bqr_core.studies.compare.comparison import compare
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.training import Run
 
@@ -14,6 +15,7 @@ _REPORT_HELP = "One page that opens offline, with the policy, the groups, the we
 
 def show(run: Run, policy: Policy, leaks: tuple[str, ...], audited: str) -> None:
     """The report breaks the policy down by ``audited``, besides any protected column."""
+    field = ui.runs.compared_field(run)
 
     def model() -> bytes:
         return model_bytes(run.model_under(policy, leaks))
@@ -21,7 +23,7 @@ def show(run: Run, policy: Policy, leaks: tuple[str, ...], audited: str) -> None
     def report() -> str:
         from bqr_core.report.html import render_report
 
-        return render_report(run, decide(run, policy.goal), audited)
+        return render_report(run, decide(run, policy.goal), audited, compare(field, policy.goal) if field else None)
 
     left, right = st.columns(2)
     with left:

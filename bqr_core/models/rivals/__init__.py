@@ -1,0 +1,1 @@
+"""The models that BQR is compared with. They give log-odds, and no quantiles."""

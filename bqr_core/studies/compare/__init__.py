@@ -1,0 +1,1 @@
+"""Is BQR better than other models, and than the score in use today?"""
