@@ -1,7 +1,7 @@
 """Labels that are read whole: a long one takes more lines, and only a very long one loses its end."""
 
 from collections.abc import Iterable
-from os.path import commonprefix
+from functools import partial
 
 from bqr_core.figures import theme
 
@@ -19,17 +19,7 @@ def wrapped(text: object, width: int, lines: int = 2) -> str:
 
 def wrapped_apart(texts: Iterable[object], width: int, lines: int = 2) -> list[str]:
     """Labels to show together. Those that differ only in their lost ends start nearer to the difference."""
-    wholes = list(map(str, texts))
-    labels = [wrapped(whole, width, lines) for whole in wholes]
-
-    def distinct(whole: str, label: str) -> str:
-        alike = {other for other, same in zip(wholes, labels, strict=True) if same == label}
-        if len(alike) == 1:
-            return label
-        shared = commonprefix(list(alike))  # noqa: RUF071 (these are words, not paths)
-        return wrapped("…" + whole[max(shared.rfind(" ") + 1, len(shared) - width // 2) :], width, lines)
-
-    return list(map(distinct, wholes, labels))
+    return theme.apart(texts, partial(wrapped, width=width, lines=lines), width // 2)
 
 
 def towards_classes(class_names: tuple[str, str], measure: str) -> str:

@@ -6,7 +6,8 @@ Figures therefore never set a text or background colour: whoever shows them does
 
 import copy
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from os.path import commonprefix
 from typing import Any
 
@@ -83,17 +84,27 @@ def shortened(text: object, limit: int = 32) -> str:
 
 
 def told_apart(texts: Iterable[object], limit: int = 32) -> list[str]:
-    """Shortened labels to show together. Those that would look alike start at the word where they differ instead."""
+    """Shortened labels to show together."""
+
+    def start_of(text: str) -> str:
+        return literal(text if len(text) <= limit else text[: limit - 1] + "…")
+
+    return apart(texts, partial(shortened, limit=limit), limit // 2, start_of)
+
+
+def apart(
+    texts: Iterable[object], label_of: Callable[[str], str], lead: int, start_of: Callable[[str], str] | None = None
+) -> list[str]:
+    """Labels that would look alike start at the word where they differ instead, at most ``lead`` letters before."""
     wholes = list(map(str, texts))
-    labels = [shortened(whole, limit) for whole in wholes]
+    labels = list(map(label_of, wholes))
 
     def distinct(whole: str, label: str) -> str:
         alike = {other for other, same in zip(wholes, labels, strict=True) if same == label}
         if len(alike) == 1:
             return label
         shared = commonprefix(list(alike))  # noqa: RUF071 (these are words, not paths)
-        rest = "…" + whole[max(shared.rfind(" ") + 1, len(shared) - limit // 2) :]
-        return literal(rest if len(rest) <= limit else rest[: limit - 1] + "…")
+        return (start_of or label_of)("…" + whole[max(shared.rfind(" ") + 1, len(shared) - lead) :])
 
     return list(map(distinct, wholes, labels))
 

@@ -41,7 +41,7 @@ class Audit:
             f"Possible leak: {leak.evidence} If it is only known after the outcome, leave it out."
             for leak in self.leaks
         ]
-        return (*leaks, *([self.suggestion.reason] if self.suggestion else []), *self.split_warnings)
+        return (*leaks, *self.split_warnings, *([self.suggestion.reason] if self.suggestion else []))
 
 
 def audit(dataset: Dataset, split: Split) -> Audit:
