@@ -133,7 +133,7 @@ def try_goal(goal: Goal, world: World, rows: int, samples: int) -> tuple[float, 
 def try_offer(first_cap: float, world: World, rows: int, samples: int) -> tuple[float, float, float]:
     """A user asks for a cap on error and, if it is refused, takes the one that the page offers.
 
-    Gives the share of samples that end certified, their mean cap, and the share that end with a broken one.
+    Gives the share of samples that end certified, that break an offered cap, and that break either cap.
     """
     rng, caps, broken = np.random.default_rng(0), [], []
     for _ in range(samples):
@@ -144,7 +144,11 @@ def try_offer(first_cap: float, world: World, rows: int, samples: int) -> tuple[
         if policy.standing == "guarantee" and policy.goal.max_error:
             caps.append(policy.goal.max_error)
             broken.append(world.truth_of(policy)["max_error"] > caps[-1])
-    return len(caps) / samples, float(np.mean(caps)), sum(broken) / samples
+    return (
+        len(caps) / samples,
+        np.sum(np.logical_and(broken, np.array(caps) > first_cap)) / samples,
+        sum(broken) / samples,
+    )
 
 
 def _summary(truths: list[dict[str, float]], goal: Goal) -> tuple[float, float]:
@@ -157,7 +161,7 @@ def _summary(truths: list[dict[str, float]], goal: Goal) -> tuple[float, float]:
 OFFERS = {
     f"{first_cap:.0%} of a {name} model": (first_cap, World(spread=spread))
     for name, spread in (("weak", 1.1), ("fair", 1.7))
-    for first_cap in (0.01, 0.05, 0.1, 0.15)
+    for first_cap in (0.05, 0.1)
 }
 PROMISES = {
     "error, 20% of rows unfamiliar": (Goal(max_error=CAP), World(unfamiliar=0.2)),
@@ -182,10 +186,10 @@ def main() -> None:
     print_heading("The app's policy, capping", *sizes)
     for name, (goal, world) in PROMISES.items():
         _print_row(name, [try_goal(goal, world, rows, samples) for rows in SIZES])
-    print_heading("Asking for a cap, then taking the offer: certified, mean cap (broken)", *sizes)
+    print_heading("Asking for a cap, then taking the offer: certified (offer broken, either broken)", *sizes)
     for name, (first_cap, world) in OFFERS.items():
         results = (try_offer(first_cap, world, rows, samples) for rows in SIZES)
-        print_row(name, *("{:.2f}, {:.3f} ({:.3f})".format(*result) for result in results))
+        print_row(name, *("{:.2f} ({:.3f}, {:.3f})".format(*result) for result in results))
 
 
 def _print_row(name: str, results: list[tuple[float, float]]) -> None:

@@ -258,8 +258,8 @@ def assumptions(policy: Policy, run: Run) -> tuple[str, ...]:
         else ""
     )
     reuse = (
-        "It holds for one model and one cap, chosen beforehand. Trying many models or caps on the same held-out rows "
-        "and keeping the best weakens it."
+        "It holds for one model and one cap, chosen beforehand. Each further try on the same held-out rows has its own "
+        f"{FAILURE_PROBABILITY:.0%} chance to break, and so has a cap that is offered after a refusal."
     )
     average = "It is about the long-run rate over all cases, not about each batch or each group of cases."
     return tuple(filter(None, (sampling, drift, reuse, average, recorded)))

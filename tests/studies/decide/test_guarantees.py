@@ -33,6 +33,6 @@ def test_the_apps_policy_keeps_each_promise(promise):
 
 
 def test_a_user_who_takes_the_offered_cap_keeps_the_promise():
-    certified, _, broken = try_offer(*OFFERS["5% of a weak model"], 250, SAMPLES)
+    certified, broken, _ = try_offer(*OFFERS["5% of a weak model"], 250, SAMPLES)
     assert broken <= 0.1
     assert certified >= 0.8
