@@ -236,7 +236,8 @@ def test_decide_with_an_amount_and_weights(run_snippet, charts, goal):
     roles = {"amount": "Hours used a week", "weight": "Monthly bill"}
     result = run_snippet("decide", data="business", rows=1000, **roles | goal)
     decided, yes = result.names["decided"], result.names["yes"]
-    shares = [np.mean(decided & ~yes), np.mean(~decided), np.mean(decided & yes)]
+    weights = result.names["table"][roles["weight"]][result.names["held"]]
+    shares = [np.average(rows, weights=weights) for rows in (decided & ~yes, ~decided, decided & yes)]
     assert [part["x"][0] for part in charts(result.page)["answers"]["data"]] == pytest.approx(shares)
     assert 0 < decided.mean() < 1
 
