@@ -116,7 +116,7 @@ def _zones_by_amount(result: AmountZones) -> go.Figure:
         y="Amount",
         height=320,
         xaxis=_probability_axis(start, end),
-        yaxis={"type": "log", "range": np.log10(grid[[0, -1]]), "dtick": 1 if grid[-1] > 100 * grid[0] else None},
+        yaxis={"type": "log", "range": np.log10(grid[[0, -1]]), "minorloglabels": "complete"},
         annotations=[
             {"text": text, "showarrow": False, "x": x, "xanchor": side, "y": 1, "yref": "paper", "yanchor": edge}
             for text, x, side, edge in titles
