@@ -112,7 +112,8 @@ def show_goal(run: Run) -> None:
 
 
 def _goals(dataset: Dataset) -> Goals:
-    return AMOUNT_GOALS if dataset.amount else GOALS
+    roles = dataset.choice.roles
+    return AMOUNT_GOALS if roles.amount and roles.amount not in roles.protect else GOALS
 
 
 def _offers_groups(dataset: Dataset, settings: tuple[Setting, ...]) -> bool:

@@ -146,7 +146,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     choice = replace(choice, positives=labels.positives)
     table = source.frame[labels.labelled] if labels.unlabelled else source.frame
     table = table.reset_index(drop=True)
-    choice.roles.check_weights(table)
+    choice.roles.check_weights(table, labels.values)
     notes = (*(question.text for question in source.questions), *source.notes, *_notes(labels, choice))
     notes += tuple(_group_note(column) for column in source.columns if left_out.get(column.name) == _GROUP)
     return Dataset(
@@ -207,6 +207,8 @@ def _notes(labels: Labels, choice: Choice) -> list[str]:
         )
     if choice.drop:
         notes.append(f"Left out of the model by choice: {listed(choice.drop, most=12)}.")
+    if choice.roles.amount:
+        notes.append(f"{quoted(choice.roles.amount)} is the amount at stake, so rows to score will need it.")
     return notes + [
         f"{quoted(name)} is {role}, so the model never sees it." for name, role in choice.roles.not_inputs.items()
     ]

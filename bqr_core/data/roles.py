@@ -8,6 +8,7 @@ import pandas as pd
 from bqr_core.data.columns import Column
 from bqr_core.data.names import find_column
 from bqr_core.errors import InputError
+from bqr_core.records import Bools
 from bqr_core.stats.policy import Goal
 from bqr_core.words import counted, quoted
 
@@ -60,12 +61,16 @@ class Roles:
     def check_goal(self, goal: Goal) -> None:
         if goal.needs_amount and not self.amount:
             raise InputError("This goal needs the amount at stake in each case. Name its column, with --amount.")
+        if goal.needs_amount and self.amount in self.protect:
+            raise InputError(f"{quoted(self.amount)} is protected, so decisions cannot depend on it as the amount.")
         if goal.in_each_group and not self.protect:
             raise InputError("A cap in each group needs a protected column. Name one, with --protect.")
 
-    def check_weights(self, table: pd.DataFrame) -> None:
+    def check_weights(self, table: pd.DataFrame, labels: Bools) -> None:
         if self.weight and (unfit := int((~(table[self.weight] >= 0)).sum())):
             raise InputError(
                 f"The weight {quoted(self.weight)} is blank or negative in {counted(unfit, 'labelled row')}. "
                 "Give each a weight of 0 or more."
             )
+        if self.weight and not (table[self.weight][labels].any() and table[self.weight][~labels].any()):
+            raise InputError(f"The weight {quoted(self.weight)} is 0 in all rows of a class. Give both some weight.")

@@ -74,8 +74,8 @@ def skewed_mean_estimate(values: Floats, weights: Floats | None = None, *, floor
     parts = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
     mean, rows = float(parts @ values), effective_rows(parts)
     pulls = parts * (values - mean)
-    if rows < 2 or not pulls.any():
-        return Estimate(mean, (floor, math.inf) if rows < 2 else (mean, mean))
+    if rows < 2 or not pulls.any():  # one row holds nearly all the weight, or all are alike
+        return Estimate(mean, (float(values.min()), float(values.max())))
     size = float(np.linalg.norm(pulls))
     skew, ends = float(((pulls / size) ** 3).sum()) or 1e-6, np.array([Z_95, -Z_95])
     low, high = -3 / skew * (np.cbrt(1 + skew * (ends - skew / 6)) - 1)

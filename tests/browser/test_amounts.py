@@ -11,30 +11,20 @@ import pandas as pd
 from bqr_core.cli import main
 from bqr_core.data.split import split_rows
 from bqr_core.words import money
+from tests.browser.test_groups import choose, unfold
 from tests.browser.test_handover import download, upload, words
 from tests.cli.arguments import dataset_from
-
-
-def choose(app, label, option):
-    box = app.settle().page.get_by_test_id("stSelectbox").filter(has_text=label).locator("input")
-    box.scroll_into_view_if_needed()  # a scroll would shut the list again
-    app.settle()
-    box.click()
-    app.page.get_by_role("option", name=option, exact=True).click()
-    app.settle()
 
 
 def test_costs_from_the_amount_reach_a_colleague(new_visitor, data_dir, tmp_path, monkeypatch, capsys):
     source = data_dir / "decisions" / "loans_to_2005.csv"
     app = upload(new_visitor().open("data"), source)
-    app.page.get_by_text("Current score, groups, amount, weight").click()
-    choose(app, "Amount at stake", "GrAppv")
-    choose(app.go("Decide"), "Goal", "Lowest cost")
+    choose(unfold(app, "Current score"), "Amount at stake", "GrAppv", until="is the amount at stake")
+    choose(app.go("Decide"), "Goal", "Lowest cost", until="Reviewing nothing costs")
     review = app.page.get_by_test_id("stNumberInput").filter(has_text="Of a review").locator("input")
     review.fill("1500")
     review.press("Enter")
     app.page.wait_for_url(re.compile("review_cost=1500"))
-    app.settle().page.get_by_text("The rule, and what others would do").click()
     page, bar = words(app.settle().text), app.chart("answers")["data"]
     model, report = download(app, "model", tmp_path), html.unescape(download(app, "report", tmp_path).read_text())
 

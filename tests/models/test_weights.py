@@ -82,3 +82,10 @@ def test_a_weight_column_reaches_the_model_and_the_held_out_figures():
     assert scores.auc.value == pytest.approx(metrics.roc_auc_score(held.labels, p, **by))
     assert scores.log_loss.value == pytest.approx(metrics.log_loss(held.labels, p, **by))
     assert scores.majority.value == pytest.approx(np.average(~held.labels, weights=held.weights))
+
+
+def test_a_weight_column_that_leaves_a_class_nothing_is_refused():
+    y = np.arange(100) % 2 == 0
+    source = Source.of("survey", pd.DataFrame({"x": np.sin(np.arange(100)), "w": y * np.linspace(1, 2, 100), "y": y}))
+    with pytest.raises(InputError, match="all rows of a class"):
+        build_dataset(source, Choice(target="y", roles=Roles(weight="w")))

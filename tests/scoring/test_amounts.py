@@ -110,6 +110,7 @@ def test_the_reports_command_asks_for_the_same_goal(goal):
         ("--max-missed-amount 0.1", "--amount"),
         ("--costs 1 1 1 --cost-shares 0.5 0", "--amount"),
         ("--amount size --cost-shares 0.5 0", "--cost-shares are added"),
+        ("--amount size --protect size --max-missed-amount 0.1", "is protected"),
         ("--max-missed 0.1 --in-each-group", "--protect"),
         ("--protect region --in-each-group", "--in-each-group needs a cap"),
     ],

@@ -60,3 +60,7 @@ def test_calibration_follows_the_heavy_rows():
     heads = optimal_heads(log_odds, levels)
     assert best_sharpness(heads, labels, levels, np.where(careless, 1, 1e-6)) < 0.65
     assert best_sharpness(heads, labels, levels, np.where(careless, 1e-6, 1)) > 0.9
+
+
+def test_a_mean_that_is_all_one_rows_could_be_any_value_seen():
+    assert skewed_mean_estimate(np.array([1.0, 2.0, 7.0]), np.array([1, 1e9, 1])).interval == (1, 7)

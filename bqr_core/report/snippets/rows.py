@@ -41,6 +41,7 @@ def divided_rows(analysis: Analysis, dataset: Dataset) -> str:
         _held_out(dataset, split, analysis.recipe.seed),
         "X_train, y_train, X_test, y_test = X[~held], y[~held], X[held], y[held]",
         _misjudged(dataset, split),
+        _weightless(dataset),
     )
     return f"{labelled_rows(analysis, dataset)}\n\n{division}"
 
@@ -136,6 +137,13 @@ def _held_out(dataset: Dataset, split: Split, seed: int) -> str:
         f"splitter = model_selection.GroupShuffleSplit(1, test_size={HELD_OUT_SHARE}, random_state={seed})",
         "held = np.isin(np.arange(len(y)), next(splitter.split(X, y, groups))[1])",
     )
+
+
+def _weightless(dataset: Dataset) -> str:
+    weight = dataset.choice.roles.weight
+    if not weight or dataset.table[weight].all():
+        return ""
+    return comment("The numbers will differ a little from the page's: BQRClassifier deals no fold to rows of weight 0.")
 
 
 def _misjudged(dataset: Dataset, split: Split) -> str:

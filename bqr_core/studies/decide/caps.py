@@ -93,4 +93,5 @@ def _failed_trial(trials: Trials, cap: str) -> Shortfall:
     group, have, need = trials.hardest(cap)
     more = max(int(need) - have, math.ceil(have / 10)) if math.isfinite(need) else None
     counting = CAPPED_CLASS[cap] is not None or need > have  # else there are rows enough, and too many are wrong
-    return Shortfall(cap, have, more if counting else None, trials.offer(cap), group=group, rough=trials.bets(cap))
+    rough = trials.bets(cap) or cap == "max_error"
+    return Shortfall(cap, have, more if counting else None, trials.offer(cap), group=group, rough=rough)

@@ -13,16 +13,23 @@ def remedy(short: Shortfall, labelled_rows: int, names: tuple[str, str]) -> str:
     if not short.rows:
         return "No held-out row can test this cap: all are unfamiliar, or of the other class. Try another split."
     where = f" in {quoted(short.group)}" if short.group else ""
-    if short.more_rows is None:
+    if short.label is None and short.rough:
+        least = f"Even with no mistakes it takes about {short.rows + (short.more_rows or 0):,} held-out rows{where}"
         need = (
-            f"Even the surest answers{where} do not beat that cap, so more rows alone are unlikely to help."
+            f"{least}, and there are {short.rows:,}."
+            if short.more_rows
+            else f"On {counted(short.rows, 'held-out row')}{where}, the surest answers are not clearly under that cap."
+        )
+    elif short.more_rows is None:
+        need = (
+            f"Even the surest answers do not beat that cap, so more rows alone are unlikely to help."
             if short.label is None
             else f"The training {quoted(names[short.label])} cases have no amount to set the cap by."
         )
     else:
         in_file = counted(_roughly(labelled_rows * short.more_rows / short.rows), "more row")
         need = (
-            f"It would take about {counted(_roughly(short.more_rows), 'more held-out row')}{where} ({in_file} in the "
+            f"It would take about {counted(_roughly(short.more_rows), 'more held-out row')} ({in_file} in the "
             "file), if the best error rate seen so far holds, and more if that was luck."
             if short.label is None
             else f"It takes {'about ' * short.rough}{short.rows + short.more_rows:,} held-out "
