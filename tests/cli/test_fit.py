@@ -180,7 +180,7 @@ def test_bad_input_is_one_line_and_exit_2(table, capsys, arguments, words):
 
 
 def test_a_failed_report_leaves_the_old_model(table, tmp_path, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("bqr_core.report.html.render_report", fail)

@@ -57,6 +57,7 @@ def gpu(request, monkeypatch):
 
 def steps_of(device, objective=None, optimiser=None, seed=0, epochs=3):
     members = [Member(np.arange(384), Y, np.arange(384, 512), alpha=alpha, seed=alpha + seed) for alpha in (1, 2, 4)]
+    members[0] = replace(members[0], row_weights=np.linspace(0.1, 1.9, 512))
     schedule = Schedule((32, 32), 64, max_epochs=epochs, averaging=0.5, watch=True)
     return train(ENCODED, members, objective or Quantiles(DECILES), optimiser or AdamW(0.003, 0.1), schedule, device)
 

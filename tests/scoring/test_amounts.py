@@ -12,7 +12,9 @@ import pytest
 from bqr_core import InputError
 from bqr_core.cli import build_parser, main
 from bqr_core.cli.analysis_flags import analysis_of
+from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.split import split_rows
 from bqr_core.figures.what_if.edits import probability_strip
 from bqr_core.models.file.description import to_json
 from bqr_core.models.file.storage import model_bytes, parse_model, sealed
@@ -20,12 +22,14 @@ from bqr_core.report.command import repeat_command
 from bqr_core.scoring.scored_file import score_in_memory
 from bqr_core.stats.policy import NO, REVIEW, YES, Goal
 from bqr_core.studies.decide.decision import decide
+from bqr_core.studies.training import train
 from bqr_core.studies.what_if.cases import cases_of_run, held_out_file
 from bqr_core.studies.what_if.decision_map import decision_map
 from bqr_core.studies.what_if.edits import what_if
 from bqr_core.studies.what_if.shift import crowd_of, shift
 from bqr_core.studies.what_if.smallest_changes import observed_values, smallest_changes
 from bqr_core.work import drain
+from tests import loans
 from tests.loans import COSTS, trained
 
 GOALS = [replace(COSTS, capacity=0.15), Goal(max_missed_amount=0.15), Goal(max_error=0.15, in_each_group=True)]
@@ -56,6 +60,16 @@ def test_a_saved_model_decides_the_held_out_rows_as_decide_did(goal, as_input):
     loss = np.minimum(p * (100 + 0.6 * size), (1 - p) * (20 + 0.1 * size)) if goal.costs_vary else p * size
     assert list(table)[-2:] == ["bqr_less_likely", "bqr_expected_loss"]
     np.testing.assert_allclose(table["bqr_expected_loss"], loss, rtol=1e-6)
+
+
+def test_decide_reads_a_stray_spelling_as_scoring_does():
+    frame, choice = loans.table(400)[["risk", "result"]], Choice(target="result", positives=("lost",))
+    frame["insured"] = np.where(np.arange(400) % 3, "N", "Y")
+    frame.loc[split_rows(build_dataset(Source.of("loans", frame), choice), seed=0).held_out[0], "insured"] = "0"
+    run = drain(train(build_dataset(Source.of("loans", frame), choice), trained().recipe, watch=False))
+    decision, (_, table) = decide(run, Goal()), scored(run.model, held_out_file(run))
+    assert set(table["bqr_decision"]) == {"auto"} and REVIEW not in decision.decisions
+    np.testing.assert_allclose(table["bqr_probability"], decision.evidence.probability)
 
 
 @pytest.mark.parametrize("as_input", [False, True])

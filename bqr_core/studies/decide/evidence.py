@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from bqr_core.data.dataset import Dataset
+from bqr_core.data.matching import Writing, match_rows
 from bqr_core.data.repeats import Repeats, find_repeats
 from bqr_core.data.rows import Rows
 from bqr_core.records import Bools, Floats, Ints
-from bqr_core.scoring.familiarity import unfamiliar
+from bqr_core.scoring.familiarity import Unfamiliar, unfamiliar
 from bqr_core.stats.costs import Cuts
 from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.policy import Policy, usable
@@ -98,7 +99,7 @@ class Evidence(Predicted):
 
 def gather_evidence(run: Run) -> Evidence:
     held_out, training = run.held_out, run.training
-    strange = unfamiliar(run.model, held_out.dataset.features_and_amount.iloc[held_out.positions])
+    scores, strange = _as_scored(run)
     counts = Counter[str]()
     for finding in strange.findings:
         counts[finding.code.column.name] += int(finding.rows.sum())
@@ -110,9 +111,22 @@ def gather_evidence(run: Run) -> Evidence:
         return {"amounts": rows.amounts, "weights": weights, "groups": own}
 
     return Evidence.of(
-        held_out.scores, held_out.labels, strange.mask, training.scores, training.labels, roles(training),
+        scores, held_out.labels, strange.mask, training.scores, training.labels, roles(training),
         unfamiliar_in=tuple(counts.most_common()), repeats=find_repeats(run.dataset, run.split), **roles(held_out),
     )  # fmt: skip
+
+
+def _as_scored(run: Run) -> tuple[Scores, Unfamiliar]:
+    """The held-out rows as a scored file would have them. There, an unseen level such as 0 may be read as N."""
+    model, rows = run.model, run.held_out
+    cells = rows.dataset.features_and_amount.iloc[rows.positions]
+    if not (strange := unfamiliar(model, cells)).mask.any():
+        return rows.scores, strange
+    matched = match_rows(model.needs.codes, cells, Writing())
+    still, log_odds = unfamiliar(model, matched.typed, matched.doubts), rows.scores.log_odds.copy()
+    if (respelt := strange.mask & ~still.mask).any():
+        log_odds[respelt] = model.predict(matched.typed[respelt]).log_odds
+    return Scores(log_odds), still
 
 
 def _protected_groups(dataset: Dataset) -> Iterator[tuple[str, Bools]]:

@@ -22,7 +22,7 @@ def remedy(short: Shortfall, labelled_rows: int, names: tuple[str, str]) -> str:
         )
     elif short.more_rows is None:
         need = (
-            f"Even the surest answers do not beat that cap, so more rows alone are unlikely to help."
+            "Even the surest answers do not beat that cap, so more rows alone are unlikely to help."
             if short.label is None
             else f"The training {quoted(names[short.label])} cases have no amount to set the cap by."
         )
