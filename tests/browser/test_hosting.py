@@ -142,8 +142,8 @@ def installed(tmp_path):
 
 def test_the_wheel_runs_behind_nginx_takes_an_upload_and_recovers_from_a_restart(installed, nginx, new_visitor):
     folder, port = installed.parent, free_port()
-    rows = "".join(f"{n % 17},{'left' if n % 17 > 8 else 'stayed'},{'padding' * 1000}\n" for n in range(300))
-    (folder / "pupils.csv").write_text("absences,outcome,note\n" + rows)  # twice what nginx lets through by default
+    rows = "".join(f"{n % 17},{'padding' * 1000},{'left' if n % 17 > 8 else 'stayed'}\n" for n in range(300))
+    (folder / "pupils.csv").write_text("absences,note,outcome\n" + rows)  # twice what nginx lets through by default
     (folder / "samples").mkdir()
     (folder / "samples" / "plants.csv").write_text(
         "light,grew\n" + "".join(f"{n % 9},{n % 9 > 4}\n" for n in range(200))
