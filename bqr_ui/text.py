@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 # What neither Markdown nor Streamlit's additions to it (links, icons, maths, arrows) would act on.
 _HARMLESS = re.compile(
-    r"""(?! \d+[.)](?:\ |$) | [+=] )            # not the start of a list or a rule
+    r"""(?! \d+[.)](?:\ |$) | = | \+(?!\d) )   # not the start of a list or a rule
     (?: [A-Za-z0-9] | [^\x00-\x7f] | [ '"()%?/+=]
       | (?<=[^\W_]) [_-] (?=[^\W_])             # inside a word
       | (?<![<-]) - (?=\d) | (?<=\d) [.,] (?=\d)  # in a number

@@ -9,6 +9,7 @@ from bqr_core.scoring.sentences import leak_warning
 from bqr_core.studies.compare import sentences
 from bqr_core.studies.compare.comparison import compare
 from bqr_core.studies.compare.field import CURRENT
+from bqr_core.words import percent
 from bqr_ui.panels.compare import choosing
 
 ui.start_page(
@@ -27,10 +28,14 @@ with answer:
         st.markdown(ui.sentence(finding))
     for warning in leak_warning(ui.runs.evaluation_of(network).leaks):
         st.warning(ui.sentence(warning), icon=":material/warning:")
+    if result.none_certified and (looser := result.entries[result.recommended].decision.looser_caps):
+        caps = " and ".join(map(percent, looser.values()))
+        st.button(f"Compare at a cap that can be certified: {caps}", on_click=ui.link.write, kwargs=looser)
 choosing.show(result)
 
 st.subheader("By how much?", anchor=False)
-for column, measure in zip(st.columns(3), result.measures, strict=True):
+measures = result.measures[1:] if result.none_certified else result.measures
+for column, measure in zip(st.columns(len(measures)), measures, strict=True):
     with column:
         ui.chart(differences(result, measure), measure.name)
 st.caption("Bars are 95% intervals. One that crosses the line, with a hollow dot, is no clear difference.")

@@ -2,6 +2,7 @@
 
 from bqr_core.data.cell_text import cell_text
 from bqr_core.models.model import Model
+from bqr_core.records import MODELS
 from bqr_core.scoring.answers import policy_of
 from bqr_core.stats.policy import Goal, Policy
 from bqr_core.words import counted, listed, money, percent, quoted
@@ -16,7 +17,8 @@ def model_in_brief(model: Model) -> str:
     no, _, yes = decision_names(model)
     target = f" for {quoted(model.target)}" if model.target else ""
     columns = counted(len(model.encoder.codes), "column")
-    return f"The model is open. It tells {yes} from {no}{target}, by {columns}: {listed(model.encoder.names)}."
+    kind = "" if model.scorer.name == "bqr" else f" ({MODELS[model.scorer.name]})"
+    return f"The model{kind} is open. It tells {yes} from {no}{target}, by {columns}: {listed(model.encoder.names)}."
 
 
 def policy_in_brief(model: Model) -> str:

@@ -165,7 +165,7 @@ def _model_notes(scorer: Scorer, recipe: Recipe) -> tuple[str, ...]:
         return ()
     note = f"The model in use is {MODELS[recipe.model]}"
     if isinstance(scorer, Mix):
-        return (f"{note}: BQR has {scorer.weights[0] / sum(scorer.weights):.0%} of the weight.",)
+        return (f"{note}.", scorer.account)
     plain = Recipe(seed=recipe.seed, device=recipe.device, model=recipe.model)
     return (f"{note}." if recipe == plain else f"{note}, so BQR's training settings do not apply to it.",)
 

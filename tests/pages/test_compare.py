@@ -28,6 +28,13 @@ def test_the_page_shows_the_commands_numbers_and_one_click_changes_the_model(ope
     assert "boosted trees" in page.sidebar.caption[-1].value
 
 
+def test_when_no_model_certifies_the_cap_a_looser_one_is_offered(open_page, charts):
+    page = open_page("compare", **LINK, goal="error", max_error=0.005)
+    assert "decided" not in charts(page)
+    next(button for button in page.button if "can be certified" in button.label).click().run()
+    assert page.table[0].value["Share decided"].str.endswith("%").any()
+
+
 @pytest.mark.parametrize(
     ("path", "link"),
     [

@@ -42,11 +42,11 @@ def differences(result: Comparison, measure: Measure) -> go.Figure:
     names = [wrapped(entry.label, 16, lines=3) for entry in rivals]
     return theme.figure(
         traces,
-        title=f"{measure.label}, less BQR's",
+        title=f"{measure.label}, against BQR",
         x="← worse · better →" if measure.higher_is_better else "← better · worse →",
         height=110 + 44 * len(rivals),
         showlegend=False,
-        xaxis={"tickformat": "+.1~%" if measure in (DECIDED, MISTAKES) else "", "rangemode": "tozero", "nticks": 4}
+        xaxis={"tickformat": ".1~%" if measure in (DECIDED, MISTAKES) else "", "rangemode": "tozero", "nticks": 4}
         | {"zerolinecolor": theme.MODEL, "zerolinewidth": 2},
         yaxis={"tickvals": list(range(len(names))), "ticktext": names, "range": [len(names) - 0.5, -0.5]}
         | {"zeroline": False},

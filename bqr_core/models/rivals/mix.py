@@ -33,6 +33,10 @@ class Mix:
     def encoder(self) -> Encoder:
         return self.network.encoder
 
+    @property
+    def account(self) -> str:
+        return f"In the mix, BQR has {self.weights[0] / sum(self.weights):.0%} of the weight, and the trees the rest."
+
     def predict(self, frame: pd.DataFrame) -> Scores:
         encoded = self.encoder.encode(frame)
         return Scores(self.mixed(self.network.predict_encoded(encoded).log_odds, self.trees.log_odds(encoded)))

@@ -91,6 +91,10 @@ class Comparison:
     def measures(self) -> tuple[Measure, ...]:
         return self.measure, AUC, LOG_LOSS
 
+    @property
+    def none_certified(self) -> bool:
+        return all(entry.decision.policy.standing == "uncertified" for entry in self.entries.values())
+
     def summary(self) -> list[dict[str, Any]]:
         """For JSON."""
         return [

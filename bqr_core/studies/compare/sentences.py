@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from bqr_core.models.rivals.mix import Mix
 from bqr_core.studies.compare.comparison import (
     AUC,
     COST,
@@ -22,22 +23,27 @@ UNCERTIFIED = "cap not certified"
 
 def verdict(result: Comparison) -> str:
     """The recommended model against the current score or, with none, the strongest rival against BQR."""
+    opening = f"On {len(result.entries['bqr'].run.held_out):,} held-out rows"
     if CURRENT in result.entries:
-        return _duel(result, result.entries[result.recommended], result.entries[CURRENT], AUC)
-    return _duel(result, result.entries[result.challenger], result.entries["bqr"], LOG_LOSS)
+        return f"{opening}, {_duel(result, result.entries[result.recommended], result.entries[CURRENT], AUC)}"
+    return f"{opening}, {_duel(result, result.entries['bqr'], result.entries[result.challenger], LOG_LOSS)}"
 
 
 def findings(result: Comparison) -> list[str]:
     """What the verdict leaves out. Any model that clearly beat BQR, on any measure, is named."""
     challenger, bqr = result.entries[result.challenger], result.entries["bqr"]
-    lines = [_duel(result, challenger, bqr, LOG_LOSS)] if CURRENT in result.entries else []
+    lines = [f"Among the models, {_duel(result, bqr, challenger, LOG_LOSS)}"] if CURRENT in result.entries else []
     wins = []
     for entry in result.entries.values():
         told = (LOG_LOSS, result.measure) if entry is challenger else ()
         gaps = entry.against.get("bqr", {})
         if won := [_noun(each) for each, gap in gaps.items() if gap.verdict == "better" and each not in told]:
             wins.append(f"{entry.words} ({', '.join(won)})")
-    return [*lines, f"Clearly ahead of BQR in other comparisons: {'; '.join(wins)}."] if wins else lines
+    if wins:
+        lines.append(f"Clearly ahead of BQR in other comparisons: {'; '.join(wins)}.")
+    if any(entry.decision.flattered for entry in result.entries.values()):
+        lines.append("Many held-out rows repeat training rows, which favours whichever model learns them by heart.")
+    return lines
 
 
 def recommendation(result: Comparison) -> str:
@@ -59,12 +65,14 @@ def caution(result: Comparison, in_use: str) -> str | None:
 
 
 def small_print(result: Comparison) -> list[str]:
-    run = result.entries["bqr"].run
+    run, mix = result.entries["bqr"].run, result.entries["mix"].run.scorer
     lines = [
         f"All learnt from the same {len(run.training):,} rows, and are scored on the same {len(run.held_out):,} "
         f"held-out rows{', by weight' * (run.held_out.weights is not None)}. The logistic regression's penalty, the "
         "number of trees and the shares in the mix were chosen by cross-validation on the training rows.",
-        "Intervals are paired, and each is 95% on its own. They describe these fitted models and their policies: "
+        *([mix.account] if isinstance(mix, Mix) else []),
+        "Intervals are paired, take rows to be independent, and are each 95% on their own. "
+        "They describe these fitted models and their policies: "
         "another seed gives other ones, and can move a certified threshold a long way.",
         "Calibration error is the mean gap between the stated chance and the observed rate, over ten equal groups.",
     ]
@@ -129,7 +137,8 @@ def _noun(measure: Measure) -> str:
 
 def _duel(result: Comparison, one: Entry, other: Entry, measure: Measure) -> str:
     """Who won by ``measure``, and who under the goal. A clear winner by ``measure`` is named first."""
-    difference, at_goal = one.against[other.name][measure], one.against[other.name][result.measure]
+    gaps = one.against.get(other.name) or {each: gap.reversed() for each, gap in other.against[one.name].items()}
+    difference, at_goal = gaps[measure], gaps[result.measure]
     if difference.verdict == "worse":
         one, other, difference, at_goal = other, one, difference.reversed(), at_goal.reversed()
 
@@ -140,7 +149,7 @@ def _duel(result: Comparison, one: Entry, other: Entry, measure: Measure) -> str
     finding = f"{one.words} beat {other.words}: {_noun(measure)}"
     if difference.verdict == "no clear difference":
         finding = f"there was no clear difference in {_noun(measure)} between {one.words} and {other.words}:"
-    first = f"On {len(one.run.held_out):,} held-out rows, {finding} {figures(difference)}."
+    first = f"{finding} {figures(difference)}."
     failed = [entry.words for entry in (one, other) if entry.decision.policy.standing == "uncertified"]
     if len(failed) == 2:
         return f"{first} Neither could certify the cap."
