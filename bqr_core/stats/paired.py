@@ -9,13 +9,18 @@ import numpy as np
 import scipy
 
 from bqr_core.records import Bools, Floats
-from bqr_core.stats.intervals import Estimate
+from bqr_core.stats.intervals import Estimate, skewed_mean_estimate
 from bqr_core.stats.scores import placements
 
 
 def mean_difference(ours: Floats, theirs: Floats, weights: Floats | None = None) -> Estimate:
     """The mean of one value a row, ours less theirs, with Student's interval."""
     return _estimate(*_mean_and_variance(np.subtract(ours, theirs, dtype=float), weights))
+
+
+def cost_difference(ours: Floats, theirs: Floats, weights: Floats | None = None) -> Estimate:
+    """The same where a few rows hold most of the difference. Student's interval stops short on their side."""
+    return skewed_mean_estimate(np.subtract(ours, theirs, dtype=float), weights)
 
 
 def auc_difference(labels: Bools, ours: Floats, theirs: Floats, weights: Floats | None = None) -> Estimate:

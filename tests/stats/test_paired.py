@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score
 
-from bqr_core.stats.paired import auc_difference, mean_difference
+from bqr_core.stats.paired import auc_difference, cost_difference, mean_difference
 from bqr_core.stats.reliability import Reliability
 
 
@@ -36,6 +36,13 @@ def test_the_intervals_cover_the_true_difference_95_times_in_100(positives, weig
         found = auc_difference(labels, ours, theirs, weights), mean_difference(ours, theirs, weights)
         covered.append([one.interval[0] <= true <= one.interval[1] for one, true in zip(found, truths, strict=True)])
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.025)
+
+
+def test_the_interval_of_a_cost_allows_for_a_long_tail():
+    rng, truth = np.random.default_rng(0), 0.1 * np.exp(1.3**2 / 2)
+    costs = rng.lognormal(0, 1.3, (1000, 300)) * (rng.random((1000, 300)) < 0.1)
+    low, high = np.transpose([cost_difference(ours, np.zeros(300)).interval for ours in costs])
+    assert np.mean((low <= truth) & (truth <= high)) == pytest.approx(0.95, abs=0.025)
 
 
 def test_reliability_is_scikit_learns_calibration_curve():

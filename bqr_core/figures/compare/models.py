@@ -26,13 +26,13 @@ def differences(result: Comparison, measure: Measure) -> go.Figure:
     rivals, traces = [entry for entry in result.entries.values() if entry.name != "bqr"], []
     for place, entry in enumerate(rivals):
         difference, (colour, *_) = entry.against["bqr"][measure], _STYLES[entry.name]
-        reach = difference.gap.interval[1] - difference.gap.value
+        below, above = (abs(end - difference.gap.value) for end in difference.gap.interval)
         symbol = "circle-open" if difference.verdict == "no clear difference" else "circle"
         traces.append(
             go.Scatter(
                 x=[difference.gap.value],
                 y=[place],
-                error_x={"array": [reach], "color": colour, "visible": math.isfinite(reach)},
+                error_x={"array": [above], "arrayminus": [below], "color": colour, "visible": math.isfinite(above)},
                 name=theme.literal(entry.label),
                 mode="markers",
                 marker={"color": colour, "size": 12, "symbol": symbol, "line": {"width": 2, "color": colour}},

@@ -11,7 +11,7 @@ import numpy as np
 
 from bqr_core.records import MODELS, Floats
 from bqr_core.stats.intervals import Estimate
-from bqr_core.stats.paired import auc_difference, mean_difference
+from bqr_core.stats.paired import auc_difference, cost_difference, mean_difference
 from bqr_core.stats.policy import REVIEW, YES, Goal
 from bqr_core.stats.reliability import Reliability
 from bqr_core.stats.scores import auc
@@ -124,7 +124,10 @@ def compare(field: Field, goal: Goal) -> Comparison:
     }
 
     def differences(name: str, other: str) -> dict[Measure, Difference]:
-        gaps = {each: mean_difference(values, by_row[other][each], weights) for each, values in by_row[name].items()}
+        gaps = {
+            each: (cost_difference if each is COST else mean_difference)(values, by_row[other][each], weights)
+            for each, values in by_row[name].items()
+        }
         gaps[AUC] = auc_difference(labels, log_odds[name], log_odds[other], weights)
         return {each: Difference(each, gap) for each, gap in gaps.items()}
 

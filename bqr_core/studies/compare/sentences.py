@@ -76,6 +76,8 @@ def small_print(result: Comparison) -> list[str]:
         "another seed gives other ones, and can move a certified threshold a long way.",
         "Calibration error is the mean gap between the stated chance and the observed rate, over ten equal groups.",
     ]
+    if result.goal.costs_vary:
+        lines.append("A few large mistakes can decide the cost. Its interval cannot allow for one that never came up.")
     if CURRENT in result.entries:
         lines.append(
             "The current score was turned into a probability on the training rows, and given a policy for the same "
