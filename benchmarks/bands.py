@@ -18,7 +18,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import load_sample
 from bqr_core.data.synthetic import CURVES
 from bqr_core.records import Floats, Recipe
-from bqr_core.stats.coverage import coverage, in_latent_units, pinball_loss
+from bqr_core.stats.bands.coverage import coverage, in_latent_units, pinball_loss
 from bqr_core.studies.bands.check import check_calibrated, check_stretched
 from bqr_core.studies.bands.cut_points import fit_cut_points
 from bqr_core.studies.bands.truth import numeric_target

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.decide.caps import shortfalls
 from bqr_core.studies.decide.decision import choose_policy
 from bqr_core.studies.decide.evidence import Evidence

@@ -17,7 +17,7 @@ from benchmarks.markdown import print_heading, print_row
 from bqr_core import certify
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.heads import Prediction, optimal_heads
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.stats.retention import retain
 from bqr_core.studies.decide.caps import shortfalls
 from bqr_core.studies.decide.decision import choose_policy

@@ -17,7 +17,7 @@ from bqr_core.data.split import Split
 from bqr_core.data.synthetic import CURVES, Curve, exponential, normal, uniform
 from bqr_core.models.fitting import fit_network
 from bqr_core.records import Recipe
-from bqr_core.stats.coverage import quantile_distance
+from bqr_core.stats.bands.coverage import quantile_distance
 from bqr_core.studies.bands.check import check_stretched
 from bqr_core.studies.bands.cut_points import fit_cut_points
 from bqr_core.studies.bands.truth import Target

@@ -13,7 +13,7 @@ _HOMES = {
     "PILBoostClassifier": "models.boosting.pilboost",
     "alpha_loss": "nn.losses",
     "bqr_loss": "nn.losses",
-    "certify": "stats.certification",
+    "certify": "stats.policies.certification",
     "confidence_score": "stats.heads",
     "crossing_penalty": "nn.losses",
     "explain": "models.explanation",

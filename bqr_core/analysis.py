@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from bqr_core.data.dataset import Choice
 from bqr_core.records import Recipe
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 
 
 @dataclass(frozen=True)

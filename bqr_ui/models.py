@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bqr_core.jobs.calls import give_key, key_of
 from bqr_core.models.file.storage import MOST_MEGABYTES, parse_model
 from bqr_core.models.model import Model
-from bqr_core.stats.policy import Policy
+from bqr_core.stats.policies.policy import Policy
 from bqr_core.studies.training import Run
 from bqr_ui import link, notices
 from bqr_ui.data import Upload

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.stats.policy import CAPPED_CLASS, Goal, Policy
+from bqr_core.stats.policies.policy import CAPPED_CLASS, Goal, Policy
 from bqr_core.studies.decide.decision import DEFAULT_CAP, Decision, decide, default_goal
 from bqr_core.studies.decide.evidence import gather_evidence
 from bqr_core.studies.training import Run

@@ -9,7 +9,7 @@ from scipy.special import expit
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.roles import Roles
 from bqr_core.records import Recipe
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 

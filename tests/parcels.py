@@ -12,7 +12,7 @@ from bqr_core.nn.devices import CPU
 from bqr_core.nn.inputs import Inputs
 from bqr_core.records import Recipe
 from bqr_core.stats.links import logit
-from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.policies.policy import Goal, Policy
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 

@@ -16,7 +16,7 @@ from bqr_core.data.twists import flip_labels
 from bqr_core.nn.objectives import CrossEntropy
 from bqr_core.nn.optimisers import Sgd
 from bqr_core.records import DECILES, Bools, Floats, Ints
-from bqr_core.stats.coverage import coverage, in_latent_units
+from bqr_core.stats.bands.coverage import coverage, in_latent_units
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.retention import BIN_TOPS, confidence_bins, share
 from bqr_core.stats.trust import trust_deciles, trust_score

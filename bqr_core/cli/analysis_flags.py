@@ -11,7 +11,7 @@ from bqr_core.data.roles import Roles
 from bqr_core.data.samples import find_sample
 from bqr_core.errors import InputError
 from bqr_core.records import Recipe
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 
 
 def analysis_of(args: Namespace) -> Analysis:

@@ -9,7 +9,7 @@ from bqr_core.data.columns import Column
 from bqr_core.data.names import find_column
 from bqr_core.errors import InputError
 from bqr_core.records import Bools
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.words import counted, quoted
 
 

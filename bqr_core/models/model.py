@@ -13,7 +13,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.models.scorer import Scorer
 from bqr_core.records import Floats
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import Policy
+from bqr_core.stats.policies.policy import Policy
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from bqr_core.data.dataset import Choice
 from bqr_core.data.reading import SEPARATORS, ReadOptions
 from bqr_core.records import Recipe
 from bqr_core.report.settings import changed
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 
 # Where a flag is not named after its field.
 _FLAGS = {

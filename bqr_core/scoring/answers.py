@@ -13,7 +13,7 @@ from bqr_core.records import Floats, Ints
 from bqr_core.scoring.familiarity import Unfamiliar, unfamiliar
 from bqr_core.scoring.reasons import N_REASONS, reasons
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import REVIEW, Policy
+from bqr_core.stats.policies.policy import REVIEW, Policy
 from bqr_core.words import quoted
 
 OUTPUT_COLUMNS = (

@@ -12,7 +12,7 @@ from bqr_core.data.codes import Code
 from bqr_core.data.matching import Doubt
 from bqr_core.models.model import Model
 from bqr_core.records import Bools
-from bqr_core.stats.policy import usable
+from bqr_core.stats.policies.policy import usable
 
 WARNINGS_PER_ROW = 3
 NO_AMOUNT = "and an amount at stake must be 0 or more"

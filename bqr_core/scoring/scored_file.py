@@ -21,7 +21,7 @@ from bqr_core.scoring.drift import drift_notice, drifted_columns
 from bqr_core.scoring.familiarity import NO_AMOUNT, Finding, unfamiliar
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
 from bqr_core.scoring.sentences import decision_names
-from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.policies.policy import NO, REVIEW, YES
 from bqr_core.words import counted, listed, quoted
 from bqr_core.work import Progress, Work, blocking
 

@@ -4,7 +4,7 @@ from bqr_core.data.cell_text import cell_text
 from bqr_core.models.model import Model
 from bqr_core.records import MODELS
 from bqr_core.scoring.answers import policy_of
-from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.policies.policy import Goal, Policy
 from bqr_core.words import counted, listed, money, percent, quoted
 
 

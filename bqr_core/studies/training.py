@@ -29,7 +29,7 @@ from bqr_core.nn.trainer import Snapshot
 from bqr_core.records import MODELS, Bools, Encoded, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.policies.policy import Goal, Policy
 from bqr_core.stats.weights import relative
 from bqr_core.studies.sweep import sweep_values, varied
 from bqr_core.work import Progress, Work, blocking, relay, stage

@@ -5,7 +5,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.errors import InputError
 from bqr_core.figures.explain import waterfall_chart
-from bqr_core.stats.policy import Policy
+from bqr_core.stats.policies.policy import Policy
 from bqr_core.studies.explain import MOST_ROWS, Explanation, explain_row, waterfall
 from bqr_core.studies.training import Run
 from bqr_core.studies.what_if.cases import cases_of_run

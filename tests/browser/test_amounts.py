@@ -1,4 +1,4 @@
-"""An analyst sets costs from a loan's size. The page, the report, the command and the saved model must agree."""
+"""An analyst sets costs from a loan's size, and picks a model. Page, report, command and saved file must agree."""
 
 import html
 import json
@@ -10,6 +10,7 @@ import pandas as pd
 
 from bqr_core.cli import main
 from bqr_core.data.split import split_rows
+from bqr_core.records import MODELS
 from bqr_core.words import money
 from tests.browser.test_groups import choose, unfold
 from tests.browser.test_handover import download, upload, words
@@ -25,11 +26,15 @@ def test_costs_from_the_amount_reach_a_colleague(new_visitor, data_dir, tmp_path
     review.fill("1500")
     review.press("Enter")
     app.page.wait_for_url(re.compile("review_cost=1500"))
-    page, bar = words(app.settle().text), app.chart("answers")["data"]
+    rivals = app.settle().go("Compare").page.get_by_role("button", name=re.compile("^Use "))
+    rivals.filter(has_text=MODELS["mix"]).click()
+    app.page.wait_for_url(re.compile("use=mix"))
+    page, bar = words(app.settle().go("Decide").text), app.chart("answers")["data"]
     model, report = download(app, "model", tmp_path), html.unescape(download(app, "report", tmp_path).read_text())
 
     monkeypatch.chdir(source.parent)
     command = shlex.split(re.sub("<.*?>", "", re.search("<pre>(.*?)</pre>", report)[1]))[1:]
+    assert command[command.index("--model") + 1] == "mix"
     assert main([*command, "--json"]) == 0
     policy = json.loads(capsys.readouterr().out)["policy"]
     assert (policy["goal"]["review_cost"], policy["goal"]["miss_share"]) == (1500, 0.5)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.cli import main
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.compare.comparison import compare
 from tests.rivals import loan_field, loans
 

@@ -6,7 +6,7 @@ from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.repeats import find_repeats
 from bqr_core.data.split import split_rows
 from bqr_core.records import Recipe
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.data.audit import audit
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.decide.sentences import describe

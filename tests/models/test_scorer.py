@@ -17,7 +17,7 @@ from bqr_core.stats.heads import NO_HEADS
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import NO, YES, Goal
+from bqr_core.stats.policies.policy import NO, YES, Goal
 from bqr_core.studies.bands.latent import latent_bands
 from bqr_core.studies.confidence.retention import confidence
 from bqr_core.studies.decide.decision import decide

@@ -3,7 +3,7 @@ import pytest
 
 from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.decide.sentences import describe
 from bqr_core.studies.training import train

@@ -3,7 +3,7 @@
 import pytest
 
 from bqr_core.report.html import render_report
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.decide.decision import decide
 from tests.parcels import as_csv, parcels, run_on
 

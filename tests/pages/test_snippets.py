@@ -18,7 +18,7 @@ from bqr_core.data.samples import load_sample
 from bqr_core.data.synthetic import CURVES
 from bqr_core.records import Recipe
 from bqr_core.stats.intervals import Rate
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.stats.tilt import ALPHAS
 from bqr_core.studies.confidence.retention import confidence
 from bqr_core.studies.decide.decision import decide

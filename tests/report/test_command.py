@@ -10,7 +10,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
 from bqr_core.report.command import repeat_command
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from tests.cli.arguments import analysis_from, dataset_from
 
 AWKWARD = ["it's $HOME", "--json", "a=b `c`; *", "größe"]

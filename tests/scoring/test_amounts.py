@@ -20,7 +20,7 @@ from bqr_core.models.file.description import to_json
 from bqr_core.models.file.storage import model_bytes, parse_model, sealed
 from bqr_core.report.command import repeat_command
 from bqr_core.scoring.scored_file import score_in_memory
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.training import train
 from bqr_core.studies.what_if.cases import cases_of_run, held_out_file

@@ -11,7 +11,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.models.classifier import classifier_of
 from bqr_core.scoring import scored_file
 from bqr_core.scoring.scored_file import score_in_memory
-from bqr_core.stats.policy import Policy
+from bqr_core.stats.policies.policy import Policy
 from bqr_core.work import drain
 from tests.parcels import as_csv, parcel_model, parcels, run_on
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from bqr_core.data.cell_text import value_text
 from bqr_core.figures import theme
 from bqr_core.records import Bools
-from bqr_core.stats.coverage import Coverage, bands_of
+from bqr_core.stats.bands.coverage import Coverage, bands_of
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.thinning import at_random
 from bqr_core.studies.bands.latent import Bands, Dots

@@ -25,7 +25,7 @@ from bqr_core.models.network import Network
 from bqr_core.models.recipes import checked
 from bqr_core.models.rivals.mix import Mix
 from bqr_core.records import Recipe
-from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.policies.policy import Goal, Policy
 
 NEWEST_VERSION = 2
 

@@ -2,8 +2,8 @@
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.report.snippets.source import block, comment, enclosed, literal, one_row
-from bqr_core.stats.calibrated_bands import Calibration
-from bqr_core.stats.coverage import STREAM, Stretch
+from bqr_core.stats.bands.calibrated import Calibration
+from bqr_core.stats.bands.coverage import STREAM, Stretch
 from bqr_core.studies.bands.check import Check
 from bqr_core.studies.sweep import MOST_CATEGORIES, sweep
 from bqr_core.studies.training import Run

@@ -7,7 +7,7 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.data.twists import STREAM, Twist
 from bqr_core.report.snippets.rows import MOST_LISTED
 from bqr_core.report.snippets.source import block, comment, enclosed, literal, one_row
-from bqr_core.stats.policy import Policy
+from bqr_core.stats.policies.policy import Policy
 from bqr_core.stats.tilt import ALPHAS
 from bqr_core.studies.decide.caps import needs_trials
 from bqr_core.studies.decide.decision import Decision

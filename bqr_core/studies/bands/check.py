@@ -6,8 +6,8 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.stats.calibrated_bands import Calibration
-from bqr_core.stats.coverage import Coverage, Stretch, coverage
+from bqr_core.stats.bands.calibrated import Calibration
+from bqr_core.stats.bands.coverage import Coverage, Stretch, coverage
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.thinning import at_random
 from bqr_core.studies.bands.truth import Target, Truth, numeric_target

@@ -10,9 +10,9 @@ from bqr_core.models.network import Network
 from bqr_core.models.variants import Variant, fit_variants
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.objectives import Intervals
-from bqr_core.stats.calibrated_bands import Correction
-from bqr_core.stats.coverage import coverage
-from bqr_core.stats.cuts import CutScale, place_cuts
+from bqr_core.stats.bands.calibrated import Correction
+from bqr_core.stats.bands.coverage import coverage
+from bqr_core.stats.bands.cuts import CutScale, place_cuts
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.thinning import at_random
 from bqr_core.studies.bands.check import MOST_ROWS, Check

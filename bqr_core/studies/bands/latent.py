@@ -7,7 +7,7 @@ import pandas as pd
 
 from bqr_core.models.model import Model
 from bqr_core.records import Bools, Floats
-from bqr_core.stats.coverage import bands_of
+from bqr_core.stats.bands.coverage import bands_of
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.thinning import evenly
 from bqr_core.studies.bands.check import Check, check_calibrated, check_stretched

@@ -9,8 +9,8 @@ import pandas as pd
 from bqr_core.data.dataset import Dataset
 from bqr_core.errors import InputError
 from bqr_core.records import Floats
-from bqr_core.stats.coverage import recording_step, untied
-from bqr_core.stats.cuts import MOST_CUTS
+from bqr_core.stats.bands.coverage import recording_step, untied
+from bqr_core.stats.bands.cuts import MOST_CUTS
 from bqr_core.studies.training import Run
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from bqr_core.records import MODELS, Floats
 from bqr_core.stats.intervals import Estimate
 from bqr_core.stats.paired import auc_difference, cost_difference, mean_difference
-from bqr_core.stats.policy import REVIEW, YES, Goal
+from bqr_core.stats.policies.policy import REVIEW, YES, Goal
 from bqr_core.stats.reliability import Reliability
 from bqr_core.stats.scores import auc
 from bqr_core.stats.weights import relative

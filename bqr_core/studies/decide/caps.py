@@ -6,7 +6,7 @@ Equal rows taken together get the exact tests of ``certification``. Amounts, wei
 import math
 from dataclasses import dataclass
 
-from bqr_core.stats.certification import (
+from bqr_core.stats.policies.certification import (
     CAPS,
     certify_curve,
     class_cutoff,
@@ -14,7 +14,7 @@ from bqr_core.stats.certification import (
     promising_cap,
     rows_to_certify,
 )
-from bqr_core.stats.policy import CAPPED_CLASS, FAILURE_PROBABILITY, Goal, Policy, Standing
+from bqr_core.stats.policies.policy import CAPPED_CLASS, FAILURE_PROBABILITY, Goal, Policy, Standing
 from bqr_core.studies.decide.evidence import HALF_STEP, Evidence
 from bqr_core.studies.decide.trials import Trials
 

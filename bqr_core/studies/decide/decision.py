@@ -8,9 +8,9 @@ from typing import Any
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.records import Floats, Ints
-from bqr_core.stats.costs import cheapest_thresholds, cost_table, review_bars
-from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import REVIEW, Goal, Policy, Standing
+from bqr_core.stats.policies.costs import cheapest_thresholds, cost_table, review_bars
+from bqr_core.stats.policies.outcomes import Outcomes
+from bqr_core.stats.policies.policy import REVIEW, Goal, Policy, Standing
 from bqr_core.studies.decide.caps import Shortfall, capped_policy, shortfalls
 from bqr_core.studies.decide.evidence import Evidence, gather_evidence
 from bqr_core.studies.decide.money import Costs, MissedAmount, costs_of

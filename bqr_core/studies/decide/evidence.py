@@ -14,9 +14,9 @@ from bqr_core.data.repeats import Repeats, find_repeats
 from bqr_core.data.rows import Rows
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.scoring.familiarity import Unfamiliar, unfamiliar
-from bqr_core.stats.costs import Cuts
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import Policy, usable
+from bqr_core.stats.policies.costs import Cuts
+from bqr_core.stats.policies.policy import Policy, usable
 from bqr_core.stats.retention import Retention, retain
 from bqr_core.stats.weights import LIGHTEST
 from bqr_core.studies.groups.grouping import MISSING, protected_groups

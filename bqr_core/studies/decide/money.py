@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from bqr_core.records import Floats, Ints
-from bqr_core.stats.costs import cheaper_answers, row_costs
 from bqr_core.stats.intervals import Estimate, Rate, mean_estimate, skewed_mean_estimate
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policies.costs import cheaper_answers, row_costs
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.decide.evidence import Evidence
 
 

@@ -1,7 +1,7 @@
 """Costs and amounts in plain sentences."""
 
 from bqr_core.stats.intervals import Estimate
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal
 from bqr_core.studies.decide.money import Costs, MissedAmount
 from bqr_core.words import money, percent, quoted
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from bqr_core.data.roles import Roles
 from bqr_core.scoring.sentences import aims, rule, untested_groups
-from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Policy
+from bqr_core.stats.policies.outcomes import Outcomes
+from bqr_core.stats.policies.policy import FAILURE_PROBABILITY, NO, REVIEW, YES, Policy
 from bqr_core.studies.data.audit import repeats_warning
 from bqr_core.studies.decide import money_sentences
 from bqr_core.studies.decide.decision import Decision

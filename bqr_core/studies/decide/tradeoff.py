@@ -8,8 +8,8 @@ import numpy as np
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.intervals import wilson
 from bqr_core.stats.links import logit
-from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import CAPPED_CLASS, NO, REVIEW, YES, Kind, Policy, usable
+from bqr_core.stats.policies.outcomes import Outcomes
+from bqr_core.stats.policies.policy import CAPPED_CLASS, NO, REVIEW, YES, Kind, Policy, usable
 from bqr_core.stats.retention import share
 from bqr_core.stats.thinning import at_random, evenly
 from bqr_core.studies.decide.decision import Decision, cheapest_policies

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from bqr_core.records import Floats
-from bqr_core.stats.certification import CAPS, OFFER_POWER
-from bqr_core.stats.policy import CAPPED_CLASS, FAILURE_PROBABILITY, Goal
+from bqr_core.stats.policies.certification import CAPS, OFFER_POWER
+from bqr_core.stats.policies.policy import CAPPED_CLASS, FAILURE_PROBABILITY, Goal
+from bqr_core.stats.policies.trials import Trial
 from bqr_core.stats.thinning import at_random, evenly
-from bqr_core.stats.trials import Trial
 from bqr_core.studies.decide.evidence import DIGITS, HALF_STEP, Evidence, Predicted
 
 # Of the training positives lie at or below the ceiling. A lower one takes fewer rows to test, and reviews more.

@@ -11,8 +11,8 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.gaps import chances_of_lead, equal_rows, holm, newcombe
 from bqr_core.stats.intervals import Estimate, Rate
-from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal
+from bqr_core.stats.policies.outcomes import Outcomes
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal
 from bqr_core.stats.weights import among
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.groups.grouping import MISSING, group_rows, protected_groups

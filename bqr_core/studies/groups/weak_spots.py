@@ -8,7 +8,7 @@ import numpy as np
 from bqr_core.records import Bools
 from bqr_core.stats.gaps import chances_of_lead, holm, newcombe
 from bqr_core.stats.intervals import Rate
-from bqr_core.stats.policy import REVIEW
+from bqr_core.stats.policies.policy import REVIEW
 from bqr_core.stats.thinning import at_random
 from bqr_core.stats.weights import among, relative
 from bqr_core.studies.decide.decision import Decision

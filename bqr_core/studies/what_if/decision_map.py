@@ -9,7 +9,7 @@ from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.scoring.answers import decide_rows
 from bqr_core.scoring.sentences import decision_names
-from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.policies.policy import NO, REVIEW, YES
 from bqr_core.studies.sweep import are_discrete, own_cell, sweep_values, varied
 from bqr_core.words import quoted
 

@@ -17,7 +17,7 @@ from bqr_core.scoring.familiarity import carrying
 from bqr_core.scoring.reasons import N_REASONS, NEGLIGIBLE
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.heads import with_heads
-from bqr_core.stats.policy import REVIEW, YES, Policy
+from bqr_core.stats.policies.policy import REVIEW, YES, Policy
 from bqr_core.words import chance, counted, quoted
 
 WRITTEN_DIGITS = 12

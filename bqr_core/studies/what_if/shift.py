@@ -14,7 +14,7 @@ from bqr_core.models.model import Model
 from bqr_core.records import Ints
 from bqr_core.scoring.answers import Answers, answer_rows, decide_rows
 from bqr_core.scoring.sentences import decision_names
-from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.policies.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
 from bqr_core.studies.what_if.cases import Cases
 from bqr_core.studies.what_if.edits import plain

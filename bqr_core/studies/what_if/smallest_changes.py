@@ -15,7 +15,7 @@ from bqr_core.records import Floats, Ints
 from bqr_core.scoring.answers import Answers, decide_rows, policy_of
 from bqr_core.scoring.familiarity import unfamiliar
 from bqr_core.scoring.sentences import decision_names
-from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.policies.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
 from bqr_core.studies.training import Run
 from bqr_core.studies.what_if.edits import Edits, change_text, plain

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import bqr_ui as ui
-from bqr_core.stats.cuts import MOST_CUTS
+from bqr_core.stats.bands.cuts import MOST_CUTS
 from bqr_core.studies.bands.cut_points import cut_point_bands, fit_cut_points
 from bqr_core.studies.bands.latent import Bands
 from bqr_core.studies.bands.truth import Target, named_grades, numeric_target, ordinal_target

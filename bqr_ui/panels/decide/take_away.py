@@ -4,7 +4,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.models.file.storage import model_bytes
-from bqr_core.stats.policy import Policy
+from bqr_core.stats.policies.policy import Policy
 from bqr_core.studies.compare.comparison import compare
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.training import Run

@@ -18,7 +18,7 @@ from bqr_core.figures.data.overview import classes_along
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.figures.explain import importance_bars, waterfall_chart
 from bqr_core.figures.noise.untwisting import distance_chart, posterior_chart
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies import lessons
 from bqr_core.studies.bands.crossing import crossing
 from bqr_core.studies.bands.cut_points import CutFit, cut_point_bands, fit_cut_points

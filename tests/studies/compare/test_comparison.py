@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import Goal
+from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.compare import sentences
 from bqr_core.studies.compare.comparison import AUC, COST, DECIDED, LOG_LOSS, MISTAKES, compare
 from bqr_core.studies.compare.field import field_of

@@ -11,7 +11,7 @@ from scipy.stats import binom
 from bqr_core import InputError
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
 from bqr_core.stats.log_odds import Scores
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal
 from bqr_core.studies.decide.decision import choose_policy, decide
 from bqr_core.studies.decide.evidence import Evidence
 from bqr_core.studies.decide.sentences import describe

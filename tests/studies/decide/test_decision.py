@@ -12,8 +12,8 @@ from bqr_core.records import Recipe
 from bqr_core.stats.heads import Prediction, optimal_heads
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import logit, sigmoid
-from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policies.outcomes import Outcomes
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.decide import sentences
 from bqr_core.studies.decide.decision import choose_policy, decide, default_goal
 from bqr_core.studies.decide.evidence import Evidence

@@ -10,7 +10,7 @@ from bqr_core.data.roles import Roles
 from bqr_core.figures.groups import group_answers, group_mistakes
 from bqr_core.records import Recipe
 from bqr_core.stats.intervals import Rate
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal, Policy
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.groups import sentences
 from bqr_core.studies.groups.breakdown import BASE_RATE, Breakdown, breakdown, clear_gaps, tally

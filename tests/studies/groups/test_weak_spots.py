@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bqr_core.stats.intervals import Rate
-from bqr_core.stats.policy import REVIEW
+from bqr_core.stats.policies.policy import REVIEW
 from bqr_core.stats.weights import among, relative
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.groups.segments import Flagged

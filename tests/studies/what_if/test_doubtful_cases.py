@@ -7,7 +7,7 @@ import pytest
 
 from bqr_core.data.reading import ReadOptions
 from bqr_core.scoring.scored_file import score_in_memory
-from bqr_core.stats.policy import REVIEW
+from bqr_core.stats.policies.policy import REVIEW
 from bqr_core.studies.what_if.cases import cases_of_file, held_out_file
 from bqr_core.studies.what_if.decision_map import decision_map
 from bqr_core.studies.what_if.edits import what_if

@@ -8,7 +8,7 @@ from bqr_core import InputError
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.classifier import classifier_of
 from bqr_core.scoring.scored_file import score_in_memory
-from bqr_core.stats.policy import NO, REVIEW, YES, Policy
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Policy
 from bqr_core.studies.what_if.cases import cases_of_file, cases_of_run
 from bqr_core.studies.what_if.decision_map import decision_map
 from bqr_core.studies.what_if.edits import as_shown, change_text, what_if

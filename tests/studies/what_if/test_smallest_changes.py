@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bqr_core.scoring.answers import decide_rows
-from bqr_core.stats.policy import NO, REVIEW, YES, Policy
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Policy
 from bqr_core.studies.what_if.smallest_changes import observed_values, smallest_changes
 from bqr_core.work import drain
 from tests.parcels import parcel, parcel_model, parcel_run

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from bqr_core import InputError
-from bqr_core.stats.policy import NO, REVIEW, YES, Goal, Policy
+from bqr_core.stats.policies.policy import NO, REVIEW, YES, Goal, Policy
 
 
 def test_no_below_yes_above_and_review_between():

@@ -3,9 +3,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pytest
 
-from bqr_core.stats.costs import Cuts, cheapest_thresholds, cost_table
-from bqr_core.stats.outcomes import Outcomes
-from bqr_core.stats.policy import Goal, Policy
+from bqr_core.stats.policies.costs import Cuts, cheapest_thresholds, cost_table
+from bqr_core.stats.policies.outcomes import Outcomes
+from bqr_core.stats.policies.policy import Goal, Policy
 
 
 def calibrated(rows):

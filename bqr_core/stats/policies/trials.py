@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from bqr_core.records import Bools, Floats
-from bqr_core.stats.certification import at_most, rows_to_certify
+from bqr_core.stats.policies.certification import at_most, rows_to_certify
 
 BOLDEST = 0.99  # of the stake is lost on one mistake, at most
 MOST_BETS = 256  # beyond so many rows, several share a bet

@@ -6,7 +6,13 @@ from hypothesis import strategies as st
 from scipy.stats import beta, binom
 
 from bqr_core import InputError, certify
-from bqr_core.stats.certification import certify_curve, class_cutoff, more_rows_needed, promising_cap, rows_to_certify
+from bqr_core.stats.policies.certification import (
+    certify_curve,
+    class_cutoff,
+    more_rows_needed,
+    promising_cap,
+    rows_to_certify,
+)
 from bqr_core.stats.retention import retain
 
 RANKS = (np.arange(4000) + 0.5) / 4000  # a population, from its surest row to its least sure

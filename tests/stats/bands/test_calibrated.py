@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import norm
 
 from bqr_core.records import DECILES
-from bqr_core.stats.calibrated_bands import Calibration, Correction
-from bqr_core.stats.coverage import recording_step, untied
+from bqr_core.stats.bands.calibrated import Calibration, Correction
+from bqr_core.stats.bands.coverage import recording_step, untied
 
 LEVELS = np.array(DECILES)
 SHAPES = {

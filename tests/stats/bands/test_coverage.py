@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import mean_pinball_loss
 
 from bqr_core.records import DECILES
-from bqr_core.stats.coverage import (
+from bqr_core.stats.bands.coverage import (
     Coverage,
     Scale,
     coverage,

@@ -7,7 +7,7 @@ import numpy as np
 
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.intervals import Rate
-from bqr_core.stats.policy import NO, REVIEW, YES
+from bqr_core.stats.policies.policy import NO, REVIEW, YES
 
 _CELLS = np.arange(6).reshape(2, 3)
 _MISTAKES = [_CELLS[1, NO], _CELLS[0, YES]]

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from bqr_core.errors import InputError
 from bqr_core.records import Floats, Ints
-from bqr_core.stats.policy import FAILURE_PROBABILITY, checked_share
+from bqr_core.stats.policies.policy import FAILURE_PROBABILITY, checked_share
 from bqr_core.stats.retention import Retention, checked_outcomes, retain
 
 MAX_RUNGS = 200

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bqr_core.records import Bools, Floats, Ints
-from bqr_core.stats.policy import NO, YES, Goal
+from bqr_core.stats.policies.policy import NO, YES, Goal
 
 
 def cost_table(goal: Goal) -> Floats:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bqr_core.stats.coverage import untied
-from bqr_core.stats.cuts import CutScale, place_cuts
+from bqr_core.stats.bands.coverage import untied
+from bqr_core.stats.bands.cuts import CutScale, place_cuts
 
 HUNDRED = np.arange(100.0)
 GRADES = np.repeat([1.0, 2, 3, 4], [10, 500, 400, 90])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from bqr_core.stats.trials import Trial
+from bqr_core.stats.policies.trials import Trial
 
 EVERY_ROW = np.ones(1)
 

@@ -1,0 +1,1 @@
+"""Quantile bands in a target's own units, and whether they hold."""

@@ -1,0 +1,1 @@
+"""Goals, the policies that meet them, and the tests that certify them."""
