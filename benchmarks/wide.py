@@ -21,7 +21,7 @@ from bqr_core.jobs.scheduler import MEGABYTE
 
 ROWS, COLUMNS, LEVELS = 1000, 200, 100
 VIEWS = (
-    "data", "train", "bands", "confidence?trust=1", "explain", "what_if", "what_if?what_if=changes",
+    "data", "train", "compare", "bands", "confidence?trust=1", "explain", "what_if", "what_if?what_if=changes",
     "what_if?what_if=map", "what_if?what_if=all_rows", "decide", "noise", "noise?grid=1", "noise?lab=labels",
     "noise?lab=losses", "noise?lab=boosting", "learning_rates",
 )  # fmt: skip

@@ -18,7 +18,7 @@ from bqr_core.studies.what_if.cases import held_out_file
 from bqr_core.words import counted
 from bqr_core.work import Work
 
-_REQUEST, _RESULT = "score.request", "score.result"
+_REQUEST, _RESULT, _PROBLEM = "score.request", "score.result", "score.problem"
 _DOWNLOAD = "Download the scored file"
 _ZONE_HELP = "The zone of the times that have no offset, where either these rows or the training rows have one."
 _FILE_HELP = (
@@ -57,6 +57,8 @@ def show(active: ui.models.ActiveModel) -> None:
     if request := ui.visitor().get(_REQUEST):  # last, so that the old result stays if this one fails or is stopped
         with progress:
             _score(active, *request)
+    if problem := st.session_state.get(_PROBLEM):  # kept, since emptying the file box runs the page again
+        progress.error(ui.sentence(problem), icon=":material/error:")
 
 
 def _offer_files(active: ui.models.ActiveModel) -> None:
@@ -74,6 +76,7 @@ def _offer_files(active: ui.models.ActiveModel) -> None:
 
 
 def _ask(upload: ui.data.Upload, options: ReadOptions | None = None, time_zone: str | None = None) -> None:
+    st.session_state.pop(_PROBLEM, None)
     ui.visitor().keep(_REQUEST, (upload, options or ReadOptions(), time_zone))
 
 
@@ -82,7 +85,7 @@ def _score(active: ui.models.ActiveModel, upload: ui.data.Upload, options: ReadO
         file, csv = ui.await_result("Scoring", _score_upload, active.model, upload, options, time_zone)
         ui.visitor().keep(_RESULT, ScoredUpload(upload, options, time_zone, active.key, file, csv))
     except InputError as error:
-        st.error(ui.sentence(f"{upload.name}: {error}"), icon=":material/error:")
+        st.session_state[_PROBLEM] = f"{upload.name}: {error}"
         ui.visitor().drop(_REQUEST)
     else:
         ui.visitor().drop(_REQUEST)

@@ -8,13 +8,8 @@ import pandas as pd
 from bqr_core.cli import main
 from bqr_core.models.file.storage import read_model
 from bqr_core.records import MODELS
-from tests.browser.test_handover import download, upload
-
-
-def choose(app, label, option):
-    app.page.get_by_role("combobox", name=label).click()
-    app.page.get_by_role("option", name=option, exact=True).click()
-    return app.settle()
+from tests.browser.test_groups import choose
+from tests.browser.test_handover import download, unfold, upload
 
 
 def test_an_analyst_compares_with_the_current_score_and_hands_over_the_best(app, data_dir, tmp_path, capsys):
@@ -25,9 +20,9 @@ def test_an_analyst_compares_with_the_current_score_and_hands_over_the_best(app,
     fitted = json.loads(capsys.readouterr().out)
     entries = {entry["name"]: entry for entry in fitted["comparison"]}
 
-    upload(app.open("data"), source).page.get_by_text("Current score, groups").click()
-    choose(app.settle(), "Current score", "decile_score")
-    choose(app.go("Compare"), "Goal", "Lowest cost")
+    unfold(upload(app.open("data"), source), "Current score")
+    choose(app, "Current score", "decile_score", until="is the current score")
+    choose(app.go("Compare"), "Goal", "Lowest cost", until="Of a review")
     verdict = next(note for note in fitted["notes"] if "the current score" in note and note.startswith("On "))
     assert verdict in app.text
     assert app.chart("auc")["data"][-1]["x"] == [entries["current"]["against_bqr"]["auc"]["difference"]]

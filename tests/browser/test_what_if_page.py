@@ -68,7 +68,7 @@ def test_a_new_visitor_opens_a_saved_model_tries_cases_and_scores_a_file(app, ne
     shows(app, "Scored 40 rows")
     assert "![x](/x.png) <b>" in app.text
     upload(app, "narrow.csv", b"load,crate\n1,wood\n")
-    shows(app, "The file lacks columns")
+    assert "The file lacks columns" in shows(app, "The file lacks columns").text  # also once the box is emptied
     with app.page.expect_download() as download:
         app.page.get_by_role("button", name="Download the scored file").click()
     assert main(["predict", str(model), str(new), "--out", str(out)]) == 0

@@ -50,9 +50,15 @@ class LevelCode(Code):
     def _places(self) -> dict[str, int]:
         return {self._key_of(level): place for place, level in enumerate(self.levels)}
 
+    @cached_property
+    def _as_spelt(self) -> dict[str, int]:
+        """Most cells are spelt as in training, and a key takes ten times as long as looking one up."""
+        return {level: self._places[self._key_of(level)] for level in self.levels}
+
     def place(self, level: str) -> int:
         """Where any spelling of a level stands in ``levels``. An unseen one comes after them all."""
-        return self._places.get(self._key_of(level), len(self.levels))
+        place = self._as_spelt.get(level)
+        return self._places.get(self._key_of(level), len(self.levels)) if place is None else place
 
     def knows(self, level: str) -> bool:
         return self.place(level) < len(self.levels)
@@ -62,10 +68,10 @@ class LevelCode(Code):
 
     def encode(self, values: pd.Series) -> tuple[list[Floats], list[Ints]]:
         rest = self.n_common if len(self.levels) > self.n_common else -1
-        places = map(self.place, values.cat.categories)
+        places = map(self.place, values.array.categories.tolist())
         cells = [place if place < self.n_common else rest for place in places]
         gap = self.n_cells - 1 if self.missing_share > 0 else -1
-        return [], [np.array([*cells, gap])[values.cat.codes.to_numpy()]]
+        return [], [np.array([*cells, gap])[values.array.codes]]
 
     def bins(self, values: pd.Series, edges: Floats) -> Iterator[tuple[Ints | Bools, bool]]:
         yield self.encode(values)[1][0] + 1, False
@@ -83,8 +89,8 @@ class LevelCode(Code):
         return self.levels
 
     def unfamiliar(self, values: pd.Series) -> Bools:
-        unseen = [not self.knows(level) for level in values.cat.categories]
-        return np.array([*unseen, self.missing_share == 0])[values.cat.codes.to_numpy()]
+        unseen = [not self.knows(level) for level in values.array.categories.tolist()]
+        return np.array([*unseen, self.missing_share == 0])[values.array.codes]
 
     def why_unfamiliar(self, values: pd.Series) -> str:
         return "a level not seen in training"

@@ -25,7 +25,7 @@ _PLAIN_INITIALS = "yntf10"
 def match_levels(code: LevelCode, cells: pd.Series, writing: Writing) -> Match:
     """An unseen level becomes a training level if it means the same as that one, and as no other."""
     match = Match(code.column.name, cells, code.read(cells))
-    given = list(match.values.cat.categories)
+    given = match.values.array.categories.tolist()
     if not (unseen := [level for level in given if not code.knows(level)]):
         return match
     fits = _fitting_levels(unseen, code.levels)
