@@ -12,7 +12,7 @@ from bqr_core.stats.links import log_loss
 from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.paired import mean_difference
 from bqr_core.stats.weights import relative
-from bqr_core.studies.decide.evidence import Evidence, gather_evidence
+from bqr_core.studies.decide.evidence import Evidence, check_held_out, gather_evidence
 from bqr_core.studies.training import Run, mixed, train
 from bqr_core.work import Work, blocking, stage
 
@@ -50,9 +50,11 @@ def field_of(network: Run, logistic: Run, trees: Run) -> Field:
     challenger = min(gaps, key=lambda name: gaps[name].value)
     gap, loss = gaps[challenger], np.average(losses(network.training), weights=weights)
     recommended = challenger if gap.interval[1] < 0 and gap.value <= -LEAST_GAIN * loss else "bqr"
+    checks = check_held_out(network)
+    evidence = {name: gather_evidence(run, checks) for name, run in runs.items()}
     if column := network.dataset.choice.roles.current_score:
         runs[CURRENT] = current_score_run(network, column)
-    evidence = {name: gather_evidence(run) for name, run in runs.items()}
+        evidence[CURRENT] = gather_evidence(runs[CURRENT])
     return Field(runs, evidence, challenger, recommended)
 
 

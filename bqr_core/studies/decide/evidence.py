@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.matching import Writing, match_rows
@@ -97,9 +98,32 @@ class Evidence(Predicted):
         return float(max(weights, default=0)) or 1.0
 
 
-def gather_evidence(run: Run) -> Evidence:
-    held_out, training = run.held_out, run.training
-    scores, strange = _as_scored(run)
+@dataclass(frozen=True, eq=False)
+class HeldOutChecks:
+    """What holds for every model of the same columns and split. ``respelt`` rows are read as ``cells`` when scored."""
+
+    strange: Unfamiliar
+    respelt: Bools
+    cells: pd.DataFrame
+    repeats: Repeats
+
+
+def check_held_out(run: Run) -> HeldOutChecks:
+    """The held-out rows as a scored file would have them. There, an unseen level such as 0 may be read as N."""
+    model, cells = run.model, run.held_out.dataset.features_and_amount.iloc[run.held_out.positions]
+    strange = at_first = unfamiliar(model, cells)
+    if at_first.mask.any():
+        matched = match_rows(model.needs.codes, cells, Writing())
+        strange, cells = unfamiliar(model, matched.typed, matched.doubts), matched.typed
+    respelt = at_first.mask & ~strange.mask
+    return HeldOutChecks(strange, respelt, cells[respelt], find_repeats(run.dataset, run.split))
+
+
+def gather_evidence(run: Run, checks: HeldOutChecks | None = None) -> Evidence:
+    held_out, training, checks = run.held_out, run.training, checks or check_held_out(run)
+    scores, strange = Scores(held_out.scores.log_odds.copy()), checks.strange
+    if checks.respelt.any():
+        scores.log_odds[checks.respelt] = run.model.predict(checks.cells).log_odds
     counts = Counter[str]()
     for finding in strange.findings:
         counts[finding.code.column.name] += int(finding.rows.sum())
@@ -112,21 +136,8 @@ def gather_evidence(run: Run) -> Evidence:
 
     return Evidence.of(
         scores, held_out.labels, strange.mask, training.scores, training.labels, roles(training),
-        unfamiliar_in=tuple(counts.most_common()), repeats=find_repeats(run.dataset, run.split), **roles(held_out),
+        unfamiliar_in=tuple(counts.most_common()), repeats=checks.repeats, **roles(held_out),
     )  # fmt: skip
-
-
-def _as_scored(run: Run) -> tuple[Scores, Unfamiliar]:
-    """The held-out rows as a scored file would have them. There, an unseen level such as 0 may be read as N."""
-    model, rows = run.model, run.held_out
-    cells = rows.dataset.features_and_amount.iloc[rows.positions]
-    if not (strange := unfamiliar(model, cells)).mask.any():
-        return rows.scores, strange
-    matched = match_rows(model.needs.codes, cells, Writing())
-    still, log_odds = unfamiliar(model, matched.typed, matched.doubts), rows.scores.log_odds.copy()
-    if (respelt := strange.mask & ~still.mask).any():
-        log_odds[respelt] = model.predict(matched.typed[respelt]).log_odds
-    return Scores(log_odds), still
 
 
 def _protected_groups(dataset: Dataset) -> Iterator[tuple[str, Bools]]:
