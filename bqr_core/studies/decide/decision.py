@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bqr_core.data.dataset import Dataset
-from bqr_core.records import Floats, Ints
+from bqr_core.records import Bools, Floats, Ints
 from bqr_core.stats.policies.costs import cheapest_thresholds, cost_table, review_bars
 from bqr_core.stats.policies.outcomes import Outcomes
-from bqr_core.stats.policies.policy import REVIEW, Goal, Policy, Standing
+from bqr_core.stats.policies.policy import CAPPED_CLASS, REVIEW, Goal, Policy, Standing
 from bqr_core.studies.decide.caps import Shortfall, capped_policy, shortfalls
 from bqr_core.studies.decide.evidence import Evidence, gather_evidence
 from bqr_core.studies.decide.money import Costs, MissedAmount, costs_of
@@ -84,7 +84,7 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
     run.dataset.choice.roles.check_goal(goal)
     policy = choose_policy(goal, evidence, _STANDINGS[run.split.kind])
     decisions = evidence.decisions(policy)
-    flattered = evidence.repeats is not None and evidence.repeats.flatter(decisions != REVIEW)
+    flattered = evidence.repeats is not None and evidence.repeats.flatter(*_tested_parts(policy, evidence, decisions))
     if flattered and policy.standing == "guarantee":
         policy = replace(policy, standing="estimate")
     return Decision(
@@ -121,6 +121,14 @@ def cheapest_policies(goal: Goal, evidence: Evidence, capacities: list[float]) -
     losses = goal.expected_loss(pilot.probability, pilot.stakes if pilot.amounts is None else pilot.amounts)
     bars = review_bars(losses, pilot.weights, capacities)
     return [Policy(0.0, 1.0, goal, review_above=None if bar is None else max(bar, review)) for bar in bars]
+
+
+def _tested_parts(policy: Policy, evidence: Evidence, decisions: Ints) -> list[Bools]:
+    """The decided rows and, in each group that is promised a cap, the rows that the cap's rate is among."""
+    goal, decided = policy.goal, decisions != REVIEW
+    groups = [rows for name, rows in evidence.groups.items() if goal.in_each_group and name not in policy.untested]
+    among = [decided if CAPPED_CLASS[cap] is None else evidence.counted_by(CAPPED_CLASS[cap]) for cap in goal.caps]
+    return [decided, *(rows & part for rows in groups for part in among)]
 
 
 def _in_use(record: Policy | Goal) -> dict[str, Any]:
