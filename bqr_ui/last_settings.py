@@ -13,7 +13,7 @@ from bqr_core.errors import InputError
 from bqr_ui import link
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.notices import notify
-from bqr_ui.policy import GOALS
+from bqr_ui.policy import AMOUNT_GOALS
 from bqr_ui.recipe import SETTINGS
 
 DEFAULT_SAMPLE = "d1"
@@ -23,7 +23,7 @@ _GROUPS = {
     "data": {"data", "rows", "data_seed", *QUESTION_PARAMETERS},
     "training settings": {setting.name for setting in SETTINGS.values()},
     "choice of model": {"use"},
-    "policy": {"goal", *(setting.name for _, settings in GOALS.values() for setting in settings)},
+    "policy": {"goal", "in_each_group", *(one.name for _, settings in AMOUNT_GOALS.values() for one in settings)},
     "saved model": {"model"},
 }
 _KEPT = "link.last"

@@ -58,3 +58,14 @@ def test_one_click_goes_from_cannot_certify_to_a_guarantee(open_page):
     page = open_page("decide", **LINK, max_error=0.005)
     [offer] = (button for button in page.button if "can be certified" in button.label)
     assert "Guaranteed" in shown(offer.click().run())
+
+
+def test_a_plain_address_carries_on_with_the_whole_of_a_policy_on_amounts_and_groups(open_page):
+    table = {"data": "business", "rows": 400, "amount": "Age", "protect": "Plan", "use": "logistic"}
+    policy = {"goal": "missed_amount", "max_missed_amount": "0.3", "in_each_group": "1"}
+    policy |= {"miss_share": "0.9", "false_alarm_share": "0.2"}
+    page = open_page("decide", **table | policy)
+    page.query_params.clear()
+    page.session_state["link.recent"] = {}
+    page.run()
+    assert {name: np.ravel(page.query_params.get(name))[0] for name in policy} == policy
