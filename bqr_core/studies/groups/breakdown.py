@@ -106,21 +106,18 @@ class Breakdown:
 
 def breakdown(run: Run, decision: Decision, column: str) -> Breakdown:
     """Any column will do, one left out of the model too."""
-    rows, values = run.held_out, run.held_out.column(column)
-    grouping = protected_groups if column in run.dataset.choice.roles.protect else group_rows
-    codes, names = grouping(values)
+    rows, (codes, names, absent) = run.held_out, _grouped(run, column, decision.policy.goal)
     groups, unaided = (
         tally(codes, names, rows.labels, decisions, decision.evidence.weights)
         for decisions in (decision.decisions, np.where(rows.scores.positive, YES, NO))
     )
-    unseen = run.training.column(column).dropna().loc[lambda seen: ~seen.isin(values.unique())]
     return Breakdown(
         column=column,
         groups=groups,
         gaps=clear_gaps(groups, TREATMENT),
         base_rate_gaps=clear_gaps(groups, [BASE_RATE]),
         model_gaps=() if decision.outcomes.decided.count else clear_gaps(unaided),
-        absent=tuple(grouping(unseen)[1]) if len(names) == values.nunique() else (),
+        absent=tuple(absent),
         goal=decision.policy.goal,
         class_names=decision.class_names,
     )
@@ -160,6 +157,19 @@ def clear_gaps(groups: Sequence[Group], measures: Sequence[str] = TREATMENT) -> 
     gaps = all_gaps(groups, measures)
     clear = holm(2 * chances_of_lead([gap.rates for gap in gaps]), LEVEL)  # either group might have led
     return tuple(sorted((gap for gap, kept in zip(gaps, clear, strict=True) if kept), key=lambda gap: -gap.size.value))
+
+
+def _grouped(run: Run, column: str, goal: Goal) -> tuple[Ints, list[str], list[str]]:
+    """Each held-out row's group, the groups' names, and the names of those with training rows only."""
+    protected = column in run.dataset.choice.roles.protect
+    if protected and goal.in_each_group:  # the very groups that the cap was tested on, which come from all rows
+        codes, names = protected_groups(run.dataset.table[column])
+        codes = codes[run.held_out.positions]
+        return codes, names, [name for code, name in enumerate(names) if code not in codes]
+    values, grouping = run.held_out.column(column), protected_groups if protected else group_rows
+    codes, names = grouping(values)
+    unseen = run.training.column(column).dropna().loc[lambda seen: ~seen.isin(values.unique())]
+    return codes, names, grouping(unseen)[1] if len(names) == values.nunique() else []
 
 
 def _as_json(gap: Gap) -> dict[str, Any]:

@@ -159,3 +159,11 @@ def test_the_gap_in_compas_is_found(data_dir, year):
         expected = shares["African-American"] - shares["Caucasian"]
         assert found["yes", "African-American", "Caucasian"] == pytest.approx(expected)
         assert f'{shares["African-American"]:.1%} of "African-American"' in sentences.verdict(result)
+
+
+@pytest.mark.parametrize("column", ["x", "day", "shop"])
+def test_the_groups_shown_are_those_that_a_cap_in_each_group_is_tested_on(run, column):
+    protected = with_roles(run, protect=(column,))
+    decision = decide(protected, Goal(max_error=0.25, in_each_group=True))
+    shown = {f"{column} = {one['group']}": one["rows"] for one in breakdown(protected, decision, column).summary()}
+    assert shown == {name: rows.sum() for name, rows in decision.evidence.groups.items() if rows.any()}
