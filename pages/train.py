@@ -39,4 +39,4 @@ if run:
         with comparison:
             train_result.show_comparison(pinned, pin(run, evaluation))
 
-ui.offer_python(ui.snippets.network, endings.scores)
+ui.offer_python(ui.snippets.network, lambda: endings.scores(dataset.choice.roles.weight))

@@ -267,3 +267,7 @@ def test_a_view_beyond_the_public_names_says_that_it_has_no_python(open_page, pa
         return shown
 
     assert offered() and not offered(**link)
+
+
+def test_train_with_weights(run_snippet, orders):
+    assert_same_scores(run_snippet("train", **orders, weight="Weight", drop="Street"))

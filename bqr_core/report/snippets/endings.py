@@ -33,12 +33,14 @@ def class_counts() -> str:
     return 'print(f"{y.sum():,} of {len(y):,} rows are positive; {X.shape[1]} columns are used")'
 
 
-def scores() -> str:
+def scores(weight: str | None = None) -> str:
+    by = ", sample_weight=weights" if weight else ""
     return block(
         "p = model.predict_proba(X_test)[:, 1]",
-        'print(f"Held-out accuracy {model.score(X_test, y_test):.1%}")',
-        'print(f"Held-out AUC {metrics.roc_auc_score(y_test, p):.3f}")',
-        'print(f"Held-out log-loss {metrics.log_loss(y_test, p):.3f}")',
+        f"weights = table[{literal(weight)}][held]" if weight else "",
+        f'print(f"Held-out accuracy {{model.score(X_test, y_test{by}):.1%}}")',
+        f'print(f"Held-out AUC {{metrics.roc_auc_score(y_test, p{by}):.3f}}")',
+        f'print(f"Held-out log-loss {{metrics.log_loss(y_test, p{by}):.3f}}")',
     )
 
 
