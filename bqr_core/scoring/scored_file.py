@@ -16,7 +16,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
-from bqr_core.scoring.answers import answer_rows, output_columns
+from bqr_core.scoring.answers import EXPECTED_LOSS, OUTPUT_COLUMNS, answer_rows, output_columns
 from bqr_core.scoring.drift import drift_notice, drifted_columns
 from bqr_core.scoring.familiarity import NO_AMOUNT, Finding, unfamiliar
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
@@ -52,7 +52,7 @@ def score_file(
     yield Progress(0.0, "Reading the file")
     rows = yield from blocking(read_new_rows, model, content, options, time_zone)
     strange, warnings = yield from blocking(_doubts, model, rows)
-    names, renamed = _free_names(list(rows.cells.columns), output_columns(model))
+    names, renamed = _free_names(list(rows.cells.columns), (*OUTPUT_COLUMNS, EXPECTED_LOSS))
     plain = yield from blocking(_is_ascii, model, rows.cells)
     write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *output_columns(model)]))
     row_warnings = np.full(len(rows.cells), "", dtype=object)

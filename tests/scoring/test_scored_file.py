@@ -186,6 +186,11 @@ def test_a_scored_file_can_be_scored_again():
     pd.testing.assert_frame_equal(second[first.columns], first)
 
 
+def test_another_models_expected_loss_is_marked_as_old_too():
+    _, scored, _ = score(as_csv(NEW.assign(bqr_expected_loss=5)))
+    assert [name for name in scored if "expected_loss" in name] == ["bqr_expected_loss_old"]
+
+
 @pytest.mark.parametrize("name", ["CHILL", "chill"])
 def test_a_gap_can_be_declared_in_one_column_under_either_spelling_of_its_name(name):
     given = NEW.head(2).assign(chill=[20, -4], load=20).rename(columns={"chill": "CHILL"})
