@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.errors import InputError
-from bqr_ui import downloads, link, next_step, notices, snippets, waiting
+from bqr_ui import downloads, link, next_step, notices, snippets, waiting, widgets
 from bqr_ui.components import copy_link_button
 from bqr_ui.glossary import ASSETS, term
 from bqr_ui.navigation import Menu, arrive, find_page, show_menu
@@ -34,6 +34,7 @@ def run_page(menu: Menu) -> None:
     link.catch_up()
     notices.start(page.url_path)
     link.drop_unknown()
+    widgets.start(page.url_path)
     waiting.start()
     snippets.start()
     show_menu(menu)

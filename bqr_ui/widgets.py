@@ -5,11 +5,21 @@ from typing import Any
 
 import streamlit as st
 
+_TOLD, _PAGE = "widgets.told", "widgets.page"
+
+
+def start(page: str) -> None:
+    """On another page a widget of the same key is a new one to the browser, and has to be told its value again."""
+    if st.session_state.get(_PAGE) != page:
+        st.session_state[_PAGE], st.session_state[_TOLD] = page, set()
+
 
 def showing(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """A widget's arguments: it shows ``value``, and hands what the visitor picks to ``on_change``."""
-    if key not in st.session_state or st.session_state[key] != value:
+    told = st.session_state.setdefault(_TOLD, set())
+    if key not in told or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+        told.add(key)
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 

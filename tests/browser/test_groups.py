@@ -17,6 +17,8 @@ def choose(app, label, option, until):
     box.fill(option)
     app.page.get_by_role("option", name=option, exact=True).click()
     app.page.get_by_text(until).first.wait_for()
+    if app.settle().page.get_by_role("listbox").count():  # a list of several choices may stay open
+        app.page.keyboard.press("Escape")
     app.settle()
 
 

@@ -30,3 +30,11 @@ def test_orders_of_the_same_customers_get_no_guarantee_and_a_split_that_shows_wh
     app.go("Data").page.get_by_role("button", name="Split this way").click()
     app.page.get_by_role("button", name="Split this way").wait_for(state="detached")
     assert "Cannot certify" in app.settle().go("Decide").text
+
+
+def test_the_cap_on_screen_is_the_cap_in_use_from_page_to_page(app):
+    app.open("decide?data=d2&rows=300&epochs=3&members=1&goal=missed&max_missed=0.2")
+    for title in ("Compare", "Decide"):
+        page = app.go(title).page
+        assert page.get_by_test_id("stSliderThumbValue").inner_text() == "20%"
+        assert page.get_by_role("combobox", name="Goal").input_value() == "Cap the missed positives"
