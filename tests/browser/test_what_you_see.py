@@ -88,7 +88,7 @@ def test_a_flat_last_column_is_asked_about_and_the_previous_upload_comes_back(ap
     app.page.reload()
     app.settle().page.get_by_role("button", name="Bring back").click()
     expect(app.page.locator("h5")).to_have_text(before)
-    assert "Region" in box.inner_text()
+    expect(box).to_contain_text("Region")  # it is drawn after the heading
 
 
 def test_a_plain_address_keeps_the_settings_and_a_link_keeps_its_own(app):

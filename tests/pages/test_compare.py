@@ -1,4 +1,6 @@
 import json
+import os
+import sysconfig
 
 import pytest
 
@@ -60,7 +62,8 @@ def test_a_page_that_needs_quantiles_says_so_and_offers_the_way_back(open_page, 
     assert "use" not in page.query_params
 
 
-def test_the_python_gives_the_rivals_numbers(run_snippet, command):  # noqa: F811
+def test_the_python_gives_the_rivals_numbers(run_snippet, command, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)  # it calls bqr, as once installed
     ran = run_snippet("decide", **LINK, goal="error", max_error=0.3, use="trees")
     counts = command("--model trees")["policy"]["held_out"]
     assert counts["decided"] > 0
