@@ -83,7 +83,7 @@ COMMANDS = {
         f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight "
         "--cost-shares --max-missed-amount --in-each-group --model --compare",
     ),
-    "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone {READING}"),
+    "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone --audit {READING}"),
 }
 SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning less_likely"
 

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from bqr_core.cli.flag_types import share
 from bqr_core.cli.reading_flags import add_reading_flags, reading_options
 from bqr_core.cli.terminal import printable, with_progress
 
@@ -20,6 +21,8 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="where to write the scored file")
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     parser.add_argument("--no-reasons", action="store_true", help="leave the reasons blank, which is quicker")
+    audit_help = "mark a random share of the automatic answers, such as 0.05 or 5%%, for a person to check"
+    parser.add_argument("--audit", type=share, metavar="R", help=audit_help)
     zone_help = "the zone of times without an offset, where either FILE's or training's have one: Asia/Tokyo, UTC-05:00"
     parser.add_argument("--time-zone", metavar="ZONE", help=zone_help)
     add_reading_flags(parser, kinds=False)
@@ -29,9 +32,11 @@ def run(args: argparse.Namespace) -> None:
     from bqr_core.data.output import atomic_file
     from bqr_core.data.reading import read_file
     from bqr_core.models.file.storage import read_model
+    from bqr_core.scoring.audit import Audit
     from bqr_core.scoring.scored_file import score_file
     from bqr_core.scoring.sentences import leak_warning, policy_in_brief
 
+    audit = None if args.audit is None else Audit(args.audit)
     model, content = read_model(args.model), read_file(args.file)
     with atomic_file(args.out, inputs=[args.model, args.file]) as stream:
         scoring = score_file(
@@ -41,6 +46,7 @@ def run(args: argparse.Namespace) -> None:
             stream.write,
             time_zone=args.time_zone,
             with_reasons=not args.no_reasons,
+            audit=audit,
         )
         scored = with_progress(scoring)
     notes = [policy_in_brief(model), *leak_warning(model.leaks), *scored.warnings, *scored.notes]

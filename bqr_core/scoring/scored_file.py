@@ -17,6 +17,7 @@ from bqr_core.data.safe_csv import csv_header, csv_rows
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.scoring.answers import EXPECTED_LOSS, OUTPUT_COLUMNS, answer_rows, output_columns
+from bqr_core.scoring.audit import AUDIT, Audit
 from bqr_core.scoring.drift import drift_notice, drifted_columns
 from bqr_core.scoring.familiarity import NO_AMOUNT, Finding, unfamiliar
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
@@ -46,15 +47,16 @@ class ScoredFile:
 
 def score_file(
     model: Model, content: bytes, options: ReadOptions, write: Callable[[bytes], object], *,
-    time_zone: str | None = None, with_reasons: bool = True,
+    time_zone: str | None = None, with_reasons: bool = True, audit: Audit | None = None,
 ) -> Work[ScoredFile]:  # fmt: skip
     """Hands the CSV to ``write`` a batch of rows at a time. ``time_zone`` is that of times written without one."""
     yield Progress(0.0, "Reading the file")
     rows = yield from blocking(read_new_rows, model, content, options, time_zone)
     strange, warnings = yield from blocking(_doubts, model, rows)
-    names, renamed = _free_names(list(rows.cells.columns), (*OUTPUT_COLUMNS, EXPECTED_LOSS))
+    names, renamed = _free_names(list(rows.cells.columns), (*OUTPUT_COLUMNS, EXPECTED_LOSS, AUDIT))
     plain = yield from blocking(_is_ascii, model, rows.cells)
-    write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *output_columns(model)]))
+    write((b"" if plain else codecs.BOM_UTF8) + csv_header([*names, *output_columns(model), *[AUDIT] * bool(audit)]))
+    drawn = audit.draw(len(rows.cells)) if audit else None
     row_warnings = np.full(len(rows.cells), "", dtype=object)
     row_warnings[list(rows.row_warnings)] = list(rows.row_warnings.values())
 
@@ -66,6 +68,8 @@ def score_file(
         faults = row_warnings[batch]
         if (faulty := faults != "").any():
             table.loc[faulty, "bqr_decision"], table.loc[faulty, "bqr_warning"] = "review", faults[faulty]
+        if drawn is not None:
+            table[AUDIT] = drawn[batch] & (table["bqr_decision"] == "auto")
         lines = csv_rows(table)
         write(lines.replace("…".encode(), b"...") if plain else lines)  # a reason cuts a long text short
         return table, np.where(faulty, REVIEW, scores.decisions)
@@ -81,7 +85,10 @@ def score_file(
             preview = shortened(table.head(PREVIEW_ROWS).copy())
     counts = np.bincount(decided, minlength=3)
     verdict, warnings = _verdict(model, counts, strange), (*warnings, *_unlikely_answers(model, probability, decided))
-    return ScoredFile(rows, probability, counts, strange, verdict, warnings, (*rows.notes, *renamed), preview)
+    notes = (*rows.notes, *renamed)
+    if audit and drawn is not None:
+        notes += (audit.note(int(drawn[decided != REVIEW].sum()), total - counts[REVIEW]),)
+    return ScoredFile(rows, probability, counts, strange, verdict, warnings, notes, preview)
 
 
 def score_in_memory(
