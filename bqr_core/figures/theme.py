@@ -1,7 +1,7 @@
 """One look for every chart.
 
-The palette is Okabe and Ito's, shifted to middle lightness, so one figure reads on a light and on a dark page.
-Figures therefore never set a text or background colour: whoever shows them does.
+The palette is of middle lightness, so one figure reads on a light and on a dark page. Figures therefore never set a
+text or background colour: whoever shows them does. Hues that colour blindness merges differ in lightness.
 """
 
 import copy
@@ -15,14 +15,14 @@ import plotly.graph_objects as go
 
 from bqr_core.stats.intervals import Rate
 
-YES = "#d95f02"  # the positive class
-NO = "#2b83c6"  # the negative class
-REVIEW = "#b98a00"  # unsure, or handed to a person
-MODEL = "#8a6fd1"  # what the model says
-TRUTH = "#009e73"  # the known answer, or the ideal; always dashed
-ERROR = "#cc5f98"  # mistakes and twisted labels
-PEER = "#1d9bad"  # another model to compare with; always dotted
-MUTED = "#868b94"  # guides and context
+YES = "#c13004"  # the positive class
+NO = "#246999"  # the negative class
+REVIEW = "#b68e01"  # unsure, or handed to a person
+MODEL = "#935ada"  # what the model says
+TRUTH = "#498d59"  # the known answer, or the ideal; always dashed
+ERROR = "#924f63"  # mistakes and twisted labels
+PEER = "#18a1c5"  # another model to compare with; always dotted
+MUTED = "#8c9399"  # guides and context
 SERIES = (MODEL, PEER, REVIEW, ERROR, TRUTH, NO, YES, MUTED)  # for series with no meaning of their own
 DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")  # so that colour is never the only cue
 LOW_TO_HIGH = ((0.0, "#4a5bd0"), (0.5, "#2aa7a0"), (1.0, "#d4b106"))

@@ -1,28 +1,39 @@
 import html
+from itertools import combinations
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from coloraide import Color
 from scipy.stats import binomtest
 
 from bqr_core.figures import theme
 from bqr_core.stats.intervals import Rate
 
+VISIONS = ["usual", "protan", "deutan", "tritan"]
 
-def luminance(colour):
-    channels = np.array(list(bytes.fromhex(colour[1:]))) / 255
-    return np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4) @ (
-        0.2126,
-        0.7152,
-        0.0722,
-    )
+
+def seen(colour, vision):
+    return Color(colour) if vision == "usual" else Color(colour).filter(vision).clip()
 
 
 @pytest.mark.parametrize("page", ["#ffffff", "#15151c"])
 @pytest.mark.parametrize("colour", theme.SERIES)
 def test_every_colour_has_the_contrast_that_wcag_asks_of_graphics(colour, page):
-    darker, lighter = sorted([luminance(colour), luminance(page)])
-    assert (lighter + 0.05) / (darker + 0.05) >= 3
+    assert Color(colour).contrast(page) >= 3
+
+
+@pytest.mark.parametrize("vision", VISIONS)
+def test_any_two_colours_stay_apart_under_colour_blindness(vision):
+    """In CIEDE2000, where about 2 can just be seen."""
+    for one, other in combinations(theme.SERIES, 2):
+        assert seen(one, vision).delta_e(seen(other, vision), method="2000") >= 10, (one, other)
+
+
+@pytest.mark.parametrize("vision", VISIONS)
+def test_the_scale_grows_lighter_from_low_to_high(vision):
+    lightness = [seen(colour, vision).get("lab.l") for _, colour in theme.LOW_TO_HIGH]
+    assert np.diff(lightness).min() > 5
 
 
 def test_the_unvalidated_template_is_valid_and_each_figure_has_its_own():
