@@ -98,8 +98,8 @@ def test_a_new_model_comes_back_the_same(name):
     assert b'format_version\\": 2' in content
 
 
-def test_a_network_is_still_version_1():
-    assert b'format_version\\": 1' in model_bytes(parcel_model())
+def test_a_network_is_version_2_as_well():
+    assert b'format_version\\": 2' in model_bytes(parcel_model())
 
 
 TREES = ("tree_inputs", "tree_thresholds", "tree_values")

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, get_args
 
 import msgspec
@@ -17,6 +17,7 @@ from bqr_core.data.columns import Column
 from bqr_core.data.dataset import Choice
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.roles import Roles
 from bqr_core.errors import InputError
 from bqr_core.models.file import schema
 from bqr_core.models.file.tensors import Tensors, scorer_of
@@ -32,13 +33,6 @@ NEWEST_VERSION = 2
 _SCHEMA_OF_KIND = {kind.__struct_config__.tag: kind for kind in get_args(schema.Column)}
 
 
-def version_needed(model: Model) -> int:
-    """The oldest format that holds all of the model. An older release then opens what it can, and misreads nothing."""
-    needs_2 = [not isinstance(model.scorer, Network)]
-    needs_2 += [model.amount is not None, model.analysis.goal.in_each_group]
-    return 2 if any(needs_2) else 1
-
-
 def to_json(model: Model) -> dict[str, Any]:
     scorer, recipe, policy = model.scorer, model.analysis.recipe, model.policy
     network = scorer.network if isinstance(scorer, Mix) else scorer
@@ -47,8 +41,9 @@ def to_json(model: Model) -> dict[str, Any]:
         "split_by": model.analysis.choice.split_by,
     }
     description = schema.Description(
-        format_version=version_needed(model),
+        format_version=NEWEST_VERSION,
         target=model.target,
+        choices=_saved_choices(model.analysis.choice),
         amount=_saved(schema.Numeric, model.amount, model.amount.column) if model.amount else None,
         class_names=model.class_names,
         classes=_saved_classes(model.classes),
@@ -83,7 +78,8 @@ def from_json(description: str, tensors: Tensors) -> Model:
     with _field("classes"):
         classes = _classes(saved.classes)
     scorer = scorer_of(tensors, saved, Encoder(tuple(map(_code, saved.columns))), recipe)
-    choice = Choice(target=saved.target, split_by=saved.settings.split_by)
+    with _field("choices"):
+        choice = _choice(saved)
     analysis = Analysis(choice, recipe, policy.goal if policy else Goal())
     return Model(
         scorer, analysis, saved.input_names, saved.class_names, classes, saved.named, reading, policy, saved.leaks,
@@ -110,6 +106,20 @@ def _field(name: str) -> Iterator[None]:
         yield
     except (TypeError, ValueError, OverflowError) as error:
         raise schema.FieldError(name) from error
+
+
+def _saved_choices(choice: Choice) -> schema.Choices:
+    """Not the table's name, which is the user's own business."""
+    roles, reading = _saved(schema.Roles, choice.roles), _saved(schema.Overrides, choice.reading)
+    return _saved(schema.Choices, choice, roles=roles, reading=reading)
+
+
+def _choice(saved: schema.Description) -> Choice:
+    choice = Choice(target=saved.target, split_by=saved.settings.split_by)
+    if saved.choices is None:
+        return replace(choice, roles=Roles(amount=saved.amount.name if saved.amount else None))
+    roles, reading = _restored(Roles, saved.choices.roles), _restored(ReadOptions, saved.choices.reading)
+    return replace(choice, **asdict(saved.choices) | {"roles": roles, "reading": reading})
 
 
 def _code(saved: schema.Column) -> Code:

@@ -101,6 +101,30 @@ class Reading(Struct):
     encoding: str | None = None
 
 
+class Overrides(Reading, kw_only=True):
+    decimal: str | None
+    date_order: str | None
+    kinds: tuple[tuple[str, str], ...]
+    missing: tuple[str, ...]
+    missing_in: tuple[tuple[str, str], ...]
+    not_missing: tuple[str, ...]
+
+
+class Roles(Struct):
+    current_score: str | None
+    protect: tuple[str, ...]
+    amount: str | None
+    weight: str | None
+
+
+class Choices(Struct):
+    positives: tuple[str, ...]
+    threshold: float | None
+    drop: tuple[str, ...]
+    roles: Roles
+    reading: Overrides
+
+
 class Settings(Struct):
     levels: tuple[float, ...]
     hidden_layer_sizes: tuple[Whole, ...]
@@ -150,6 +174,7 @@ class Description(Struct):
     tilt: Positive
     noise_rate: Share | None
     policy: Policy | None
+    choices: Choices | None = None
     amount: Numeric | None = None
     leaks: tuple[str, ...] = ()
     model: Literal["bqr", "logistic", "trees", "mix"] = "bqr"

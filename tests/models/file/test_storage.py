@@ -42,7 +42,7 @@ def test_a_loaded_model_is_the_same_model():
     for name in {field.name for field in fields(Model)} - {"scorer", "classes", "analysis", "reading"}:
         assert getattr(loaded, name) == getattr(model, name)
     assert (loaded.encoder, loaded.scorer.tilt, loaded.scorer.noise_rate) == (model.encoder, 1.7, 0.12)
-    assert (loaded.target, loaded.analysis.goal) == ("damaged", POLICY.goal)
+    assert (loaded.analysis.choice, loaded.analysis.goal) == (model.analysis.choice, POLICY.goal)
     assert loaded.analysis.recipe == replace(model.analysis.recipe, device="auto")
     assert (loaded.reading.separator, loaded.reading.header_row, loaded.reading.encoding) == (",", 1, "utf-8")
     assert model_bytes(loaded) == model_bytes(model)
