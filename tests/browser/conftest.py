@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.serving import CHROMIUM_FLAGS, find_chromium, serve
 from tests.browser.driver import PATIENCE_MS, App
@@ -20,10 +21,6 @@ def unavailable(reason):
 
 @pytest.fixture(scope="package")
 def browser():
-    try:
-        from playwright.sync_api import expect, sync_playwright
-    except ImportError:
-        unavailable("Playwright is missing: pip install -e '.[dev]'")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         chromium = find_chromium(playwright.chromium.executable_path)

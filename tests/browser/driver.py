@@ -1,7 +1,10 @@
 """A visitor's browser tab, with the waits that a Streamlit page needs."""
 
 import re
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 PATIENCE_MS = 60_000
 
@@ -53,6 +56,28 @@ class App:
         link.click()
         self.page.wait_for_url(lambda url: urlsplit(url).path == urlsplit(self.url + path).path)
         return self.settle()
+
+    def choose(self, label, option, until=None, exact=True):
+        """Pick from the list with this label, or from this box, and wait for the text ``until``."""
+        box = self.page.get_by_role("combobox", name=label) if isinstance(label, str) else label
+        entry = self.page.get_by_role("option", name=option, exact=exact)
+        self.settle()
+        # A list closes whenever anything scrolls, as opening it may. A person would open it again.
+        for patience in (3_000, 10_000, PATIENCE_MS):
+            box.click()
+            box.fill("")
+            box.fill(option)
+            with suppress(PlaywrightTimeout):
+                entry.click(timeout=patience)
+                break
+        else:
+            raise AssertionError(f"{label} does not offer {option}")
+        if until:
+            self.page.get_by_text(until).first.wait_for()
+        if self.settle().page.get_by_role("listbox").count():  # a list of several choices stays open
+            self.page.keyboard.press("Escape")
+            self.settle()
+        return self
 
     def settle(self):
         """Wait until the page has nothing more to do, and check that it did not fail."""

@@ -12,7 +12,7 @@ from bqr_core.cli import main
 from bqr_core.data.split import split_rows
 from bqr_core.records import MODELS
 from bqr_core.words import money
-from tests.browser.test_groups import choose, unfold
+from tests.browser.test_groups import unfold
 from tests.browser.test_handover import download, upload, words
 from tests.cli.arguments import dataset_from
 
@@ -20,8 +20,8 @@ from tests.cli.arguments import dataset_from
 def test_costs_from_the_amount_reach_a_colleague(new_visitor, data_dir, tmp_path, monkeypatch, capsys):
     source = data_dir / "decisions" / "loans_to_2005.csv"
     app = upload(new_visitor().open("data"), source)
-    choose(unfold(app, "Current score"), "Amount at stake", "GrAppv", until="is the amount at stake")
-    choose(app.go("Decide"), "Goal", "Lowest cost", until="Reviewing nothing costs")
+    unfold(app, "Current score").choose("Amount at stake", "GrAppv", until="is the amount at stake")
+    app.go("Decide").choose("Goal", "Lowest cost", until="Reviewing nothing costs")
     review = app.page.get_by_test_id("stNumberInput").filter(has_text="Of a review").locator("input")
     review.fill("1500")
     review.press("Enter")

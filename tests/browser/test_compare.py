@@ -8,7 +8,6 @@ import pandas as pd
 from bqr_core.cli import main
 from bqr_core.models.file.storage import read_model
 from bqr_core.records import MODELS
-from tests.browser.test_groups import choose
 from tests.browser.test_handover import download, unfold, upload
 
 
@@ -21,8 +20,8 @@ def test_an_analyst_compares_with_the_current_score_and_hands_over_the_best(app,
     entries = {entry["name"]: entry for entry in fitted["comparison"]}
 
     unfold(upload(app.open("data"), source), "Current score")
-    choose(app, "Current score", "decile_score", until="is the current score")
-    choose(app.go("Compare"), "Goal", "Lowest cost", until="Of a review")
+    app.choose("Current score", "decile_score", until="is the current score")
+    app.go("Compare").choose("Goal", "Lowest cost", until="Of a review")
     verdict = next(note for note in fitted["notes"] if "the current score" in note and note.startswith("On "))
     assert verdict in app.text
     assert app.chart("auc")["data"][-1]["x"] == [entries["current"]["against_bqr"]["auc"]["difference"]]

@@ -63,8 +63,7 @@ def test_one_column_leads_on_to_a_table_with_more(app):
     click(app.open(f"explain?data=d2&{QUICK}"), "Try a sample with more columns", "data=business")
     assert app.charts == ["beeswarm", "importance", "dependence", "waterfall"]
 
-    app.page.get_by_role("combobox").first.click()
-    app.page.get_by_role("option", name="Monthly bill").click()
+    app.choose(app.page.get_by_role("combobox").first, "Monthly bill")
     app.page.wait_for_url("**column=Monthly**")
     assert app.settle().chart("dependence")["layout"]["xaxis"]["title"]["text"] == "Monthly bill"
     assert app.go("Bands").chart("bands")["layout"]["xaxis"]["title"]["text"] == "Monthly bill"

@@ -9,19 +9,6 @@ from bqr_core.cli import main
 from tests.browser.test_handover import download, unfold, upload, words
 
 
-def choose(app, label, option, until):
-    box = app.page.get_by_role("combobox", name=label)
-    box.scroll_into_view_if_needed()
-    app.settle()  # a list that opens while the page still scrolls closes again
-    box.click()
-    box.fill(option)
-    app.page.get_by_role("option", name=option, exact=True).click()
-    app.page.get_by_text(until).first.wait_for()
-    if app.settle().page.get_by_role("listbox").count():  # a list of several choices may stay open
-        app.page.keyboard.press("Escape")
-    app.settle()
-
-
 def next_step(app, path):
     app.page.get_by_role("link", name="Next:").click()
     app.page.wait_for_url(re.compile(f"/{path}\\?"))
@@ -30,15 +17,15 @@ def next_step(app, path):
 
 def test_an_analyst_protects_race_and_sees_the_gap(app, data_dir, tmp_path, monkeypatch, capsys):
     page = upload(app.open("data?members=3"), data_dir / "decisions" / "compas.csv").page
-    choose(unfold(app, "Current score"), "Current score", "decile_score", until="is the current score")
-    choose(app, "Protected columns", "race", until='"race" is protected')
+    unfold(app, "Current score").choose("Current score", "decile_score", until="is the current score")
+    app.choose("Protected columns", "race", until='"race" is protected')
     assert 'learns from "sex" and "age"' in app.text
 
     app.go("Decide").page.get_by_role("button", name="Use the cap that can be certified").click()
     page.get_by_text("Guaranteed with probability").wait_for()
     at_first_sight = words(app.settle().text)
     yes = unfold(app, "every group alike").chart("breakdown")["data"][2]["x"]
-    choose(app, "Break down by", "c_charge_degree", until='by "c_charge_degree"')
+    app.choose("Break down by", "c_charge_degree", until='by "c_charge_degree"')
     report = html.unescape(re.sub("</?span>", "", download(app, "report", tmp_path).read_text("utf-8")))
 
     monkeypatch.chdir(data_dir / "decisions")

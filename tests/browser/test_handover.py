@@ -56,10 +56,7 @@ def leave_out(app, columns):
     box = app.page.get_by_test_id("stMultiSelect").filter(has_text="Columns to leave out")
     for column in sorted(columns):
         if column not in box.inner_text():
-            box.locator("input").fill(column)
-            app.page.get_by_role("option", name=column, exact=True).click()
-            app.settle()
-            app.page.keyboard.press("Escape")
+            app.choose(box.locator("input"), column)
 
 
 def edit(app, column, value):
@@ -92,8 +89,7 @@ def test_an_analyst_hands_a_policy_to_a_colleague(name, new_visitor, data_dir, t
     model, report = (download(analyst, what, tmp_path) for what in ("model", "report"))
     scored = download(upload(analyst.go("Score"), new_rows), "scored file", tmp_path)
 
-    analyst.go("What if").page.get_by_role("combobox", name="Start from").click()
-    analyst.page.get_by_role("option", name="A row I name").click()
+    analyst.go("What if").choose("Start from", "A row I name")
     analyst.settle().page.get_by_role("textbox", name="Identifier or row").fill(str(read_table(new_rows).iloc[7, 0]))
     analyst.page.keyboard.press("Enter")
     edited = edit(analyst.settle(), *table["edit"])

@@ -63,8 +63,7 @@ def test_a_lesson_and_its_page_each_keep_their_own_settings(app):
 
 def test_a_races_target_stays_with_its_table(app):
     def race_on(name):
-        app.go("Data").page.get_by_role("combobox").first.click()
-        app.page.get_by_role("option", name=name).click()
+        app.go("Data").choose(app.page.get_by_role("combobox").first, name, exact=False)
         app.page.wait_for_url(re.compile(f"data={name.lower()}"))
         return sliders(app.settle().go("Learning rates"))
 

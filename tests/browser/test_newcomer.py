@@ -6,8 +6,7 @@ from playwright.sync_api import expect
 def test_a_newcomer_picks_a_set_and_sees_every_view_of_it(app):
     app.open("?rows=1000&epochs=20")
     app.go("Data")
-    app.page.get_by_role("combobox").first.click()
-    app.page.get_by_role("option", name="D2").click()
+    app.choose(app.page.get_by_role("combobox").first, "D2", exact=False)
     app.page.wait_for_url("**data=d2**")
     app.settle()
 

@@ -24,18 +24,16 @@ def test_doubtful_rows_leave_review_once_the_questions_are_answered(new_visitor,
         def control(label):
             if not page.get_by_test_id("stPopoverBody").is_visible():
                 page.get_by_role("button", name="How it is read").click()
-            return page.get_by_test_id("stPopoverBody").get_by_label(label).last
+            return page.get_by_test_id("stPopoverBody").get_by_label(label).and_(page.locator("input"))
 
-        control("Date order").click()
-        page.get_by_role("option", name="day first").click()
+        app.choose(control("Date order"), "day first", exact=False)
         page.get_by_text("date order is a guess").wait_for(state="detached")
         app.settle()
         control("Time zone").fill("Asia/Tokyo")
         page.keyboard.press("Enter")
         page.get_by_text("(1 as unfamiliar)").wait_for()
         app.settle()
-        control("Values that mark a gap").press_sequentially("abc")
-        page.get_by_role("option", name="abc").click()
+        app.choose(control("Values that mark a gap"), "abc", exact=False)
         page.get_by_text("as unfamiliar").wait_for(state="detached")
         assert "Scored 3 rows" in app.settle().text
         page.reload()

@@ -73,10 +73,7 @@ def test_one_click_downloads_what_was_typed_without_enter(app):
 def test_a_flat_last_column_is_asked_about_and_the_previous_upload_comes_back(app):
     upload(app.open("data"), "telecom.csv", customers())
     box = app.page.get_by_test_id("stMultiSelect").filter(has_text="Columns to leave out")
-    box.locator("input").fill("Region")
-    app.page.get_by_role("option", name="Region", exact=True).click()
-    before = app.settle().page.locator("h5").inner_text()
-    app.page.keyboard.press("Escape")
+    before = app.choose(box.locator("input"), "Region").page.locator("h5").inner_text()
 
     upload(app, "active.csv", parcels(200).assign(Status="Active"))
     assert "telecom.csv" in in_use(app)
