@@ -82,8 +82,9 @@ def _write_outputs(
     contents = {}
     if args.out:
         from bqr_core.models.file.storage import model_bytes
+        from bqr_core.studies.monitor.handover import model_to_save
 
-        contents[args.out] = model_bytes(run.model_under(decision.policy, leaks))
+        contents[args.out] = model_bytes(model_to_save(run, decision, leaks))
     if args.report:
         from bqr_core.report.html import render_report
 

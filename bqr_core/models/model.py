@@ -10,6 +10,7 @@ from bqr_core.analysis import Analysis
 from bqr_core.data.codes import Code
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.reading import ReadOptions
+from bqr_core.models.baseline import Baseline
 from bqr_core.models.scorer import Scorer
 from bqr_core.records import Floats
 from bqr_core.stats.log_odds import Scores
@@ -24,7 +25,7 @@ class Model:
     ``classes`` are the two labels as the estimator was given them, and ``class_names`` the user's words for them.
     ``input_names`` lists every column given at fitting, unused ones too; ``named`` is False if they came as a bare
     array. ``reading`` is how the training file was written. ``leaks`` are the columns that may give the target away.
-    ``amount`` is the column with the amount at stake, which need not be an input.
+    ``amount`` is the column with the amount at stake, which need not be an input. ``baseline`` is for Monitor.
     """
 
     scorer: Scorer
@@ -37,6 +38,7 @@ class Model:
     policy: Policy | None = None
     leaks: tuple[str, ...] = ()
     amount: Code | None = None
+    baseline: Baseline | None = None
 
     @property
     def encoder(self) -> Encoder:

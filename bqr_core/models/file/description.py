@@ -19,6 +19,7 @@ from bqr_core.data.encoding import Encoder
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.roles import Roles
 from bqr_core.errors import InputError
+from bqr_core.models.baseline import Baseline, Grouping
 from bqr_core.models.file import schema
 from bqr_core.models.file.tensors import Tensors, scorer_of
 from bqr_core.models.model import Model
@@ -44,6 +45,7 @@ def to_json(model: Model) -> dict[str, Any]:
         format_version=NEWEST_VERSION,
         target=model.target,
         choices=_saved_choices(model.analysis.choice),
+        baseline=_saved_baseline(model.baseline) if model.baseline else None,
         amount=_saved(schema.Numeric, model.amount, model.amount.column) if model.amount else None,
         class_names=model.class_names,
         classes=_saved_classes(model.classes),
@@ -83,7 +85,7 @@ def from_json(description: str, tensors: Tensors) -> Model:
     analysis = Analysis(choice, recipe, policy.goal if policy else Goal())
     return Model(
         scorer, analysis, saved.input_names, saved.class_names, classes, saved.named, reading, policy, saved.leaks,
-        amount,
+        amount, _baseline(saved.baseline) if saved.baseline else None,
     )  # fmt: skip
 
 
@@ -120,6 +122,16 @@ def _choice(saved: schema.Description) -> Choice:
         return replace(choice, roles=Roles(amount=saved.amount.name if saved.amount else None))
     roles, reading = _restored(Roles, saved.choices.roles), _restored(ReadOptions, saved.choices.reading)
     return replace(choice, **asdict(saved.choices) | {"roles": roles, "reading": reading})
+
+
+def _saved_baseline(baseline: Baseline) -> schema.Baseline:
+    return _saved(
+        schema.Baseline, baseline, groupings=tuple(_saved(schema.Grouping, one) for one in baseline.groupings)
+    )
+
+
+def _baseline(saved: schema.Baseline) -> Baseline:
+    return _restored(Baseline, saved, groupings=tuple(_restored(Grouping, one) for one in saved.groupings))
 
 
 def _code(saved: schema.Column) -> Code:

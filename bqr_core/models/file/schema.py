@@ -161,6 +161,33 @@ class Policy(Struct, omit_defaults=True):
     untested: tuple[str, ...] = ()
 
 
+class Grouping(Struct):
+    column: str
+    kind: Literal["numeric", "date", "categorical"]
+    names: tuple[str, ...]
+    tops: tuple[float, ...]
+    pooled: bool
+    promised: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        _require("tops", len(self.tops) == (0 if self.kind == "categorical" else len(self.names)))
+
+
+class Baseline(Struct):
+    trained: bytes
+    tested: bytes
+    rows: Whole
+    base_rate: Share
+    auc: Share | None
+    cost: Amount | None
+    heaviest: Positive
+    groupings: tuple[Grouping, ...]
+
+    def __post_init__(self) -> None:
+        _require("trained", len(self.trained) % 4 == 0)
+        _require("tested", len(self.tested) % 4 == 0)
+
+
 class Description(Struct):
     format_version: Annotated[int, Meta(ge=1)]
     target: str
@@ -175,6 +202,7 @@ class Description(Struct):
     noise_rate: Share | None
     policy: Policy | None
     choices: Choices | None = None
+    baseline: Baseline | None = None
     amount: Numeric | None = None
     leaks: tuple[str, ...] = ()
     model: Literal["bqr", "logistic", "trees", "mix"] = "bqr"

@@ -7,6 +7,7 @@ from bqr_core.models.file.storage import model_bytes
 from bqr_core.stats.policies.policy import Policy
 from bqr_core.studies.compare.comparison import compare
 from bqr_core.studies.decide.decision import decide
+from bqr_core.studies.monitor.handover import model_to_save
 from bqr_core.studies.training import Run
 
 _MODEL_HELP = "With this policy and no training row. It opens on the Score page, in `bqr predict` and in Python."
@@ -18,7 +19,7 @@ def show(run: Run, policy: Policy, leaks: tuple[str, ...], audited: str) -> None
     field = ui.runs.compared_field(run)
 
     def model() -> bytes:
-        return model_bytes(run.model_under(policy, leaks))
+        return model_bytes(model_to_save(run, decide(run, policy.goal), leaks))
 
     def report() -> str:
         from bqr_core.report.html import render_report

@@ -1,0 +1,1 @@
+"""Did the promise hold? A saved model, set against the outcomes of its cases."""
