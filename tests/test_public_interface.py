@@ -79,7 +79,7 @@ COMMANDS = {
     "fit": (
         "FILE",
         "--sample --rows --data-seed --target --positive --threshold --drop --split-by --max-error --max-missed "
-        "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
+        "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --like --layers "
         f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight "
         "--cost-shares --max-missed-amount --in-each-group --model --compare",
     ),

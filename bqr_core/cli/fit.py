@@ -11,15 +11,18 @@ from bqr_core.cli.reading_flags import add_reading_flags
 def add_parser(subparsers: Any) -> None:
     summary = "train on a table, and score the model on held-out rows"
     parser = subparsers.add_parser(
-        "fit", help=summary, description=f"{summary.capitalize()}.", usage="%(prog)s FILE --target COLUMN [options]"
+        "fit", help=summary, description=f"{summary.capitalize()}.", usage="%(prog)s FILE... --target COLUMN [options]"
     )
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the table, in any format that bqr reads")
+    table_help = "the table, in any format that bqr reads; several with the same columns are stacked"
+    source.add_argument("files", nargs="*", default=[], type=Path, metavar="FILE", help=table_help)
     source.add_argument(
         "--sample", metavar="NAME", help="one of the app's samples in place of a file, such as business"
     )
     parser.add_argument("--rows", type=whole(200, 1_000_000), metavar="N", help="a generated sample's rows")
     parser.add_argument("--data-seed", type=whole(0), metavar="N", help="a generated sample's seed")
+    like_help = "make the choices that this saved model was made with; other flags override them"
+    parser.add_argument("--like", type=Path, metavar="MODEL", help=like_help)
 
     add = parser.add_argument_group("what to predict").add_argument
     add("--target", metavar="COLUMN", help="the column that holds the outcome")

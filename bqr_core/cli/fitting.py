@@ -2,31 +2,36 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bqr_core.cli.analysis_flags import analysis_of
+from bqr_core.cli.reading_flags import reading_options
 from bqr_core.cli.terminal import with_progress
 from bqr_core.data.dataset import Choice, Dataset, Source, build_dataset
+from bqr_core.data.names import find_column
 from bqr_core.data.output import check_outputs, write_together
-from bqr_core.data.reading import read_file
 from bqr_core.data.samples import sample_dataset, sample_source
+from bqr_core.data.stacking import File, read_files
 from bqr_core.data.targets import guess_target
 from bqr_core.errors import InputError
 from bqr_core.words import listed, quoted
 from bqr_core.work import Progress, Work
 
 if TYPE_CHECKING:
+    from bqr_core.models.model import Model
     from bqr_core.studies.compare.comparison import Comparison
     from bqr_core.studies.decide.decision import Decision
     from bqr_core.studies.training import Run
 
 
 def fit_and_print(args: Namespace) -> None:
-    analysis = analysis_of(args)
-    check_outputs([args.out, args.report], inputs=[args.file] if args.file else [])
-    dataset = with_progress(_reading(analysis.choice, args.file))
+    like = _saved_model(args.like) if args.like else None
+    analysis = analysis_of(args, like.analysis if like else None)
+    check_outputs([args.out, args.report], inputs=[*args.files, *filter(None, [args.like])])
+    dataset = with_progress(_reading(analysis.choice, args, like))
 
     # Only now torch, so that a mistyped column is refused at once.
     from bqr_core.cli import comparing, fit_results
@@ -47,18 +52,24 @@ def fit_and_print(args: Namespace) -> None:
         print(fit_results.as_text(run, scores, decision, {"model": args.out, "report": args.report}, compared))
 
 
-def dataset_of(choice: Choice, file: Path | None) -> Dataset:
-    """From the file or, with none, from the sample that the choice names."""
-    if file is None:
+def _saved_model(path: Path) -> "Model":
+    from bqr_core.models.file.storage import read_model
+
+    return read_model(path)
+
+
+def dataset_of(choice: Choice, files: Sequence[File]) -> Dataset:
+    """From the files or, with none, from the sample that the choice names."""
+    if not files:
         return sample_dataset(sample_source(choice), choice)
-    source = Source.read(file.name, read_file(file), choice.reading)
+    source = Source.stacked(files, choice.reading)
     if not choice.target:
         raise InputError(
             f"Say which column to predict, such as --target {quoted(guess_target(source))}. "
             f"The columns are {listed(source.frame, most=25)}."
         )
     if not choice.reading.encoding and (encoding := _encoding_of_target(source, choice.target)):
-        return dataset_of(replace(choice, reading=replace(choice.reading, encoding=encoding)), file)
+        return dataset_of(replace(choice, reading=replace(choice.reading, encoding=encoding)), files)
     return build_dataset(source, choice)
 
 
@@ -71,9 +82,21 @@ def _encoding_of_target(source: Source, target: str) -> str | None:
     return None if target in source.frame else next(spelt, None)
 
 
-def _reading(choice: Choice, file: Path | None) -> Work[Dataset]:
+def _reading(choice: Choice, args: Namespace, like: "Model | None") -> Work[Dataset]:
     yield Progress(0.0, "Reading")
-    return dataset_of(choice, file)
+    files = read_files(args.files)
+    if like is None:
+        return dataset_of(choice, files)
+    from bqr_core.studies.again.same_choices import on_source, same_choices
+
+    if files:
+        repeated = same_choices(like, files, choice, reading_options(args))
+    else:
+        repeated = on_source(like, sample_source(choice), choice)
+    for name in (*filter(None, args.drop), *(name for name, _ in (*args.kinds, *args.missing_in))):
+        find_column(name, list(dict.fromkeys((*repeated.source.frame, *like.input_names, *like.analysis.choice.drop))))
+    dataset = (build_dataset if files else sample_dataset)(repeated.source, repeated.choice)
+    return replace(dataset, notes=(*repeated.notes, *dataset.notes))
 
 
 def _write_outputs(

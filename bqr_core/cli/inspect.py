@@ -16,17 +16,18 @@ _WIDEST_NAME = 36
 
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("inspect", help="show how a file is read: its columns, their kinds and any repairs")
-    parser.add_argument("file", metavar="FILE", help="text, Excel, ODS, Parquet, JSON, ARFF, SPSS, Stata or SAS")
+    formats = "text, Excel, ODS, Parquet, JSON, ARFF, SPSS, Stata or SAS; several are stacked"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=formats)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from bqr_core.data.columns.summary import in_words, summarise
-    from bqr_core.data.reading import load_table, read_file
+    from bqr_core.data.stacking import load_stacked, read_files
     from bqr_core.words import counted
 
-    table = load_table(read_file(args.file), reading_options(args))
+    table = load_stacked(read_files(args.files), reading_options(args))
     columns = [summarise(table.frame[column.name], column) for column in table.columns]
     if args.json:
         print(json.dumps({"rows": len(table.frame), "columns": columns, "notes": table.remarks}, allow_nan=False))

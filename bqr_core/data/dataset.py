@@ -10,8 +10,9 @@ import pandas as pd
 from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.names import find_column
-from bqr_core.data.reading import ReadOptions, load_table
+from bqr_core.data.reading import ReadOptions
 from bqr_core.data.roles import Roles
+from bqr_core.data.stacking import File, load_stacked, stack_name
 from bqr_core.data.synthetic import Curve
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats, Ints
@@ -25,7 +26,10 @@ _GROUP = "the group that rows are split by"
 
 @dataclass(frozen=True)
 class Choice:
-    """All that a user chose on the way to a dataset. It names a sample or a file; rows and seed are a sample's."""
+    """All that a user chose on the way to a dataset. It names a sample or a file; rows and seed are a sample's.
+
+    ``more_files`` are stacked under the first.
+    """
 
     sample: str | None = None
     file_name: str | None = None
@@ -38,6 +42,7 @@ class Choice:
     split_by: str | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
     roles: Roles = field(default_factory=Roles)
+    more_files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +56,17 @@ class Source:
     reading: ReadOptions = field(default_factory=ReadOptions)
     questions: tuple[Question, ...] = ()
     sheets: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, name: str, content: bytes, options: ReadOptions) -> "Source":
-        table = load_table(content, options)
-        return cls(name, table.frame, table.columns, table.notes, table.options, table.questions, table.sheets)
+        return cls.stacked([File(name, content)], options)
+
+    @classmethod
+    def stacked(cls, files: Sequence[File], options: ReadOptions) -> "Source":
+        table, name = load_stacked(files, options), stack_name([file.name for file in files])
+        about = table.notes, table.options, table.questions, table.sheets, table.cautions
+        return cls(name, table.frame, table.columns, *about)
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame) -> "Source":

@@ -95,4 +95,5 @@ def carried_over(source: Source, choice: Choice) -> Choice:
 def asked_again(old: Choice, new: Choice) -> Choice:
     """All that was chosen about a table's columns, for a new file with the same ones. Its layout is its own."""
     about_columns = {name: getattr(old.reading, name) for name in ("kinds", "missing", "missing_in", "not_missing")}
-    return replace(old, file_name=new.file_name, reading=replace(new.reading, **about_columns))
+    reading = replace(new.reading, **about_columns)
+    return replace(old, file_name=new.file_name, more_files=new.more_files, reading=reading)

@@ -58,6 +58,11 @@ class Model:
     def target(self) -> str:
         return self.analysis.choice.target
 
+    @property
+    def knows_its_choices(self) -> bool:
+        """Not so if it comes from a file of format 1, or from the estimator, which is given its labels ready made."""
+        return bool(self.analysis.choice.positives) or self.analysis.choice.threshold is not None
+
     def typical_row(self) -> pd.DataFrame:
         return self.needs.typical_row()
 

@@ -47,8 +47,8 @@ def repeat_command(analysis: Analysis, *, compare: bool = False) -> str:
 
 def _source(choice: Choice) -> list[str]:
     if choice.sample is None:
-        name = choice.file_name or "FILE"
-        return [f"./{name}" if name.startswith("-") else name]
+        names = (choice.file_name or "FILE", *choice.more_files)
+        return [f"./{name}" if name.startswith("-") else name for name in names]
     usual = Choice()
     return [
         *_flags("sample", choice.sample),

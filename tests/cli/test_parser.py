@@ -15,8 +15,8 @@ from bqr_core.cli import build_parser
         ("a.csv --target=--", "target", "--"),
         ("a.csv --missing-in=a=-- --missing-in -1h=-2", "missing_in", [("a", "--"), ("-1h", "-2")]),
         ("a.csv --costs 1 -2e1 -3", "costs", [1, -20, -3]),
-        ("--json -1.csv", "file", Path("-1.csv")),
-        ("-- --a=--", "file", Path("--a=--")),
+        ("--json -1.csv", "files", [Path("-1.csv")]),
+        ("-- --a=--", "files", [Path("--a=--")]),
     ],
 )
 def test_a_value_may_start_with_a_dash(words, name, value):
@@ -28,7 +28,7 @@ def test_a_value_may_start_with_a_dash(words, name, value):
     [
         ("fit a.csv --threshold=--", "'--' is not a number"),
         ("fit a.csv --seed -1e3", "'-1e3' is not a whole number"),
-        ("fit a.csv -1e3", "unrecognized arguments: -1e3"),
+        ("predict a.bqr a.csv --out b.csv -1e3", "unrecognized arguments: -1e3"),
         ("fit a.csv --missing --json", "expected one argument"),
         ("app --port -1x", "invalid int value: '-1x'"),
     ],

@@ -41,10 +41,10 @@ class Limits:
         if size > self.size:
             raise self.refusal("megabytes", "The file unpacks to" if unpacked else "The file is")
 
-    def check_shape(self, rows: int, columns: int) -> None:
+    def check_shape(self, rows: int, columns: int, subject: str = "The table has") -> None:
         for limit, count in (("columns", columns), ("rows", rows), ("cells", rows * columns)):
             if count > getattr(self, limit):
-                raise self.refusal(limit)
+                raise self.refusal(limit, subject)
 
     def check_grid(self, rows: int, columns: int) -> None:
         """The same, with room for what surrounds a table, such as a separator at the end of each line."""

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -47,13 +47,14 @@ class RawTable:
 
 @dataclass(frozen=True, eq=False)
 class Table(RawTable):
-    """The same with typed cells, and how each column was read."""
+    """The same with typed cells, and how each column was read. ``cautions`` are the notes that doubt a stack."""
 
     columns: tuple[Column, ...]
+    cautions: tuple[str, ...] = ()
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     sheet: str | None = None,
     header_row: int | None = None,
@@ -70,8 +71,9 @@ def read_table(
 
     Parameters
     ----------
-    path : str or path-like
+    path : str or path-like, or a list of them
         A delimited text, Excel, OpenDocument, Parquet, JSON, ARFF, SPSS, Stata or SAS file, perhaps compressed.
+        Several with the same columns are stacked.
     sheet : str, optional
         A workbook's sheet, or the key of a list in JSON.
     header_row : int, optional
@@ -106,9 +108,13 @@ def read_table(
     UserWarning
         Where the file can be read in two ways. The warning names the setting that settles it.
     """
+    from bqr_core.data.stacking import load_stacked, read_files  # which reads each file through this module
+
     values = _pairs("kinds", kinds), _texts(missing), _pairs("missing_in", missing_in), _texts(not_missing)
     options = ReadOptions(sheet, header_row, separator, decimal, date_order, encoding, *values)
-    table = load_table(read_file(path), options)
+    table = load_stacked(read_files(path if isinstance(path, list | tuple) and path else [path]), options)
+    for caution in table.cautions:
+        warnings.warn(caution, stacklevel=2)
     for question in table.questions:
         if question.option != "missing_in":
             warnings.warn(question.text, stacklevel=2)
@@ -149,7 +155,11 @@ def load_cells(content: bytes, options: ReadOptions = _DETECT, *, scoring: bool 
 def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
     context = ReadContext(options, Limits.from_environment())
     cells = find_cells(content, context)
-    results = examine_all(cells, _column_options(list(cells), context))
+    return typed_table(cells, column_options(list(cells), context), context)
+
+
+def typed_table(cells: pd.DataFrame, told: Mapping[str, ColumnOptions], context: ReadContext) -> Table:
+    results = examine_all(cells, told)
     for result in results:
         _point_out_sentinel(result)
         context.notes += result.notes
@@ -160,7 +170,7 @@ def load_table(content: bytes, options: ReadOptions = _DETECT) -> Table:
             context.notes.append(f"{what} are left out of the model and kept in the output: {listed(names, most=10)}.")
     for option, kind in (("decimal", "numeric"), ("date_order", "date")):  # detected where all columns agree
         values = {getattr(column, option) for column in columns if column.kind == kind}
-        context.detected[option] = getattr(options, option) or (values.pop() if len(values) == 1 else None)
+        context.detected[option] = getattr(context.options, option) or (values.pop() if len(values) == 1 else None)
     frame = pd.DataFrame({result.column.name: result.values for result in results}, copy=False)
     return Table(**vars(_raw_table(frame, context)), columns=columns)
 
@@ -170,7 +180,7 @@ def _raw_table(frame: pd.DataFrame, context: ReadContext) -> RawTable:
     return RawTable(frame, (*context.notes,), (*context.questions,), detected, context.sheets, context.row_warnings)
 
 
-def _column_options(names: list[str], context: ReadContext) -> dict[str, ColumnOptions]:
+def column_options(names: list[str], context: ReadContext) -> dict[str, ColumnOptions]:
     options = context.options
     kinds = {find_column(name, names): kind for name, kind in options.kinds}
     context.notes += [f"The kind of {quoted(name)} is set by choice: {kind}." for name, kind in kinds.items()]

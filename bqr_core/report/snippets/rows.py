@@ -80,7 +80,8 @@ def _file_name(dataset: Dataset) -> str | None:
 def _table(choice: Choice, dataset: Dataset) -> str:
     names = list(dataset.table)
     if file := _file_name(dataset):
-        return enclosed("table = read_table(", [literal(file), *_reading_keywords(choice.reading)], ")")
+        files = [file, *choice.more_files] if choice.more_files else file
+        return enclosed("table = read_table(", [literal(files), *_reading_keywords(choice.reading)], ")")
     if choice.sample == "breast_cancer":
         return block(
             "cells = datasets.load_breast_cancer(as_frame=True)",
