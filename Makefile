@@ -31,7 +31,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.app: requirements.txt constraints.txt pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -c constraints.txt -e .
+	$(BIN)/pip install -c constraints.txt -e ".[pretrained]"
 	touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: requirements.txt constraints.txt pyproject.toml | $(BIN)/python

@@ -4,7 +4,7 @@ Pages and panels reach all of it through ``import bqr_ui as ui``: the common hel
 through their module, as in ``ui.policy.current_decision``.
 """
 
-from bqr_ui import data, downloads, link, models, notices, player, policy, recipe, runs, snippets
+from bqr_ui import data, downloads, encoders, link, models, notices, player, policy, recipe, runs, snippets
 from bqr_ui.analysis import current_analysis
 from bqr_ui.components import chart
 from bqr_ui.controls import choice, number, slider, toggle
@@ -36,6 +36,7 @@ __all__ = [
     "data",
     "download",
     "downloads",
+    "encoders",
     "file_box",
     "follow",
     "go_to",

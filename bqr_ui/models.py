@@ -8,7 +8,7 @@ from bqr_core.models.file.storage import MOST_MEGABYTES, parse_model
 from bqr_core.models.model import Model
 from bqr_core.stats.policies.policy import Policy
 from bqr_core.studies.training import Run
-from bqr_ui import link, notices
+from bqr_ui import encoders, link, notices
 from bqr_ui.data import Upload
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.last_settings import carry_on
@@ -41,6 +41,7 @@ def current_model() -> ActiveModel:
     carry_on()
     if saved := answering_saved_model():
         name_in_sidebar(saved.name, "A saved model")
+        encoders.require(*(code.pretrained for code in saved.model.encoder.codes))
         return saved
     if link.get("model") == UPLOAD:
         notices.notify(FILE_NEEDED)

@@ -12,6 +12,7 @@ from bqr_core.data.columns import Column, convert
 from bqr_core.errors import InputError
 from bqr_core.records import Encoded, Ints
 from bqr_core.words import listed
+from bqr_core.work import Work, stage
 
 BACKGROUND_ROWS = 32
 
@@ -59,6 +60,15 @@ class Encoder:
         self.require(frame.columns)
         typed = {code.column.name: code.read(frame[code.column.name]) for code in self.codes}
         return pd.DataFrame(typed, index=frame.index)
+
+    def prepare(self, frame: pd.DataFrame, device: str = "cpu") -> Work[list[object]]:
+        """Run the pretrained encoders over these rows, in turns. Keep the result for as long as the rows are in use."""
+        self.require(frame.columns)
+        slow, held = [code for code in self.codes if code.pretrained], []
+        for place, code in enumerate(slow):
+            work = code.prepare(code.read(frame[code.column.name]), device)
+            held.append((yield from stage(work, place / len(slow), (place + 1) / len(slow))))
+        return held
 
     def encode(self, frame: pd.DataFrame) -> Encoded:
         """Raw or typed rows in compact form. Columns are matched by name, and extra ones are ignored."""

@@ -10,7 +10,9 @@ import pandas as pd
 
 from bqr_core.data.cell_text import Texts
 from bqr_core.data.columns import Column, convert, level_key
+from bqr_core.pretrained import Pretrained
 from bqr_core.records import Bools, Floats, Ints
+from bqr_core.work import Work
 
 LEVEL_DISTANCE = 0.5  # another category counts as a move over half a number's usual range
 
@@ -64,6 +66,16 @@ class Code(ABC):
     def ramps(self) -> list[tuple[float, float]]:
         """Where each ramp on its first number starts and ends."""
         return []
+
+    @property
+    def pretrained(self) -> Pretrained | None:
+        """The frozen encoder that it reads its values with."""
+        return None
+
+    def prepare(self, values: pd.Series, device: str) -> Work[object]:
+        """The slow part of encoding, in turns. For as long as the result is kept, these values encode quickly."""
+        yield from ()
+        return None
 
     def bin_edges(self, values: pd.Series, n_bins: int) -> Floats:
         """What ``bins`` needs to know of the training values."""
