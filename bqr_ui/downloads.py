@@ -27,8 +27,12 @@ def download(label: str, make: Callable[[], bytes | str], source: str, ending: s
             tickets[label] = f"file-{secrets.token_hex(8)}"
         if ticket := tickets.get(label):
             mime = mimetypes.guess_type(ending)[0] or "application/octet-stream"
-            st.download_button(label, make, f"{_slug(PurePath(source).stem)}_{ending}", mime, ticket, on_click="ignore")
+            st.download_button(label, make, file_name(source, ending), mime, ticket, on_click="ignore")
         mount("download", {"ticket": ticket}, key=f"fetch-{_slug(label)}")
+
+
+def file_name(source: str, ending: str) -> str:
+    return f"{_slug(PurePath(source).stem)}_{ending}"
 
 
 def asked_for(label: str, **options: Any) -> bool:

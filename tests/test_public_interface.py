@@ -18,6 +18,7 @@ import bqr_core
 from app import MENU
 from bqr_core.cli import build_parser, main
 from bqr_core.data.columns import KINDS
+from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.samples import load_sample, samples
 from bqr_core.records import Recipe
 from bqr_core.studies.suspects import find_suspects
@@ -279,6 +280,11 @@ def test_the_columns_of_the_suspect_labels():
     found = drain(find_suspects(load_sample("d1", 200), Recipe(max_epochs=1), planted_share=0.1))
     added = [f"bqr_{name}" for name in ("rank", "row", "label", "prediction", "probability", "planted")]
     assert list(found.table()) == [*added, "x", "y"]
+
+
+def test_the_column_that_keeps_corrected_labels_from_flattering():
+    table = pd.DataFrame({"x": range(8), "y": [0, 1] * 4, "bqr_recorded_y": [1, 1] + [0, 1] * 3}).astype(float)
+    assert build_dataset(Source.of("table", table.assign(x=table["x"] ** 0.5)), Choice(target="y")).corrected == [0]
 
 
 def test_environment_variables():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from bqr_core.data import corrections
 from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.names import find_column
@@ -84,6 +85,7 @@ class Dataset:
     ``features`` and ``columns`` hold what a model may use, and ``table`` every column of the same rows.
     ``source_rows`` are their positions in the file. ``latent`` is the true z − threshold, where that is known.
     ``left_out`` gives the reason for each unused column, and ``unlabelled`` counts the rows that are left out.
+    ``labels`` are as first recorded, and ``corrected`` holds the positions of those that a person has flipped since.
     """
 
     name: str
@@ -105,6 +107,7 @@ class Dataset:
     identifiers: tuple[str, ...] = ()
     unlabelled: int = 0
     amount: Column | None = None
+    corrected: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -112,6 +115,12 @@ class Dataset:
     @property
     def key(self) -> str:
         return self.fingerprint
+
+    @property
+    def corrected_labels(self) -> Bools:
+        labels = self.labels.copy()
+        labels[self.corrected] ^= True
+        return labels
 
     @property
     def features_and_amount(self) -> pd.DataFrame:
@@ -160,13 +169,16 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     choice.roles.check_weights(table, labels.values)
     notes = (*(question.text for question in source.questions), *source.notes, *_notes(labels, choice))
     notes += tuple(_group_note(column) for column in source.columns if left_out.get(column.name) == _GROUP)
+    recorded = corrections.recorded_labels(source.frame, source.columns, target, labels, choice.threshold)
+    if len(corrected := np.flatnonzero(recorded != labels.values)):
+        notes += (corrections.corrections_note(target, len(corrected)),)
     return Dataset(
         name=source.name,
         features=table[[column.name for column in columns]],
         columns=columns,
         table=table,
         source_rows=np.flatnonzero(labels.labelled),
-        labels=labels.values,
+        labels=recorded,
         target=target,
         class_names=labels.class_names,
         fingerprint=_fingerprint(source.frame, labels.labelled, (source.name, source.columns, choice, notes)),
@@ -179,6 +191,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         identifiers=tuple(column.name for column in source.columns if column.kind == "identifier"),
         unlabelled=labels.unlabelled,
         amount=next((column for column in source.columns if column.name == choice.roles.amount), None),
+        corrected=corrected,
     )
 
 
@@ -187,6 +200,8 @@ def _left_out(columns: Sequence[Column], choice: Choice) -> dict[str, str]:
     for column in columns:
         if role := choice.roles.not_inputs.get(column.name):
             reasons[column.name] = role
+        elif column.name.startswith(corrections.RECORDED):
+            reasons[column.name] = corrections.LEFT_OUT
         elif column.kind in _UNUSABLE:
             reasons[column.name] = _UNUSABLE[column.kind]
         elif column.name in choice.drop:

@@ -34,6 +34,11 @@ class Selection:
     def labels(self) -> Bools:
         return self.dataset.labels[self.positions]
 
+    @cached_property
+    def corrected_labels(self) -> Bools:
+        """To learn from, and never to judge by."""
+        return self.dataset.corrected_labels[self.positions]
+
     @property
     def weights(self) -> Floats | None:
         name = self.dataset.choice.roles.weight

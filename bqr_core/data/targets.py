@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from bqr_core.data.columns.converting import holds_numbers
+from bqr_core.data.corrections import RECORDED
 from bqr_core.data.dataset import Choice, Source
 from bqr_core.data.labels import default_positives, is_yes_or_no, value_counts
 from bqr_core.data.names import find_column
@@ -23,13 +24,15 @@ def guess_target(source: Source) -> str:
 
     A constant that looks like an outcome is guessed too: "only one class" helps more than a model of something else.
     """
-    kinds = {column.name: column.kind for column in source.columns}
+    own = [column for column in source.columns if not column.name.startswith(RECORDED)] or source.columns
+    kinds = {column.name: column.kind for column in own}
     usable = [name for name, kind in kinds.items() if kind in _TARGET_KINDS]
     constant = [name for name, kind in kinds.items() if kind == "constant"]
     two_valued = [name for name in usable if source.frame[name].nunique() == 2]
     last = list(kinds)[-1]
     one_answer = last in constant and any(map(is_yes_or_no, value_counts(source.frame[last])))
     ranked = (
+        [name for name in usable if RECORDED + name in source.frame],
         [name for name in constant + usable if _TARGET_NAME.fullmatch(name)],
         [name for name in constant + two_valued if _OUTCOME_WORD.search(name)],
         [last] if one_answer else two_valued,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.dataset import Dataset
+from bqr_core.data.split import split_rows
 from bqr_core.data.twists import flip_labels
 from bqr_core.models.fitting import fit_encoder
 from bqr_core.models.variants import Variant
@@ -13,11 +14,13 @@ from bqr_core.records import Bools, Floats, Ints, Recipe
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.noise_rate import NoiseEstimate, estimate_noise
-from bqr_core.studies.noise.twisted import fit_stack, log_odds_of
+from bqr_core.studies.noise.twisted import fit_stack, heads_of, log_odds_of
+from bqr_core.words import counted
 from bqr_core.work import Work, blocking, stage
 
 REPEATS, FEW_ROWS = 3, 10_000  # one network sees each row out of fold, so a small table is dealt more than once
 GROUPS, ROWS_PER_GROUP = 20, 40
+SHORTEST_LIST = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,16 @@ class Suspects:
     planted: Bools
 
     @property
+    def expected(self) -> int:
+        """How many labels are wrong, at most and roughly."""
+        return round(self.noise.rate * len(self.labels))
+
+    @property
+    def shortlist(self) -> Ints:
+        """The start of ``ranked``. Further down come hard rows, whose labels are mostly right."""
+        return self.ranked[: max(self.expected, SHORTEST_LIST)]
+
+    @property
     def precision(self) -> Rate:
         """The planted flips among as many of the first rows as there are flips."""
         return Rate.of(self.planted[self.ranked[: self.planted.sum()]])
@@ -53,7 +66,13 @@ class Suspects:
             if self.planted.any()
             else ""
         )
-        return f"The model disagrees with {len(self.ranked):,} of {len(self.labels):,} labels, the surest first.{found}"
+        if not len(self.ranked):
+            return "The model agrees with every label."
+        expected = f"Up to about {counted(self.expected, 'label')} may be wrong. " * bool(self.expected)
+        return (
+            f"{expected}The model disagrees with {len(self.ranked):,} of {len(self.labels):,}, "
+            f"and the list holds the {len(self.shortlist):,} that it is surest of.{found}"
+        )
 
     def table(self, most: int | None = None) -> pd.DataFrame:
         """The list, then every column of those rows as read. ``bqr_row`` counts the file's data rows from 1."""
@@ -72,14 +91,20 @@ class Suspects:
 
 
 def find_suspects(dataset: Dataset, recipe: Recipe, *, planted_share: float = 0.0) -> Work[Suspects]:
-    """An audit of labels and not a test of a model, so it takes all rows, the held-out ones too."""
-    labels = yield from blocking(flip_labels, dataset.labels, planted_share, seed=recipe.seed)
-    _, encoded = yield from fit_encoder(dataset.features, dataset.columns)
+    """Checks all rows, but learns from the training rows alone, so that no held-out label shapes a correction."""
+    labels = yield from blocking(flip_labels, dataset.corrected_labels, planted_share, seed=recipe.seed)
+    split = yield from blocking(split_rows, dataset, seed=recipe.seed, by=dataset.choice.split_by)
+    encoder, encoded = yield from fit_encoder(dataset.features.iloc[split.train], dataset.columns)
     seeds = range(recipe.seed, recipe.seed + (REPEATS if len(dataset) <= FEW_ROWS else 1))
-    ensembles = yield from stage(fit_stack(encoded, [Variant(labels, seed=seed) for seed in seeds], recipe), 0, 1)
+    variants = [Variant(labels[split.train], seed=seed) for seed in seeds]
+    ensembles = yield from stage(fit_stack(encoded, variants, recipe), 0, 1)
 
     def rank() -> Suspects:
-        log_odds = log_odds_of(np.mean([ensemble.out_of_fold for ensemble in ensembles], axis=0), recipe)
+        held_out = encoder.encode(dataset.features.iloc[split.held_out])
+        heads = np.empty((len(labels), len(recipe.levels)))
+        heads[split.train] = np.mean([ensemble.out_of_fold for ensemble in ensembles], axis=0)
+        heads[split.held_out] = np.mean([heads_of(one.weights, held_out, recipe) for one in ensembles], axis=0)
+        log_odds = log_odds_of(heads, recipe)
         margins = np.where(labels, log_odds, -log_odds)
         n_groups = int(np.clip(len(labels) // ROWS_PER_GROUP, 2, GROUPS))
         groups = np.array_split(np.argsort(log_odds, kind="stable"), n_groups)
@@ -90,7 +115,7 @@ def find_suspects(dataset: Dataset, recipe: Recipe, *, planted_share: float = 0.
             ranked=np.argsort(margins, kind="stable")[: (margins < 0).sum()],
             noise=estimate_noise(log_odds, labels),
             group_yes=tuple(Rate.of(labels[rows]) for rows in groups),
-            planted=labels != dataset.labels,
+            planted=labels != dataset.corrected_labels,
         )
 
     return (yield from blocking(rank))

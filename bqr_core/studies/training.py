@@ -125,14 +125,15 @@ def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True) -> Work[Run]:
     encoder, encoded = yield from fit_encoder(features, dataset.columns)
     del features
     if recipe.model != "bqr":
-        folds = Folds.deal(training.labels, training.weights, recipe.seed)
+        folds = Folds.deal(training.corrected_labels, training.weights, recipe.seed)
         fit_rival = fit_trees if recipe.model == "trees" else fit_logistic
         rival, out_of_fold = yield from fit_rival(encoder, encoded, folds)
         held_out = yield from blocking(_held_out, dataset, split, rival)
         return Run(dataset, recipe, split, rival, training.scored(Scores(out_of_fold)), held_out)
 
-    recorder = _Recorder(encoder, encoded, training.labels, recipe) if watch else None
-    fitting = fit_encoded(encoder, encoded, training.labels, recipe, weights=training.weights, watch=watch)
+    labels = training.corrected_labels
+    recorder = _Recorder(encoder, encoded, labels, recipe) if watch else None
+    fitting = fit_encoded(encoder, encoded, labels, recipe, weights=training.weights, watch=watch)
     fit = yield from relay(fitting, lambda step: replace(step, partial=recorder and recorder.add(step.partial)))
 
     predict = partial(_held_out, dataset, split, fit.network)

@@ -5,6 +5,9 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.test_handover import download, upload
+from tests.studies.noise.test_mending import parts
+
 
 def test_a_learner_twists_the_labels_and_untwists_them(app):
     app.open("noise?data=d2&rows=2000&noise=20&tilt=1")
@@ -50,3 +53,26 @@ def test_the_python_prints_the_pages_numbers_or_is_said_to_be_missing(app, capsy
     assert len(printed) == 2 and all(number in verdict for number in printed)
     app.page.get_by_role("radio", name="Why it works").click()
     expect(app.page.get_by_text("no Python")).to_be_visible()
+
+
+def test_flipped_labels_outlast_a_reload_and_reach_the_corrected_table(app, tmp_path):
+    (tmp_path / "parts.csv").write_bytes(parts(400, 0.1)[0])
+    page = upload(app.open("data"), tmp_path / "parts.csv").open("noise?data=upload&lab=labels").page
+    page.get_by_role("button", name="Flip all").wait_for()
+    app.settle().page.get_by_test_id("data-grid-canvas").focus()
+    page.get_by_test_id("glide-cell-0-0").and_(page.locator("[aria-selected=true]")).wait_for(state="attached")
+    page.keyboard.press("Space")
+    page.get_by_text("You have flipped 1 label").wait_for()
+    page.reload()
+    page.get_by_text("You have flipped 1 label").wait_for()
+    table = pd.read_csv(download(app.settle(), "corrected table", tmp_path))
+    (changed,) = table.index[table["large"] != table["bqr_recorded_large"]]
+    assert changed + 1 == pd.read_csv(download(app, "suspect labels", tmp_path))["bqr_row"][0]
+
+    page.get_by_role("button", name="Flip all").click()
+    page.get_by_text(re.compile(r"You have flipped \d+ labels")).wait_for()
+    app.settle().page.get_by_role("button", name="Retrain with these flips").click()
+    page.get_by_text("accuracy goes from").wait_for()
+    app.settle().page.get_by_role("button", name="Use it on every page").click()
+    page.get_by_text("parts_corrected.csv").first.wait_for()
+    assert "labels as first recorded" in app.settle().go("Data").page.get_by_test_id("stMain").text_content()

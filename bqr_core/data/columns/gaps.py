@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow.compute as pc
 
-from bqr_core.data.columns.levels import level_key
+from bqr_core.data.columns.levels import level_key, level_name
 from bqr_core.data.columns.spellings import Spellings, among, matches
 from bqr_core.records import Bools, Floats
 
@@ -44,7 +44,7 @@ def markers_among_levels(spellings: Spellings, *, names_places: bool) -> tuple[s
             markers.remove("na")  # North America, Namibia
         if matches(others, "[A-Z][a-z]?").all() and among(spellings.texts, ["Na"]).any():
             markers.discard("na")  # sodium
-        if words & {"+", "++"}:
+        if {"+", "++"} & set(map(level_name, words)):
             markers -= {"-", "--", "---", "–"}
     elif words >= {"true", "false"}:
         markers.add("none")  # as Python prints a gap

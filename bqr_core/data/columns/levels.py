@@ -12,6 +12,7 @@ from bqr_core.records import Bools
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _QUOTES = ('""', "''", "“”", "‘’", "„“", "«»")
+_GUARD = re.compile(r"^'(?=[=+\-@])")  # the apostrophe that keeps a spreadsheet from running a cell
 _SPARE_ZEROS = re.compile(r"(-?[0-9]+)\.0+|(-?[0-9]+\.[0-9]{3})0")
 
 
@@ -24,7 +25,7 @@ def tidy(text: str) -> str:
 
 
 def level_name(text: str) -> str:
-    text = tidy(text)
+    text = _GUARD.sub("", tidy(text))
     return number[1] or number[2] if (number := _SPARE_ZEROS.fullmatch(text)) else text
 
 

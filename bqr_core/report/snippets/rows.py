@@ -6,6 +6,7 @@ import pandas as pd
 
 from bqr_core.analysis import Analysis
 from bqr_core.data.columns import judge
+from bqr_core.data.corrections import RECORDED
 from bqr_core.data.dataset import Choice, Dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.samples import find_sample
@@ -22,24 +23,36 @@ def labelled_rows(analysis: Analysis, dataset: Dataset) -> str:
     choice = analysis.choice
     target, used = f"table[{literal(choice.target)}]", list(dataset.features)
     unused = [name for name in dataset.table if name not in used]
-    if choice.threshold is None:
-        labels = f"y = {target}.isin({literal(_as_cells(dataset, choice.target, choice.positives))})"
-    else:
-        labels = f"y = ({target}.astype(float) > {literal(choice.threshold)})"
+    labels = f"y = {_is_positive(target, choice, dataset)}"
+    if len(dataset.corrected):
+        recorded = f"table[{literal(RECORDED + choice.target)}].astype(object).fillna({target})"
+        labels = block(
+            "# The model learns from the corrected labels, and is judged on those first recorded.",
+            f"corrected = {_is_positive(target, choice, dataset)}",
+            f"recorded = {recorded}",
+            f"y = {_is_positive('recorded', choice, dataset)}",
+        )
     if len(used) <= len(unused):
         columns = enclosed("X = table[[", map(literal, used), "]]")
     else:
         columns = enclosed("X = table.drop(columns=[", map(literal, unused), "])")
     labelled = f"table = table.dropna(subset=[{literal(choice.target)}])" if dataset.unlabelled else ""
-    return block(_table(choice, dataset), labelled, columns, f"{labels}.to_numpy()")
+    return block(_table(choice, dataset), labelled, columns, labels)
+
+
+def _is_positive(column: str, choice: Choice, dataset: Dataset) -> str:
+    if choice.threshold is None:
+        return f"{column}.isin({literal(_as_cells(dataset, choice.target, choice.positives))}).to_numpy()"
+    return f"({column}.astype(float) > {literal(choice.threshold)}).to_numpy()"
 
 
 def divided_rows(analysis: Analysis, dataset: Dataset) -> str:
     """Also defines ``X_train``, ``y_train``, ``X_test`` and ``y_test``."""
     split = split_rows(dataset, seed=analysis.recipe.seed, by=analysis.choice.split_by)
+    taught = "corrected" if len(dataset.corrected) else "y"
     division = block(
         _held_out(dataset, split, analysis.recipe.seed),
-        "X_train, y_train, X_test, y_test = X[~held], y[~held], X[held], y[held]",
+        f"X_train, y_train, X_test, y_test = X[~held], {taught}[~held], X[held], y[held]",
         _misjudged(dataset, split),
         _weightless(dataset),
     )

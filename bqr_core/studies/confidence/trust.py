@@ -59,7 +59,7 @@ def compare_rivals(run: Run) -> Work[Rivals]:
     """The Trust Score ranks this model's answers. The network, of the same layers, rows and folds, ranks its own."""
     encoder, recipe = run.scorer.encoder, replace(run.recipe, alpha=1.0)
     rows = run.held_out[at_random(len(run.held_out), _MOST_SCORED)]
-    prediction, labels, known_labels = rows.scores, rows.labels, run.training.labels
+    prediction, labels, known_labels = rows.scores, rows.labels, run.training.corrected_labels
 
     def encode(side: Rows) -> Encoded:
         return encoder.encode(side.features)

@@ -38,7 +38,7 @@ def twisted_trial(dataset: Dataset, recipe: Recipe, twist: Twist, *, most_rows: 
         split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
         training = _at_most(most_rows, Selection(dataset, split.train), recipe.seed)
         held_out = _at_most(MOST_HELD_OUT, Selection(dataset, split.held_out), recipe.seed)
-        features, labels = twist.apply(training.features, training.labels, seed=recipe.seed)
+        features, labels = twist.apply(training.features, training.corrected_labels, seed=recipe.seed)
         return Trial(features, labels, held_out.features, held_out.labels)
 
     return draw() if dataset.features.size < QUICK_CELLS else (yield from blocking(draw))

@@ -3,15 +3,12 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.data.cell_text import shortened
 from bqr_core.data.dataset import Dataset
-from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.figures.suspects import floor_chart
 from bqr_core.records import Recipe
 from bqr_core.studies.suspects import Suspects, find_suspects
+from bqr_ui.panels.noise import mending
 from bqr_ui.panels.noise.controls import MOST_NOISE, percent_slider
-
-SHOWN_ROWS = 200
 
 
 def show(dataset: Dataset, recipe: Recipe) -> None:
@@ -31,7 +28,10 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
             if result.noise.alpha != 1 and not share:
                 ui.page_link("train", "Train with automatic α", alpha="auto")
         with right:
-            _show_list(result)
+            st.markdown(result.summary, help=ui.term("out_of_fold"))
+            flipped = mending.show_list(result)
+        if flipped:
+            mending.show_outcome(dataset, flipped)
 
 
 def _show_basis(result: Suspects, share: float) -> None:
@@ -40,26 +40,3 @@ def _show_basis(result: Suspects, share: float) -> None:
         added = ui.link.number("noise", 0, MOST_NOISE, 0)
         if added and added / 100 != share and ui.link.get("twist") in (None, "symmetric"):
             st.button(f"Flip {added}% here too", on_click=ui.link.write, kwargs={"planted": added})
-
-
-def _show_list(result: Suspects) -> None:
-    st.markdown(result.summary, help=ui.term("out_of_fold"))
-    if not len(result.ranked):
-        return
-    first = shortened(result.table(SHOWN_ROWS).drop(columns="bqr_rank"))
-    st.dataframe(
-        first.astype(dict.fromkeys(first.select_dtypes("category"), "str")),
-        hide_index=True,
-        height=290,
-        placeholder="",
-        column_config={
-            "bqr_row": "Row",
-            "bqr_label": "Labelled",
-            "bqr_prediction": "Model says",
-            "bqr_probability": st.column_config.NumberColumn(
-                f"Chance of {result.dataset.class_names[1]}", format="percent", step=0.001
-            ),
-            "bqr_planted": "We flipped it",
-        },
-    )
-    ui.download("Download the suspect labels", lambda: csv_bytes(result.table()), "suspect", "labels.csv")
