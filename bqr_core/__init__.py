@@ -22,6 +22,7 @@ _HOMES = {
     "read_table": "data.reading",
     "retention_curve": "stats.retention",
     "save_model": "models.file.storage",
+    "score_rows": "scoring.library",
 }
 __all__ = list(_HOMES)
 

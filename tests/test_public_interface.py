@@ -49,6 +49,7 @@ SIGNATURES = {
     "date_order=None, kinds=None, missing=None, missing_in=None, not_missing=None",
     "save_model": "model, path",
     "load_model": "path",
+    "score_rows": "model, X, *, reasons=True",
 }
 TUNED = {"levels", "hidden_layer_sizes", "n_members", "max_epochs", "n_estimators", "max_lr"}
 METHODS = {

@@ -18,7 +18,8 @@ def add_parser(subparsers: Any) -> None:
     )
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model file, from bqr fit --out or the app")
     parser.add_argument("file", type=Path, metavar="FILE", help="the rows to score; columns are matched by name")
-    parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="where to write the scored file")
+    out_help = "where to write the scored file: Excel if it ends in .xlsx, Parquet if in .parquet, and else CSV"
+    parser.add_argument("--out", type=Path, required=True, metavar="SCORED", help=out_help)
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     parser.add_argument("--no-reasons", action="store_true", help="leave the reasons blank, which is quicker")
     audit_help = "mark a random share of the automatic answers, such as 0.05 or 5%%, for a person to check"
@@ -33,11 +34,14 @@ def run(args: argparse.Namespace) -> None:
     from bqr_core.data.reading import read_file
     from bqr_core.models.file.storage import read_model
     from bqr_core.scoring.audit import Audit
+    from bqr_core.scoring.new_rows import pointing_past_the_limits
     from bqr_core.scoring.scored_file import score_file
     from bqr_core.scoring.sentences import leak_warning, policy_in_brief
+    from bqr_core.scoring.writers import format_of
 
     audit = None if args.audit is None else Audit(args.audit)
-    model, content = read_model(args.model), read_file(args.file)
+    with pointing_past_the_limits():
+        model, content = read_model(args.model), read_file(args.file)
     with atomic_file(args.out, inputs=[args.model, args.file]) as stream:
         scoring = score_file(
             model,
@@ -47,6 +51,7 @@ def run(args: argparse.Namespace) -> None:
             time_zone=args.time_zone,
             with_reasons=not args.no_reasons,
             audit=audit,
+            file_format=format_of(args.out),
         )
         scored = with_progress(scoring)
     notes = [policy_in_brief(model), *leak_warning(model.leaks), *scored.warnings, *scored.notes]

@@ -88,13 +88,15 @@ def weak_spot_errors(result: WeakSpots) -> go.Figure:
     )
 
 
+def answer_names(class_names: tuple[str, str]) -> tuple[str, str, str]:
+    """NO, REVIEW and YES as labels, in the user's words."""
+    no, yes = class_names
+    return f"No ({no})" if no.lower() != "no" else "No", "Review", f"Yes ({yes})" if yes.lower() != "yes" else "Yes"
+
+
 def _answers(bars: Sequence[Sequence[Rate]], class_names: tuple[str, str], named: bool = False) -> list[go.Bar]:
     no, yes = theme.told_apart(class_names, 24)
-    parts = (
-        ("no", f"No ({no})" if no.lower() != "no" else "No", theme.NO, ""),
-        ("review", "Review", theme.REVIEW, "/"),
-        ("yes", f"Yes ({yes})" if yes.lower() != "yes" else "Yes", theme.YES, ""),
-    )
+    parts = zip(_ORDER, answer_names((no, yes)), (theme.NO, theme.REVIEW, theme.YES), ("", "/", ""), strict=True)
     return [
         go.Bar(
             x=[rate.value for rate in rates],

@@ -96,18 +96,18 @@ def matched_rows(frame: pd.DataFrame, encoder: Encoder) -> pd.DataFrame:
     if doubts := matched.doubts:
         causes = " ".join(doubt.cause for doubt in doubts[:MOST_WARNED_OF])
         columns = listed(dict.fromkeys(doubt.column for doubt in doubts))
-        _warn(f"{causes} Pass {columns} as numbers or dates, in the form that training had.")
+        warn_caller(f"{causes} Pass {columns} as numbers or dates, in the form that training had.")
     if unseen := matched.unseen:
         found = [f"{listed(levels, most=4)} in {quoted(name)}" for name, levels in unseen.items()]
         more = f"; and more in {counted(len(found) - MOST_WARNED_OF, 'column')}" * (len(found) > MOST_WARNED_OF)
-        _warn(
+        warn_caller(
             f"X has levels that were not seen in training: {'; '.join(found[:MOST_WARNED_OF])}{more}. "
             "The model knows nothing of them. Spell them as in training, or review those rows."
         )
     return matched.typed
 
 
-def _warn(text: str) -> None:
+def warn_caller(text: str) -> None:
     """At the user's own line, however many of the estimator's methods lie between."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
     warnings.warn(text, stacklevel=1 + len(list(takewhile(lambda name: name.startswith("bqr_core."), modules))))

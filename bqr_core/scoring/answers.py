@@ -21,6 +21,7 @@ OUTPUT_COLUMNS = (
     *(f"bqr_reason_{rank + 1}" for rank in range(N_REASONS)), "bqr_warning", "bqr_less_likely",
 )  # fmt: skip
 EXPECTED_LOSS = "bqr_expected_loss"
+CELLS_PER_BATCH, LEAST_BATCH = 100_000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +84,15 @@ def answer_rows(
     return ReasonedAnswers(
         decided.prediction, decided.unfamiliar, decided.decisions, amounts, classes, effects, why, less_likely, loss
     )
+
+
+def batches(table: pd.DataFrame) -> list[slice]:
+    """Its rows in runs that take little time and memory."""
+    size = max(LEAST_BATCH, CELLS_PER_BATCH // max(table.shape[1], 1))
+    return [slice(start, start + size) for start in range(0, max(len(table), 1), size)]
+
+
+def answer_batch(
+    model: Model, typed: pd.DataFrame, doubts: Sequence[Doubt], batch: slice, *, with_reasons: bool
+) -> ReasonedAnswers:
+    return answer_rows(model, typed.iloc[batch], [doubt.among(batch) for doubt in doubts], with_reasons=with_reasons)

@@ -1,8 +1,9 @@
 """A file to score, read as the training file was, as far as that makes sense for it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -11,12 +12,14 @@ from bqr_core.data.columns import level_key
 from bqr_core.data.matching import Doubt, Writing, match_names, match_rows
 from bqr_core.data.names import find_column
 from bqr_core.data.reading import RawTable, ReadOptions
+from bqr_core.data.reading.limits import TooLarge
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
 from bqr_core.scoring.known_words import as_training_misread, load_in_known_words
 from bqr_core.words import listed, quoted
 
 MOST_SHEETS_TRIED, MOST_NAMES_NOTED = 8, 5
+ANY_SIZE = "To score any number of rows, see examples/score_on_dask.py."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +40,24 @@ class NewRows:
     encoding: str | None
     row_warnings: dict[int, str]
 
+    @cached_property
+    def keys(self) -> list[str]:
+        """Any column that the model does not use, and that never repeats, may identify a row."""
+        return [name for name in self.unused if self.cells[name].is_unique]
+
+
+@contextmanager
+def pointing_past_the_limits() -> Iterator[None]:
+    try:
+        yield
+    except TooLarge as error:
+        raise InputError(f"{error} {ANY_SIZE}") from error
+
 
 def read_new_rows(model: Model, content: bytes, options: ReadOptions, time_zone: str | None = None) -> NewRows:
     """Columns keep the kinds that they had in training: a few new rows are too little to judge them by."""
-    raw = _find_table(model, content, options)
+    with pointing_past_the_limits():
+        raw = _find_table(model, content, options)
     cells = raw.frame
     legible, garbling = as_training_misread(model, cells)
     as_given, places = dict(zip(legible.columns, cells.columns, strict=True)), _sources(model, legible)

@@ -38,3 +38,26 @@ def test_doubtful_rows_leave_review_once_the_questions_are_answered(new_visitor,
         assert "Scored 3 rows" in app.settle().text
         page.reload()
         assert "converted to Asia/Tokyo" in app.settle().text
+
+
+def test_an_audited_file_has_the_same_draw_in_each_format(app):
+    page = app.open("score?data=d2&rows=1000").page
+    page.get_by_role("button", name="Try it on the held-out rows").click()
+    page.get_by_text("Scored 250 rows").wait_for()
+    app.settle().page.get_by_role("button", name="Audit").click()
+    page.get_by_role("spinbutton", name="Automatic answers to check").fill("50")
+    page.keyboard.press("Enter")
+    page.get_by_text("a chance of 50%").wait_for()
+    app.settle().page.keyboard.press("Escape")
+    page.get_by_test_id("stPopoverBody").wait_for(state="hidden")
+
+    def fetched(ending):
+        with page.expect_download() as download:
+            app.settle().page.get_by_role("button", name="Download the scored file").first.click()
+        assert download.value.suggested_filename.endswith(ending)
+        return download.value.path()
+
+    plain = pd.read_csv(fetched(".csv"))
+    app.choose("Format", "Excel")
+    assert pd.read_excel(fetched(".xlsx"), engine="calamine")["bqr_audit"].equals(plain["bqr_audit"])
+    assert 0 < plain["bqr_audit"].sum() < 250

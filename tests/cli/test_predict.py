@@ -129,3 +129,18 @@ def test_a_reported_file_is_answered_as_its_clean_copy(data_dir, capsys, file, t
     assert not fix or fix[0] in capsys.readouterr().out
     assert (untold["bqr_decision"][~np.isclose(untold["bqr_probability"], clean["bqr_probability"])] == "review").all()
     pd.testing.assert_frame_equal(scored(file, *fix), clean)
+
+
+@pytest.mark.parametrize(("variable", "limit"), [("BQR_MAX_MB", "1"), ("BQR_MAX_ROWS", "10")])
+def test_an_oversized_file_is_pointed_to_the_example(variable, limit, monkeypatch, capsys):
+    Path("new.csv").write_bytes(as_csv(parcels(30).assign(note="x" * 40_000)))
+    monkeypatch.setenv(variable, limit)
+    assert main(["predict", "model.bqr", "new.csv", "--out", "scored.csv"]) == 2
+    *_, example = capsys.readouterr().err.rstrip(".\n").split()
+    assert (Path(__file__).parents[2] / example).is_file()
+
+
+def test_an_audited_workbook():
+    assert main(["predict", "model.bqr", "new.csv", "--out", "scored.xlsx", "--audit", "100%"]) == 0
+    scored = pd.read_excel("scored.xlsx", engine="openpyxl")
+    assert scored["bqr_audit"].tolist() == (scored["bqr_decision"] == "auto").tolist()

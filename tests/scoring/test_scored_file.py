@@ -9,7 +9,7 @@ import pytest
 from bqr_core import InputError
 from bqr_core.data.reading import ReadOptions
 from bqr_core.models.classifier import classifier_of
-from bqr_core.scoring import scored_file
+from bqr_core.scoring import answers
 from bqr_core.scoring.scored_file import score_in_memory
 from bqr_core.stats.policies.policy import Policy
 from bqr_core.work import drain
@@ -84,8 +84,8 @@ def test_a_shortened_text_never_leaves_a_file_that_excel_would_garble(word, star
 
 def test_batches_report_progress_and_change_no_answer(monkeypatch):
     _, whole, _ = score(as_csv(NEW))
-    monkeypatch.setattr(scored_file, "CELLS_PER_BATCH", 1)
-    monkeypatch.setattr(scored_file, "LEAST_BATCH", 13)
+    monkeypatch.setattr(answers, "CELLS_PER_BATCH", 1)
+    monkeypatch.setattr(answers, "LEAST_BATCH", 13)
     steps = []
     _, batched, _ = score(as_csv(NEW), on_progress=steps.append)
     assert [step.done for step in steps] == [0, 0, 13 / 40, 26 / 40, 39 / 40]
@@ -150,8 +150,8 @@ def test_a_model_of_a_file_without_a_header_scores_a_single_row():
 
 
 def test_an_unreadable_cell_goes_to_review_even_where_training_had_gaps(monkeypatch):
-    monkeypatch.setattr(scored_file, "CELLS_PER_BATCH", 1)
-    monkeypatch.setattr(scored_file, "LEAST_BATCH", 2)
+    monkeypatch.setattr(answers, "CELLS_PER_BATCH", 1)
+    monkeypatch.setattr(answers, "LEAST_BATCH", 2)
     content = as_csv(NEW.head(4).assign(chill=["", "n/a", "-4", "abc"]))
     result, scored, _ = score(content, replace(parcel_model(), policy=None))
     assert scored["bqr_decision"].tolist() == ["auto", "auto", "auto", "review"]

@@ -9,6 +9,10 @@ _VARIABLES = {"megabytes": "BQR_MAX_MB", "rows": "BQR_MAX_ROWS", "columns": "BQR
 SPARE_ROWS = 100  # for titles, headers and footers, while it is not yet known which rows are data
 
 
+class TooLarge(InputError):
+    """A table that would fit if it came in parts."""
+
+
 @dataclass(frozen=True)
 class Limits:
     megabytes: int = 200
@@ -32,7 +36,7 @@ class Limits:
 
     def refusal(self, limit: str, subject: str = "The table has") -> InputError:
         unit = "MB" if limit == "megabytes" else limit
-        return InputError(
+        return (InputError if limit == "columns" else TooLarge)(
             f"{subject} more than the limit of {getattr(self, limit):,} {unit}. "
             f"Use fewer {'columns' if limit == 'columns' else 'rows'}, or have the host raise {_VARIABLES[limit]}."
         )

@@ -178,9 +178,12 @@ class PILBoostClassifier(ClassifierMixin, BaseEstimator):
         UserWarning
             If X has unseen levels, or cells that may be misread.
         """
-        twisted = pseudo_inverse_link(self.decision_function(X), self._alpha)
-        probability = tilt(twisted.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY), self._alpha)
+        probability = self._probability(self.decision_function(X))
         return np.column_stack([1 - probability, probability])
+
+    def _probability(self, margin: Floats) -> Floats:
+        twisted = pseudo_inverse_link(margin, self._alpha)
+        return tilt(twisted.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY), self._alpha)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

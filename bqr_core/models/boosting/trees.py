@@ -28,10 +28,13 @@ class Trees:
 
     def predict(self, bins: Bins) -> Floats:
         """(members, rows)."""
+        return self.values[self.leaves(bins)]
+
+    def leaves(self, bins: Bins) -> Ints:
         nodes: Ints = np.arange(len(self.splits[0][0]))[:, None]
         for column, cut in self.splits:
             nodes = _descend(bins, nodes, column, cut)
-        return self.values[nodes]
+        return nodes
 
 
 def grow(bins: Bins, labels: Bools, weights: Floats, depth: int, prior_rows: float = 0) -> tuple[Trees, Floats]:

@@ -109,9 +109,7 @@ def cases_of_run(run: Run) -> Cases:
 
 
 def cases_of_file(scored: ScoredFile) -> Cases:
-    """A scored file's rows. Any column that the model does not use, and that never repeats, may identify one."""
-    cells, typed = scored.rows.cells, scored.rows.typed
-    keys = [name for name in scored.rows.unused if cells[name].is_unique]
+    cells, typed, keys = scored.rows.cells, scored.rows.typed, scored.rows.keys
     every = np.arange(len(cells))
     least_sure = _lowest(np.abs(scored.probability - 0.5))
     return Cases(typed, cells[keys], every + 1, every, "scored", least_sure, every[:0], doubts=scored.rows.doubts)

@@ -101,7 +101,7 @@ def _rows_of(active: ui.models.ActiveModel) -> Hashable:
         reading = active.run.dataset.reading
         return kept.upload.key, reading.sheet, reading.header_row
     scored = scored_by(active)
-    return active.key, scored and (scored.upload.key, scored.options.sheet)
+    return active.key, scored and (scored.request.upload.key, scored.request.options.sheet)
 
 
 def _is_plain(cell: object) -> bool:
