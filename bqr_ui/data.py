@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.roles import Roles
 from bqr_core.data.samples import UPLOAD_SLUG, Sample, find_sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
+from bqr_core.data.stacking import File, stack_name
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
@@ -30,24 +32,44 @@ MOST_EARLIER = 5
 _SEEN = "data.seen"  # the upload as this tab last showed it
 FILE_NEEDED = (
     "This link is to an uploaded file, and the file is needed: a link holds settings, never data, and the server "
-    "forgets an upload after a while or on a restart. Upload it on the Data page, and choose the column to predict, "
-    "the other columns' parts and the split again. Until then, a sample is shown."
+    "forgets an upload after a while or on a restart. Upload it on the Data page. If you saved a model, upload that "
+    "with it, and all your choices come back. Until then, a sample is shown."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Upload:
+    """A file. As a table, it may have ``more`` stacked under it."""
+
     name: str
     content: bytes
     digest: str
+    more: tuple["Upload", ...] = ()
 
     @classmethod
     def of(cls, name: str, content: bytes) -> "Upload":
         return cls(name, content, hashlib.sha256(content).hexdigest())
 
+    @classmethod
+    def stack(cls, uploads: Sequence["Upload"]) -> "Upload":
+        first, *more = (replace(one, more=()) for upload in uploads for one in (upload, *upload.more))
+        return replace(first, more=tuple(more))
+
     @property
-    def key(self) -> tuple[str, str]:
-        return self.name, self.digest
+    def key(self) -> tuple[str, ...]:
+        return tuple(part for one in (self, *self.more) for part in (one.name, one.digest))
+
+    @property
+    def files(self) -> list[File]:
+        return [File(one.name, one.content) for one in (self, *self.more)]
+
+    @property
+    def title(self) -> str:
+        return stack_name([file.name for file in self.files])
+
+    @property
+    def first_choice(self) -> Choice:
+        return Choice(file_name=self.name, more_files=tuple(one.name for one in self.more))
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +191,7 @@ def _keep(new: KeptUpload) -> None:
 
 
 def _read_upload(upload: Upload, reading: ReadOptions) -> Source:
-    return Source.read(upload.name, upload.content, reading)
+    return Source.stacked(upload.files, reading)
 
 
 def _load_sample(sample: Sample, rows: int, seed: int) -> Source:

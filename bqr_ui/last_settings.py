@@ -10,10 +10,9 @@ import streamlit as st
 
 from bqr_core.data.samples import UPLOAD_SLUG
 from bqr_core.errors import InputError
-from bqr_ui import link
+from bqr_ui import link, policy
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.notices import notify
-from bqr_ui.policy import AMOUNT_GOALS
 from bqr_ui.recipe import SETTINGS
 
 DEFAULT_SAMPLE = "d1"
@@ -23,7 +22,7 @@ _GROUPS = {
     "data": {"data", "rows", "data_seed", *QUESTION_PARAMETERS},
     "training settings": {setting.name for setting in SETTINGS.values()},
     "choice of model": {"use"},
-    "policy": {"goal", "in_each_group", *(one.name for _, settings in AMOUNT_GOALS.values() for one in settings)},
+    "policy": policy.PARAMETERS,
     "saved model": {"model"},
 }
 _KEPT = "link.last"

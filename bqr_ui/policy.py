@@ -73,10 +73,11 @@ AMOUNT_GOALS: Goals = GOALS | {
     "costs": ("Lowest cost", (*_COSTS, *_SHARES, _capacity(1.0))),
     "missed_amount": ("Cap the missed amount", (_cap("max_missed_amount", "Positives' amount missed, at most"),)),
 }
+PARAMETERS = {"goal", "in_each_group", *(one.name for _, settings in AMOUNT_GOALS.values() for one in settings)}
 
 
 def current_goal(dataset: Dataset) -> Goal:
-    goals = _goals(dataset)
+    goals = goals_for(dataset)
     _, settings = goals[link.slug("goal", goals, _default_slug(dataset))]
     numbers: dict[str, Any] = {setting.name: setting.read() for setting in settings}
     by_group = _offers_groups(dataset, settings) and link.slug("in_each_group", ("0", "1"), "0") == "1"
@@ -98,7 +99,7 @@ def current_policy(run: Run) -> Policy:
 
 def show_goal(run: Run) -> None:
     """The choice of goal and its numbers, on one line where there is room."""
-    (left, right), goals, roles = st.columns([1, 2.6], gap="medium"), _goals(run.dataset), run.dataset.choice.roles
+    (left, right), goals, roles = st.columns([1, 2.6], gap="medium"), goals_for(run.dataset), run.dataset.choice.roles
     hint = sentence(f"The amount is {quoted(roles.amount)}.") if roles.amount else _NO_AMOUNT
     with left:
         labels = {slug: label for slug, (label, _) in goals.items()}
@@ -111,7 +112,7 @@ def show_goal(run: Run) -> None:
                 setting.show()
 
 
-def _goals(dataset: Dataset) -> Goals:
+def goals_for(dataset: Dataset) -> Goals:
     roles = dataset.choice.roles
     return AMOUNT_GOALS if roles.amount and roles.amount not in roles.protect else GOALS
 

@@ -20,8 +20,9 @@ class _Box:
     """A box's state in this tab. Streamlit keeps each widget's callback, so a new one a file would pin old files."""
 
     name: str
-    take: Callable[[Upload], object]
+    take: Callable[..., object]
     files: int = 0
+    taken: frozenset[str] = frozenset()
     problem: str = ""
 
     @property
@@ -29,25 +30,33 @@ class _Box:
         return f"{self.name}-{self.files}"
 
     def hand_over(self) -> None:
-        if (file := st.session_state.get(self.key)) is None:  # it has been emptied
+        if not (held := _listed(st.session_state.get(self.key))):  # it has been emptied
             self.files += 1
+        if not (new := [file for file in held if file.file_id not in self.taken]):  # several leave one by one
             return
-        self.problem = ""
-        if file.size > _LARGE_BYTES:
+        self.problem, self.taken = "", frozenset(file.file_id for file in held)
+        if sum(file.size for file in new) > _LARGE_BYTES:
             gc.collect()  # earlier files linger in the cycles of past runs, which the server seldom collects
         try:
-            self.take(Upload.of(file.name, file.getvalue()))
+            self.take(*(Upload.of(file.name, file.getvalue()) for file in new))
         except InputError as error:
-            self.problem = f"{file.name}: {error}"
+            self.problem = f"{', '.join(file.name for file in new)}: {error}"
 
 
-def file_box(label: str, name: str, take: Callable[[Upload], object], **options: Any) -> None:
-    """``take`` gets each file once. If it raises an InputError, that is shown under the box until the next file."""
+def _listed(held: Any) -> list[Any]:
+    return held if isinstance(held, list) else [] if held is None else [held]
+
+
+def file_box(label: str, name: str, take: Callable[..., object], **options: Any) -> None:
+    """``take`` gets each file once, as an ``Upload``; several that come together, in one call.
+
+    If it raises an InputError, that is shown under the box until the next file.
+    """
     box = st.session_state.setdefault(f"{name}.box", _Box(name.replace(".", "-"), take))
     box.take = take
     with st.container(gap=None):
-        if file := st.file_uploader(label, key=box.key, on_change=box.hand_over, **options):
+        if held := _listed(st.file_uploader(label, key=box.key, on_change=box.hand_over, **options)):
             # Streamlit would hold its own copy until the tab closes.
-            run_script("empty_box", box.name, box=box.key, file=file.file_id)
+            run_script("empty_box", box.name, box=box.key, file=held[-1].file_id)
     if box.problem:
         st.error(sentence(box.problem), icon=":material/error:")

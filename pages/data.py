@@ -4,7 +4,7 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.report.snippets import endings
-from bqr_ui.panels.data import checks, drafts, question, reading, roles, table
+from bqr_ui.panels.data import checks, drafts, question, reading, roles, same_choices, table
 from bqr_ui.panels.data import source as data_source
 
 ui.start_page("What do you want to predict?", terms=("target", "held_out", "leak"))
@@ -18,6 +18,7 @@ with controls:
     data_source.show(draft)
 
 with answer:
+    same_choices.carry_out(draft)
     draft, source, problem = drafts.try_out(draft)
     if problem:
         question.show_problem(draft, source, problem, in_use=dataset)
@@ -37,6 +38,8 @@ with evidence:
         table.show_rows(source)
     elif source:
         audit = checks.current_audit(dataset, recipe)
+        for caution in source.cautions:
+            st.warning(ui.sentence(caution), icon=":material/warning:")
         checks.show_remedies(draft, audit)
         reading.show_questions(draft, source)
         table.show_chart(dataset)

@@ -133,8 +133,13 @@ def _too_large(content: bytes) -> bool:
     return len(content) > MOST_MEGABYTES * 2**20 or header > MOST_HEADER_MEGABYTES * 2**20
 
 
+def is_model_file(content: bytes) -> bool:
+    """Whether it claims to be one. It may still be damaged."""
+    return content[7:9] == b"\0{" and _KEY.encode() in content[: 8 + _header_bytes(content)]
+
+
 def _description(content: bytes) -> str:
-    if content[8:9] != b"{" or _KEY.encode() not in content[: 8 + _header_bytes(content)]:
+    if not is_model_file(content):
         raise InputError(_FOREIGN)
     if _too_large(content):
         raise InputError(

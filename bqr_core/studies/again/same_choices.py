@@ -26,10 +26,6 @@ _OLDER_FILE = (
 )
 
 
-class GoneColumnsError(InputError):
-    """The table has the target, and lacks another column that the choices name."""
-
-
 @dataclass(frozen=True, eq=False)
 class Repeated:
     """The table, the choices as it spells them, and what the user should know about the difference."""
@@ -142,7 +138,7 @@ def _gone(gone: dict[str, str], source: Source, choice: Choice) -> InputError:
     text = f"The table lacks what the saved model's choices need: {what}. It has {listed(source.frame, most=12)}."
     if choice.target in gone:
         return InputError(f"{text} Add or rename the target, or choose another (--target).")
-    return GoneColumnsError(f"{text} Add or rename each, or do without it (--drop for an input).")
+    return InputError(f"{text} Add or rename each, or do without it (--drop for an input).")
 
 
 def _respelt(choice: Choice, spelt: dict[str, str]) -> Choice:
@@ -192,7 +188,7 @@ def _check_kinds(before: Source, after: Source, as_the_model: set[str]) -> None:
     for column in after.columns:
         had, has = (source.frame[column.name].dropna() for source in (before, after))
         if column.name in as_the_model and 2 * len(has) < len(had):
-            raise GoneColumnsError(
+            raise InputError(
                 f"{quoted(column.name)} is {column.kind} in the saved model, but here it holds cells such as "
                 f"{quoted(str(had.iloc[0]))}. Mend it, or take it as it is now (--kind)."
             )

@@ -21,7 +21,7 @@ class Draft:
 
     @property
     def name(self) -> str:
-        return self.choice.file_name or self.choice.sample or ""
+        return self.upload.title if self.upload else self.choice.sample or ""
 
     def change(self, **changes: Any) -> None:
         self.propose(replace(self.choice, **changes), self.upload)
@@ -72,7 +72,7 @@ def try_out(draft: Draft) -> TriedDraft:
             ui.notices.dismiss()
             if earlier:
                 ui.notices.notify(
-                    ui.sentence(f"It has the columns of {earlier.upload.name}, so your choices about them are kept.")
+                    ui.sentence(f"It has the columns of {earlier.upload.title}, so your choices about them are kept.")
                 )
             st.rerun()
     except InputError as problem:
