@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
@@ -39,7 +40,8 @@ class Encoded:
     """Rows in compact form. The network's input is, in this order: the numbers, their ramps, and 0/1 cells.
 
     Ramp j rises from 0 to 1 as number ``ramp_source[j]`` goes from ``ramp_low[j]`` to ``ramp_high[j]``.
-    ``hot`` lists the cells that are 1 in each row, padded with ``n_cells``.
+    ``hot`` lists the cells that are 1 in each row, padded with ``n_cells``. All of those make up its dense ``width``.
+    Words, and the levels of large categories, are too many for that. They are ``sparse``, and may have any value.
     """
 
     numbers: Floats  # (rows, numbers)
@@ -48,6 +50,7 @@ class Encoded:
     ramp_low: Floats
     ramp_high: Floats
     n_cells: int
+    sparse: "scipy.sparse.csr_array | None" = None  # (rows, sparse cells), in float32
 
     @classmethod
     def plain(cls, numbers: Floats) -> "Encoded":
@@ -60,8 +63,32 @@ class Encoded:
     def width(self) -> int:
         return self.numbers.shape[1] + len(self.ramp_source) + self.n_cells
 
+    @property
+    def n_sparse(self) -> int:
+        return 0 if self.sparse is None else self.sparse.shape[1]
+
+    @property
+    def values_per_row(self) -> int:
+        """On average, without the ramps."""
+        sparse = 0 if self.sparse is None else -(-self.sparse.nnz // max(len(self), 1))
+        return self.numbers.shape[1] + self.hot.shape[1] + sparse
+
+    def cells(self) -> "scipy.sparse.csr_array":
+        """(rows, cells): the 0/1 cells, then the sparse ones."""
+        hot = cells_in(self.hot, self.n_cells)
+        return hot if self.sparse is None else scipy.sparse.hstack([hot, self.sparse], format="csr")
+
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Encoded":
-        return replace(self, numbers=self.numbers[rows], hot=self.hot[rows])
+        sparse = None if self.sparse is None else self.sparse[rows]
+        return replace(self, numbers=self.numbers[rows], hot=self.hot[rows], sparse=sparse)
+
+
+def cells_in(slots: Ints, n_cells: int) -> "scipy.sparse.csr_array":
+    """(rows, cells), with 1 in each cell that ``slots`` (rows, slots) lists. Any other number there is padding."""
+    filled = (slots >= 0) & (slots < n_cells)
+    starts = np.append(0, filled.sum(axis=1).cumsum()).astype(np.int32)
+    ones = np.ones(starts[-1], dtype=np.float32)
+    return scipy.sparse.csr_array((ones, slots[filled].astype(np.int32), starts), shape=(len(slots), n_cells))

@@ -10,6 +10,7 @@ from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.inputs import Inputs
+from bqr_core.nn.network import EMBEDDING_SIZE
 from bqr_core.records import Recipe
 from bqr_core.stats.links import logit
 from bqr_core.stats.policies.policy import Goal, Policy
@@ -63,6 +64,8 @@ def parcel_run():
     lift = 50  # keeps the hidden unit positive, where its activation is linear
     one = {"weight_0": [slopes], "bias_0": [[offset + lift]], "weight_1": np.ones((len(levels), 1))}
     one["bias_1"] = logit(levels)[:, None] - lift
+    one["embedding"] = np.random.default_rng(0).normal(0, 1e-3, (run.model.encoder.n_sparse, EMBEDDING_SIZE))
+    one["projection"] = np.ones((1, EMBEDDING_SIZE))
     weights = {name: np.array([each, each], dtype=np.float32) for name, each in one.items()}
     network = replace(run.network, weights=weights)
     return replace(run, scorer=network, held_out=run.held_out.scored(network.predict(run.held_out.features)))

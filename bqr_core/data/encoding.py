@@ -1,20 +1,23 @@
 """A table's columns as the network's input."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import scipy
 
-from bqr_core.data.codes import CODE_OF_KIND, Code
+from bqr_core.data.codes import CODE_OF_KIND, Code, LevelCode
 from bqr_core.data.columns import Column, convert
 from bqr_core.errors import InputError
 from bqr_core.records import Encoded, Ints
-from bqr_core.words import listed
+from bqr_core.words import listed, percent, quoted
 from bqr_core.work import Work, stage
 
 BACKGROUND_ROWS = 32
+# A category's cells are dense inputs if they are this few, and those of all such categories too. The rest are sparse.
+DENSE_IN_ONE, DENSE_IN_ALL = 64, 512
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,10 @@ class Encoder:
         """Learn from these rows alone. Identifiers and constants are left out."""
         used = [column for column in columns if column.kind in CODE_OF_KIND]
         n_ramps = _ramps_per_column(len(frame), sum(column.kind in ("numeric", "date") for column in used))
-        return cls(tuple(CODE_OF_KIND[each.kind].fit(each, convert(frame[each.name], each), n_ramps) for each in used))
+        codes = [CODE_OF_KIND[each.kind].fit(each, convert(frame[each.name], each), n_ramps) for each in used]
+        most = _most_dense_cells([code.n_cells for code in codes if isinstance(code, LevelCode)])
+        sized = (replace(code, sparse=code.n_cells > most) if isinstance(code, LevelCode) else code for code in codes)
+        return cls(tuple(sized))
 
     @property
     def names(self) -> list[str]:
@@ -47,13 +53,33 @@ class Encoder:
 
     @cached_property
     def owners(self) -> Ints:
-        """For each input of the network, the position of the column that it comes from."""
-        sizes = np.array([(code.n_numbers, len(code.ramps), code.n_cells) for code in self.codes], dtype=int)
-        return np.concatenate([np.repeat(np.arange(len(self.codes)), part) for part in sizes.reshape(-1, 3).T])
+        """For each dense input of the network and then each sparse one, the position of its column."""
+        cells = ((0, code.n_cells) if code.sparse else (code.n_cells, 0) for code in self.codes)
+        sizes = np.array([(code.n_numbers, len(code.ramps), *next(cells)) for code in self.codes], dtype=int)
+        return np.concatenate([np.repeat(np.arange(len(self.codes)), part) for part in sizes.reshape(-1, 4).T])
+
+    @property
+    def n_sparse(self) -> int:
+        return sum(code.n_cells for code in self.codes if code.sparse)
 
     @property
     def width(self) -> int:
-        return len(self.owners)
+        """The number of dense inputs."""
+        return len(self.owners) - self.n_sparse
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the model cannot tell apart."""
+        pooled = {code.column.name: code.pooled for code in self.codes if code.pooled[0] > 1}
+        if not pooled:
+            return ()
+        name = max(pooled, key=lambda name: pooled[name][1])
+        count, share = pooled.pop(name)
+        others = f" So are the rarest of {listed(pooled)}." if pooled else ""
+        return (
+            f"The {count:,} rarest levels of {quoted(name)}, in {percent(share)} of the training rows, are pooled: "
+            f"the model treats them as one.{others}",
+        )
 
     def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The model's columns of raw or typed rows, read as they were in training."""
@@ -73,10 +99,11 @@ class Encoder:
     def encode(self, frame: pd.DataFrame) -> Encoded:
         """Raw or typed rows in compact form. Columns are matched by name, and extra ones are ignored."""
         self.require(frame.columns)
-        n_cells = sum(code.n_cells for code in self.codes)
-        numbers = np.empty((len(frame), sum(code.n_numbers for code in self.codes)), dtype=np.float32)
+        dense = [code for code in self.codes if not code.sparse]
+        n_cells = sum(code.n_cells for code in dense)
+        numbers = np.empty((len(frame), sum(code.n_numbers for code in dense)), dtype=np.float32)
         hot, ramps, first_number, first_cell = [np.empty((len(frame), 0), dtype=np.int32)], [], 0, 0
-        for code in self.codes:
+        for code in dense:
             own_numbers, own_cells = code.encode(code.read(frame[code.column.name]))
             for offset, values in enumerate(own_numbers):
                 numbers[:, first_number + offset] = values
@@ -84,7 +111,9 @@ class Encoder:
             ramps += [(first_number, low, high) for low, high in code.ramps]
             first_number, first_cell = first_number + code.n_numbers, first_cell + code.n_cells
         source, low, high = np.reshape(ramps, (-1, 3)).T
-        return Encoded(numbers, np.hstack(hot), source.astype(np.int64), low, high, n_cells)
+        parts = [code.encode_sparse(code.read(frame[code.column.name])) for code in self.codes if code.sparse]
+        sparse = scipy.sparse.hstack(parts, format="csr") if self.n_sparse else None
+        return Encoded(numbers, np.hstack(hot), source.astype(np.int64), low, high, n_cells, sparse)
 
     def typical_row(self) -> pd.DataFrame:
         """One row of medians and commonest levels."""
@@ -104,6 +133,12 @@ class Encoder:
                 f"The model needs {listed(absent)}, which these rows lack. Add {'it' if len(absent) == 1 else 'them'}, "
                 "spelt as in training; cells may be blank."
             )
+
+
+def _most_dense_cells(sizes: Sequence[int]) -> int:
+    """Categories of one size go the same way, so that their order does not matter."""
+    ordered = np.sort(sizes)
+    return int((ordered[ordered.cumsum() > DENSE_IN_ALL] - 1).min(initial=DENSE_IN_ONE))
 
 
 def _ramps_per_column(n_rows: int, n_columns: int) -> int:

@@ -25,7 +25,7 @@ _TIERS = (
 
 
 def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
-    tier, columns = _tier_of(encoded), encoded.numbers.shape[1] + encoded.hot.shape[1]
+    tier, columns = _tier_of(encoded), encoded.values_per_row
     return Schedule(
         recipe.hidden_layer_sizes,
         tier.batch_size,

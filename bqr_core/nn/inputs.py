@@ -1,8 +1,9 @@
-"""From compact encoded rows to the network's dense input, on a device."""
+"""From compact encoded rows to the network's input, on a device."""
 
 import torch
 from torch import Tensor
 
+from bqr_core.nn.sparse import SparseRows
 from bqr_core.records import Encoded
 
 # Up to this many cells (64 MB), a table is expanded once. A larger one is expanded a batch at a time.
@@ -16,6 +17,8 @@ class Inputs:
 
     def __init__(self, encoded: Encoded, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         self.width, self._n_cells, self._dtype = encoded.width, encoded.n_cells, dtype
+        self.sparse = None if encoded.sparse is None else SparseRows(encoded.sparse, device, dtype)
+        self.cells_per_row = encoded.width + encoded.values_per_row
         self._numbers = torch.as_tensor(encoded.numbers, device=device)
         self._hot = torch.as_tensor(encoded.hot, device=device)
         self._source = torch.tensor(encoded.ramp_source, dtype=torch.int64, device=device)

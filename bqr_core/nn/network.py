@@ -2,6 +2,9 @@
 
 Every weight starts with the model axis: ``weight_i`` is (models, out, in) and ``bias_i`` (models, out, 1).
 Activations are (models, units, rows), as with rows last the narrow head layer multiplies several times faster.
+
+Sparse inputs reach the first layer through two narrow factors: each has a short vector in ``embedding`` (models,
+inputs, size), and a row's weighted sum of those is multiplied by ``projection`` (models, out, size).
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,11 +26,14 @@ Layers = list[tuple[Tensor, Tensor]]
 ABSOLUTE = -1.0
 # Rows are predicted in chunks of about this many activations, which stay in the processor's cache.
 CHUNK = 2**19
+EMBEDDING_SIZE = 8
 
 
-def weight_shapes(n_models: int, sizes: Sequence[int]) -> dict[str, tuple[int, int, int]]:
-    """``sizes`` runs from the input's width, through the hidden layers, to the number of heads."""
+def weight_shapes(n_models: int, sizes: Sequence[int], n_sparse: int = 0) -> dict[str, tuple[int, int, int]]:
+    """``sizes`` runs from the dense input's width, through the hidden layers, to the number of heads."""
     shapes = {}
+    if n_sparse:
+        shapes = {"embedding": (n_models, n_sparse, EMBEDDING_SIZE), "projection": (n_models, sizes[1], EMBEDDING_SIZE)}
     for layer, (n_in, n_out) in enumerate(pairwise(sizes)):
         shapes[f"weight_{layer}"] = (n_models, n_out, n_in)
         shapes[f"bias_{layer}"] = (n_models, n_out, 1)
@@ -44,24 +50,42 @@ def first_weights(sizes: Sequence[int], first_heads: Floats, rng: np.random.Gene
     return weights | {f"bias_{len(sizes) - 2}": first_heads.reshape(1, -1, 1)}
 
 
+def first_embedding(n_sparse: int, n_units: int, rng: np.random.Generator) -> Weights:
+    """It starts at zero, so that a level or word adds nothing until training has met it."""
+    if not n_sparse:
+        return {}
+    projection = rng.uniform(-1, 1, (1, n_units, EMBEDDING_SIZE)) * EMBEDDING_SIZE**-0.5
+    return {"embedding": np.zeros((1, n_sparse, EMBEDDING_SIZE), dtype=np.float32), "projection": projection}
+
+
 def select(weights: Weights, models: slice) -> Weights:
     return {name: values[models].copy() for name, values in weights.items()}
 
 
 def as_layers(tensors: dict[str, Tensor]) -> Layers:
-    return [(tensors[f"weight_{layer}"], tensors[f"bias_{layer}"]) for layer in range(len(tensors) // 2)]
+    depth = sum(name.startswith("weight_") for name in tensors)
+    return [(tensors[f"weight_{layer}"], tensors[f"bias_{layer}"]) for layer in range(depth)]
 
 
-def to_layers(weights: Weights, device: torch.device, dtype: torch.dtype) -> Layers:
-    return as_layers({name: torch.tensor(values, dtype=dtype, device=device) for name, values in weights.items()})
+def to_tensors(weights: Weights, device: torch.device, dtype: torch.dtype) -> dict[str, Tensor]:
+    return {name: torch.tensor(values, dtype=dtype, device=device) for name, values in weights.items()}
 
 
-def forward(layers: Layers, rows: Tensor, slope: float = ABSOLUTE) -> Tensor:
-    """Heads (models, heads, rows) for dense rows (rows, width), or each model's own (models, rows, width)."""
-    values = rows.mT.expand(len(layers[0][0]), -1, -1)
-    for depth, (weight, bias) in enumerate(layers):
-        values = torch.baddbmm(bias, weight, activate(values, slope, out=values) if depth else values)
-    return values
+def forward(tensors: dict[str, Tensor], inputs: Inputs, rows: Tensor, slope: float = ABSOLUTE) -> Tensor:
+    """Heads (models, heads, rows) for row numbers (rows,), or each model's own (models, rows)."""
+    (weight, bias), *rest = as_layers(tensors)
+    sums = torch.baddbmm(bias, weight, inputs[rows].mT.expand(len(weight), -1, -1))
+    if inputs.sparse and rows.numel():
+        embedded = inputs.sparse.pick(rows.expand(len(weight), -1)).embed(tensors["embedding"])
+        sums.baddbmm_(tensors["projection"], embedded.mT)
+    return finish(rest, sums, slope)
+
+
+def finish(layers: Layers, sums: Tensor, slope: float = ABSOLUTE) -> Tensor:
+    """Heads from the first layer's sums (models, units, rows), which are overwritten, and the layers after it."""
+    for weight, bias in layers:
+        sums = torch.baddbmm(bias, weight, activate(sums, slope, out=sums))
+    return sums
 
 
 def activate(values: Tensor, slope: float, out: Tensor) -> Tensor:
@@ -76,11 +100,13 @@ def head_chunks(
     They are computed in float64 where the device has it, so that a row's answer does not depend on its neighbours.
     """
     dtype = precise_dtype(device)
-    layers = to_layers(weights, device, dtype)
-    widest = max(encoded.width, *(len(weight) * weight.shape[1] for weight, _ in layers))
+    tensors = to_tensors(weights, device, dtype)
+    widths = (max(encoded.values_per_row, weight.shape[1]) * len(weight) for weight, _ in as_layers(tensors))
+    widest = max(encoded.width, *widths)
     size = max(64, CHUNK * (1 if device == CPU else 64) // widest)
     for start in range(0, max(len(encoded), 1), size):
-        yield forward(layers, Inputs(encoded[start : start + size], device, dtype)[:], slope)
+        chunk = encoded[start : start + size]
+        yield forward(tensors, Inputs(chunk, device, dtype), torch.arange(len(chunk), device=device), slope)
 
 
 def member_heads(weights: Weights, encoded: Encoded, device: torch.device = CPU, slope: float = ABSOLUTE) -> Floats:

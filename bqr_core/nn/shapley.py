@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from math import comb
 
 import numpy as np
+import scipy
 import torch
 from torch import Tensor
 
 from bqr_core.nn.devices import CPU
 from bqr_core.nn.inputs import Inputs
-from bqr_core.nn.network import ABSOLUTE, Weights, activate, forward, to_layers
+from bqr_core.nn.network import Weights, as_layers, finish, to_tensors
 from bqr_core.records import Encoded, Ints
 
 # Mixes evaluated in one call: on the CPU, about what its cache holds.
@@ -30,7 +31,12 @@ class Game:
         self, weights: Weights, owners: Ints, n_columns: int, readout: Callable[[Tensor], Tensor],
         device: torch.device = CPU,
     ) -> None:  # fmt: skip
-        (first, bias), *self._rest = to_layers(weights, device, torch.float32)
+        tensors = to_tensors(weights, device, torch.float32)
+        (first, bias), *self._rest = as_layers(tensors)
+        owners, sparse_owners = np.split(owners, [first.shape[2]])
+        if len(sparse_owners):
+            self._sparse_columns, self._sparse_owners = np.unique(sparse_owners, return_inverse=True)
+            self._embedding, self._projection = np.hstack(list(weights["embedding"])), tensors["projection"]
         # Columns with equally many inputs are multiplied together, so a wide table takes few calls.
         sizes, by_column = np.bincount(owners, minlength=n_columns), np.argsort(owners, kind="stable")
         self._groups = []
@@ -50,7 +56,17 @@ class Game:
         parts = dense.new_empty(self.n_columns, len(encoded), len(self._bias))
         for columns, inputs, first in self._groups:
             parts.index_copy_(0, columns, dense[inputs].transpose(1, 2) @ first)
+        if encoded.sparse is not None:
+            columns = torch.as_tensor(self._sparse_columns, device=self._device)
+            parts.index_copy_(0, columns, self._sparse_parts(encoded.sparse.tocoo()))
         return parts
+
+    def _sparse_parts(self, cells: "scipy.sparse.coo_array") -> Tensor:
+        shape = len(self._sparse_columns), cells.shape[0]
+        places = self._sparse_owners[cells.col] * shape[1] + cells.row, cells.col
+        by_column = scipy.sparse.csr_array((cells.data, places), shape=(shape[0] * shape[1], cells.shape[1]))
+        embedded = torch.as_tensor(by_column @ self._embedding, device=self._device).view(*shape, self._n_models, -1)
+        return torch.einsum("crme,mue->crmu", embedded, self._projection).flatten(2)
 
     def base(self, background: Tensor) -> float:
         return float(self._readout(self._heads(background.sum(0) + self._bias)).mean())
@@ -98,6 +114,5 @@ class Game:
 
     def _heads(self, before: Tensor) -> Tensor:
         """The members' mean heads (mixes, heads) from pre-activations, which are overwritten."""
-        hidden = activate(before, ABSOLUTE, out=before)
-        by_model = hidden.reshape(-1, self._n_models, hidden.shape[-1] // self._n_models).transpose(0, 1)
-        return forward(self._rest, by_model).mean(0).T
+        by_model = before.reshape(-1, self._n_models, before.shape[-1] // self._n_models).permute(1, 2, 0)
+        return finish(self._rest, by_model).mean(0).T

@@ -1,7 +1,7 @@
 """A stack of networks in training: flat weights, fixed buffers, and a backward pass written by hand.
 
 Small networks are bound by the cost of each call, not by arithmetic. So all members share each call, every view is
-made once, and a step allocates nothing. That also lets a GPU replay the step as a graph.
+made once, and a step on dense inputs allocates nothing. That also lets a GPU replay the step as a graph.
 """
 
 from math import prod
@@ -16,6 +16,10 @@ from bqr_core.nn.network import Weights, activate, as_layers
 from bqr_core.nn.objectives import Objective
 
 _activation_backward = torch.ops.aten.leaky_relu_backward.grad_input
+
+# A ridge penalty on the embedding, against the loss summed over the table. Adam would otherwise learn a word seen twice
+# as fast as one seen in every row.
+RIDGE = 8.0
 
 
 class _Layer(NamedTuple):
@@ -38,15 +42,16 @@ class Stack:
     """Put row numbers in ``rows`` (models, batch); ``forward`` and ``backward`` then fill ``flat_gradient``.
 
     ``targets`` is (models, all rows), and ``exponents`` (models, 1, 1) holds each member's 1 − 1/α.
+    With ``n_slots``, the most sparse cells that ``rows`` can hold, every step has the same shapes.
     """
 
     def __init__(
         self, start: Weights, inputs: Inputs, targets: Tensor, exponents: Tensor, objective: Objective,
-        rows: Tensor, slope: float,
+        rows: Tensor, slope: float, n_slots: int | None = None,
     ) -> None:  # fmt: skip
         self.n_models, self.batch_size = rows.shape
         self.rows, self.inputs, self.targets, self.exponents = rows, inputs, targets, exponents
-        self.objective, self.slope = objective, slope
+        self.objective, self.slope, self._n_slots = objective, slope, n_slots
         self._shapes = {name: values.shape for name, values in start.items()}
         self.flat = targets.new_tensor(np.concatenate([values.ravel() for values in start.values()]))
         self.flat_gradient = torch.zeros_like(self.flat)
@@ -76,6 +81,10 @@ class Stack:
         self.inputs.gather(self._all_rows, self._all_inputs)
         for layer in self._layers:
             torch.baddbmm(layer.bias, layer.weight, layer.below, out=layer.sums)
+            if self.inputs.sparse and layer.below_slope is None:
+                self._bags = self.inputs.sparse.pick(self.rows, self._n_slots)
+                self._embedded = self._bags.embed(self.weights["embedding"])
+                layer.sums.baddbmm_(self.weights["projection"], self._embedded.mT)
             if layer.sums is not self.heads:
                 activate(layer.sums, self.slope, out=layer.active)
 
@@ -89,3 +98,12 @@ class Stack:
             torch.sum(layer.slope, 2, keepdim=True, out=layer.bias_gradient)
             if layer.below_slope is not None:
                 torch.bmm(layer.weight_t, layer.slope, out=layer.below_slope)
+        if self.inputs.sparse:
+            self._embedding_backward(self._layers[0].slope)
+
+    def _embedding_backward(self, slope: Tensor) -> None:
+        torch.bmm(slope, self._embedded, out=self.gradients["projection"])
+        embedding = self.weights["embedding"]
+        by_cell = self._bags.transposed(self.n_models * embedding.shape[1])
+        gradient = by_cell.embed(slope.mT @ self.weights["projection"])
+        torch.add(gradient, embedding, alpha=RIDGE / self.targets.shape[1], out=self.gradients["embedding"])

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bqr_core.nn.network import Weights, as_layers, forward
+from bqr_core.nn.network import Weights, forward
 from bqr_core.nn.stack import Stack
 from bqr_core.records import Floats, Ints
 
 # A loss must fall by this much to restart the patience, or separable data would train for ever.
 SMALLEST_GAIN = 2e-4
-MOST_CELLS = 2**22  # of dense input at a time
+MOST_CELLS = 2**22  # of input at a time
 
 
 class Probe:
@@ -25,7 +25,7 @@ class Probe:
         self, stack: Stack, weights: dict[str, Tensor], rows: Sequence[Ints | None],
         row_weights: Sequence[Floats | None], most: int,
     ) -> None:  # fmt: skip
-        self._stack, self._layers = stack, as_layers(weights)
+        self._stack, self._weights = stack, weights
         chosen = [np.empty(0, dtype=np.int64) if own is None else own[:: len(own) // most + 1] for own in rows]
         counts = np.array([len(own) for own in chosen])
         padded = np.stack([np.resize(own, counts.max()) for own in chosen])
@@ -40,8 +40,8 @@ class Probe:
         stack = self._stack
         if not self._rows.numel():
             return np.full(stack.n_models, np.nan)
-        parts = self._rows.split(min(512, MOST_CELLS // (stack.n_models * stack.inputs.width + 1) + 1), 1)
-        heads = torch.cat([forward(self._layers, stack.inputs[rows], stack.slope) for rows in parts], 2)
+        parts = self._rows.split(min(512, MOST_CELLS // (stack.n_models * stack.inputs.cells_per_row + 1) + 1), 1)
+        heads = torch.cat([forward(self._weights, stack.inputs, rows, stack.slope) for rows in parts], 2)
         losses = stack.objective.losses(heads, self._targets, stack.exponents)
         return ((losses * self._row_weights).sum(1) / self._counted.sum(1)).cpu().numpy().astype(np.float64)
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from bqr_core.nn.devices import CPU, fetched
 from bqr_core.nn.graphs import replayable
 from bqr_core.nn.inputs import EXPAND_ONCE, Inputs
-from bqr_core.nn.network import ABSOLUTE, Weights, first_weights
+from bqr_core.nn.network import ABSOLUTE, EMBEDDING_SIZE, Weights, first_embedding, first_weights
 from bqr_core.nn.objectives import Objective
 from bqr_core.nn.optimisers import Optimiser, Update
 from bqr_core.nn.stack import Stack
@@ -26,6 +26,7 @@ LONGEST_ROUND = 128  # steps between checks of the validation rows
 # The weights, their gradient, two moments and the average; the best so far, a snapshot, and the next of each.
 _COPIES_OF_WEIGHTS = 9
 _WORDS_PER_ROW = 7  # of four bytes: a member's target, its list of rows, and two epochs' orders
+_WORDS_PER_SLOT = 16  # a sparse cell of a batch, on its way through a step
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,9 +150,11 @@ def train(
 def needs_of(encoded: Encoded, n_members: int, schedule: Schedule) -> Needs:
     """About the most memory that ``train`` will hold, from the encoded width and the size of the stack."""
     sizes = (encoded.width, *schedule.hidden_layer_sizes)
-    weights = _COPIES_OF_WEIGHTS * sum(below * above for below, above in pairwise(sizes))
-    per_member = weights + 2 * schedule.batch_size * sum(sizes) + _WORDS_PER_ROW * len(encoded)
-    inputs = 2 * min(len(encoded) * encoded.width, EXPAND_ONCE)
+    weights = sum(below * above for below, above in pairwise(sizes)) + EMBEDDING_SIZE * encoded.n_sparse
+    n_present = 0 if encoded.sparse is None else encoded.sparse.nnz
+    batch = schedule.batch_size * (2 * sum(sizes) + _WORDS_PER_SLOT * n_present // len(encoded))
+    per_member = _COPIES_OF_WEIGHTS * weights + batch + _WORDS_PER_ROW * len(encoded)
+    inputs = 2 * (min(len(encoded) * encoded.width, EXPAND_ONCE) + n_present)
     return Needs(memory=4 * (n_members * per_member + inputs))
 
 
@@ -176,14 +179,25 @@ def build_stack(
 
     def fresh(member: Member) -> Weights:
         heads = objective.first_heads(member.targets[member.epoch(np.random.default_rng(0))].astype(float))
-        weights = first_weights(sizes, heads, np.random.default_rng(member.seed), schedule.gain)
+        rng = np.random.default_rng(member.seed)
+        weights = first_weights(sizes, heads, rng, schedule.gain)
+        weights = first_embedding(encoded.n_sparse, sizes[1], rng) | weights
         return {name: values.astype(np.float32) for name, values in weights.items()}
 
     starts = [member.start or fresh(member) for member in members]
     start = {name: np.concatenate([weights[name] for weights in starts]) for name in starts[0]}
     targets = torch.as_tensor(np.array([member.targets for member in members], dtype=np.float32), device=rows.device)
     exponents = targets.new_tensor([1 - 1 / member.alpha for member in members]).view(-1, 1, 1)
-    return Stack(start, Inputs(encoded, rows.device), targets, exponents, objective, rows, schedule.slope)
+    n_slots = None if rows.device == CPU else _most_slots(encoded, members, rows.shape[1])
+    return Stack(start, Inputs(encoded, rows.device), targets, exponents, objective, rows, schedule.slope, n_slots)
+
+
+def _most_slots(encoded: Encoded, members: Sequence[Member], batch_size: int) -> int:
+    """The most sparse cells that one step can meet. No epoch has a row more than once more often than another has."""
+    if encoded.sparse is None:
+        return 0
+    lengths, rng = np.diff(encoded.sparse.indptr), np.random.default_rng(0)
+    return sum(int(np.sort(lengths[np.r_[each.rows, each.epoch(rng)]])[-batch_size:].sum()) for each in members)
 
 
 def build_step(stack: Stack, update: Update, averaging: float) -> tuple[Callable[[], None], Tensor]:

@@ -79,7 +79,7 @@ class Run:
     @property
     def notes(self) -> tuple[str, ...]:
         device = (self.device.description,) if self.device.fell_back or self.device.card_unused else ()
-        return *_model_notes(self.scorer, self.recipe), *device
+        return *_model_notes(self.scorer, self.recipe), *self.scorer.encoder.notes, *device
 
     @property
     def network(self) -> Network:
@@ -203,7 +203,11 @@ def _most_telling(encoder: Encoder, encoded: Encoded, labels: Bools) -> Code | N
     """The column whose inputs follow the labels most closely. One with a range of numbers makes the better picture."""
     rows = slice(None, None, len(labels) // 2000 + 1)
     dense, centred = Inputs(encoded[rows], CPU)[:].numpy(), labels[rows] - labels[rows].mean()
+    following = np.abs(centred @ dense) / (dense.std(axis=0) + 1e-6)
+    if (sparse := encoded[rows].sparse) is not None:
+        spread = np.sqrt(sparse.power(2).mean(axis=0))
+        following = np.append(following, np.abs(centred @ sparse) / (spread + 1e-6))
     strength = np.zeros(len(encoder.codes))
-    np.maximum.at(strength, encoder.owners, np.abs(centred @ dense) / (dense.std(axis=0) + 1e-6))
+    np.maximum.at(strength, encoder.owners, following)
     ranks = {index: (code.continuous, strength[index]) for index, code in enumerate(encoder.codes) if code.movable}
     return encoder.codes[max(ranks, key=ranks.__getitem__)] if ranks else None

@@ -22,7 +22,8 @@ ENCODER = Encoder.fit(FRAME, judge(FRAME))
 
 
 def dense(frame, encoder=ENCODER):
-    return Inputs(encoder.encode(frame), CPU)[:].numpy()
+    encoded = encoder.encode(frame)
+    return np.hstack([Inputs(encoded, CPU)[:].numpy(), encoded.cells()[:, encoded.n_cells :].toarray()])
 
 
 @pytest.mark.parametrize("name", FRAME.columns)
@@ -54,9 +55,35 @@ def test_one_wild_cell_does_not_flatten_the_others():
     assert Encoder.fit(frame, [Column("x", "numeric")]).encode(frame).numbers[:50].std() > 0.7
 
 
-def test_very_many_levels_stay_narrow():
+def test_very_many_levels_each_get_a_sparse_cell():
     frame = pd.DataFrame({"shop": [f"s{n % 3000}" for n in range(9000)]})
-    assert Encoder.fit(frame, [Column("shop", "categorical")]).width < 300
+    encoder = Encoder.fit(frame, [Column("shop", "categorical")])
+    cells = encoder.encode(frame).sparse
+    assert (encoder.width, cells.nnz, encoder.notes) == (0, 9000, ())
+    assert cells.sum(axis=0).tolist() == [3] * 3000
+
+
+def test_many_small_categories_stay_narrow_and_the_smallest_stay_dense():
+    frame = pd.DataFrame({f"c{n}": np.arange(200) % (2 if n % 10 == 9 else 20) for n in range(100)}).astype(str)
+    encoder = Encoder.fit(frame, [Column(name, "categorical") for name in frame])
+    assert (encoder.width, encoder.n_sparse) == (10 * 2, 90 * 20)
+
+
+def test_pooled_levels_get_a_note(monkeypatch):
+    monkeypatch.setattr("bqr_core.data.codes.levels.MOST_LEVELS", 8)
+    frame = pd.DataFrame({"shop": np.arange(100) % 10, "till": np.maximum(np.arange(100), 97), "day": 1}).astype(str)
+    (note,) = Encoder.fit(frame, [Column(name, "categorical") for name in frame]).notes
+    assert note.startswith('The 2 rarest levels of "shop", in 20% of the training rows, are pooled')
+    assert '"till"' in note
+    assert '"day"' not in note
+
+
+def test_trees_get_as_many_levels_as_a_byte_holds_and_gaps_apart():
+    values = pd.Series([*[f"s{n % 400}" for n in range(1200)], None], dtype="category")
+    code = LevelCode.fit(Column("shop", "categorical"), values, 0)
+    ((bins, _),) = code.bins(code.read(values), np.empty(0))
+    assert len(set(bins.astype(np.uint8))) == len(set(bins)) == 128 + 2
+    assert bins[-1] not in bins[:-1]
 
 
 def test_made_up_rows_are_like_the_data_and_nobodys():

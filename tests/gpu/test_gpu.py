@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 import pytest
 import torch
+from scipy.sparse import csr_array
 
 from bqr_core import BQRClassifier
 from bqr_core.data.samples import load_sample
@@ -40,8 +41,9 @@ RNG = np.random.default_rng(0)
 X = RNG.normal(size=(512, 4)).astype(np.float32)
 Y = X[:, 0] * X[:, 1] + RNG.normal(size=512) / 2 > 0
 HOT = RNG.integers(3, size=(512, 1)).astype(np.int32)
-ENCODED = Encoded(X, HOT, np.array([0, 0]), np.array([-1.0, 0]), np.array([0.0, 1]), 3)
-OWNERS = np.array([0, 1, 2, 3, 0, 0, 4, 4, 4])
+WORDS = csr_array((RNG.random((512, 30)) * (RNG.random((512, 30)) < RNG.random((512, 1)) ** 4)).astype(np.float32))
+ENCODED = Encoded(X, HOT, np.array([0, 0]), np.array([-1.0, 0]), np.array([0.0, 1]), 3, WORDS)
+OWNERS = np.array([0, 1, 2, 3, 0, 0, 4, 4, 4, *[5] * 30])
 
 
 @pytest.fixture(params=[pytest.param("real", marks=[pytest.mark.gpu, needs_gpu]), "pretended cuda", "pretended mps"])
@@ -86,12 +88,12 @@ def test_predictions_agree_with_the_cpu(gpu):
 
 def test_shapley_values_agree_with_the_cpu(gpu):
     def values(device):
-        game = Game(weights, OWNERS, 5, lambda heads: heads.mean(1), device)
+        game = Game(weights, OWNERS, 6, lambda heads: heads.mean(1), device)
         rows, background = game.parts(ENCODED[:8]), game.parts(ENCODED[8:24])
         plays = game.exact(rows, background), game.sampled(rows, background, orders)
         return [list(play)[-1].cpu().numpy() for play in plays]
 
-    weights, orders = trained(CPU), RNG.permuted(np.tile(np.arange(5), (16, 1)), axis=1)
+    weights, orders = trained(CPU), RNG.permuted(np.tile(np.arange(6), (16, 1)), axis=1)
     np.testing.assert_allclose(values(gpu), values(CPU), atol=1e-4)
 
 

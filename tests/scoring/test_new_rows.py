@@ -42,7 +42,8 @@ class Linear:
     name = "linear"
 
     def predict(self, frame):
-        inputs = Inputs(self.encoder.encode(frame), CPU)[:].numpy()
+        encoded = self.encoder.encode(frame)
+        inputs = np.hstack([Inputs(encoded, CPU)[:].numpy(), encoded.cells()[:, encoded.n_cells :].toarray()])
         return Scores(inputs @ np.random.default_rng(0).normal(0, 0.3, inputs.shape[1]))
 
     def effects(self, frame):

@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from bqr_core.data.cell_text import Texts
 from bqr_core.data.columns import Column, convert, level_key
 from bqr_core.pretrained import Pretrained
-from bqr_core.records import Bools, Floats, Ints
+from bqr_core.records import Bools, Floats, Ints, cells_in
 from bqr_core.work import Work
 
 LEVEL_DISTANCE = 0.5  # another category counts as a move over half a number's usual range
@@ -39,6 +40,7 @@ class Code(ABC):
     """Fitted on training rows, it reads typed values (see ``read``). It keeps summaries, never a row."""
 
     column: Column
+    sparse: bool = field(default=False, kw_only=True)  # whether it gives only cells, through ``encode_sparse``
 
     @classmethod
     @abstractmethod
@@ -53,6 +55,11 @@ class Code(ABC):
     @abstractmethod
     def encode(self, values: pd.Series) -> tuple[list[Floats], list[Ints]]:
         """``n_numbers`` arrays of numbers, and arrays that say which of its ``n_cells`` are on (-1 for none)."""
+
+    def encode_sparse(self, values: pd.Series) -> "scipy.sparse.csr_array":
+        """(rows, ``n_cells``), in float32. A row may have any number of cells, each with its own weight."""
+        slots = self.encode(values)[1]
+        return cells_in(np.array(slots, dtype=np.int32).reshape(len(slots), len(values)).T, self.n_cells)
 
     @property
     @abstractmethod
@@ -76,6 +83,11 @@ class Code(ABC):
         """The slow part of encoding, in turns. For as long as the result is kept, these values encode quickly."""
         yield from ()
         return None
+
+    @property
+    def pooled(self) -> tuple[int, float]:
+        """How many of its values share one input, and their share of the training rows."""
+        return 0, 0.0
 
     def bin_edges(self, values: pd.Series, n_bins: int) -> Floats:
         """What ``bins`` needs to know of the training values."""

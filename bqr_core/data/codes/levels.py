@@ -14,7 +14,8 @@ from bqr_core.data.columns.levels import key_with_dots, level_key
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.words import listed, quoted
 
-MOST_LEVELS = 128
+MOST_LEVELS = 2**16
+MOST_LEVELS_IN_TREES = 128
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class LevelCode(Code):
     @property
     def n_cells(self) -> int:
         return self.n_common + (len(self.levels) > self.n_common) + (self.missing_share > 0)
+
+    @property
+    def pooled(self) -> tuple[int, float]:
+        return len(self.levels) - self.n_common, sum(self.shares[self.n_common :])
 
     @cached_property
     def _key_of(self) -> Callable[[str], str]:
@@ -74,7 +79,10 @@ class LevelCode(Code):
         return [], [np.array([*cells, gap])[values.array.codes]]
 
     def bins(self, values: pd.Series, edges: Floats) -> Iterator[tuple[Ints | Bools, bool]]:
-        yield self.encode(values)[1][0] + 1, False
+        cells = self.encode(values)[1][0]
+        if self.n_common > MOST_LEVELS_IN_TREES:
+            cells = np.minimum(cells, MOST_LEVELS_IN_TREES) + values.isna().to_numpy() * (self.missing_share > 0)
+        yield cells + 1, False
 
     def at(self, shares: Floats) -> pd.Series:
         places = np.searchsorted(np.cumsum(self.shares), shares)

@@ -34,7 +34,7 @@ class TextCode(Code):
     def fit(cls, column: Column, values: pd.Series, n_ramps: int) -> Self:
         sample = values.dropna().iloc[:: len(values) // 50_000 + 1]
         counts = Counter(bucket for text in sample for bucket in hashed_words(text))
-        return cls(column, tuple(bucket for bucket, count in counts.most_common(MOST_TOKENS) if count > 1))
+        return cls(column, tuple(bucket for bucket, count in counts.most_common(MOST_TOKENS) if count > 1), sparse=True)
 
     @property
     def n_cells(self) -> int:

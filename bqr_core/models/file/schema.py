@@ -72,6 +72,7 @@ class Categorical(_Column, tag="categorical"):
     shares: tuple[Share, ...]
     n_common: Whole
     missing_share: Share
+    sparse: bool = False
 
     def __post_init__(self) -> None:
         _require("levels", _distinct(self.levels))
@@ -81,6 +82,7 @@ class Categorical(_Column, tag="categorical"):
 
 class FreeText(_Column, tag="text"):
     buckets: Annotated[tuple[Annotated[int, Meta(ge=0, lt=HASH_BUCKETS)], ...], Meta(max_length=2**15 - 1)]
+    sparse: bool = False
 
     def __post_init__(self) -> None:
         _require("buckets", _distinct(self.buckets))

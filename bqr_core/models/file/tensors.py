@@ -39,7 +39,7 @@ def tensors_of(scorer: Scorer) -> Tensors:
 def scorer_of(tensors: Tensors, saved: schema.Description, encoder: Encoder, recipe: Recipe) -> Scorer:
     def network(own: Tensors) -> Network:
         sizes = (encoder.width, *recipe.hidden_layer_sizes, len(recipe.levels))
-        _check(own, weight_shapes(recipe.n_members, sizes))
+        _check(own, weight_shapes(recipe.n_members, sizes, encoder.n_sparse))
         return Network(encoder, own, recipe.levels, saved.tilt, saved.noise_rate)
 
     if recipe.model == "bqr":

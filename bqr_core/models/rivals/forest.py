@@ -57,7 +57,8 @@ class Forest:
         used, places = np.unique(self.inputs, return_inverse=True)
         levels = [slice(2**level - 1, 2 ** (level + 1) - 1) for level in range(self.depth)]
         splits = [(places[:, level].ravel(), self.thresholds[:, level].ravel()) for level in levels]
-        size, most = max(1, _PAIRS_AT_ONCE // len(self)), max(1, _VALUES_AT_ONCE // (len(used) + encoded.hot.shape[1]))
+        size = max(1, _PAIRS_AT_ONCE // len(self))
+        most = max(1, _VALUES_AT_ONCE // (len(used) + encoded.values_per_row))
         for start in range(0, max(len(encoded), 1), most):
             dense = plain_inputs(encoded[start : start + most])[:, used].toarray()
             for chunk in np.split(dense, range(size, len(dense), size)):

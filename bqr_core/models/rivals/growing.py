@@ -13,7 +13,7 @@ from bqr_core.models.rivals.forest import NEVER, Forest
 from bqr_core.records import Encoded, Floats, Ints
 
 DEPTH = 5
-MOST_CELLS = 512  # of the 0/1 inputs, the commonest
+MOST_CELLS = 512  # the commonest
 _BINS_IN_ALL, _FEWEST_BINS, _MOST_BINS = 1200, 12, 128  # the numbers share a budget
 # Each level tries only some splits, so that the trees differ. A cell's one split has no neighbour to stand in for it.
 _SHARE_OF_MANY, _SHARE_OF_FEW, _FEW_BINS = 0.35, 0.7, 8
@@ -22,7 +22,7 @@ _PRIOR, _RIDGE, _LEAST_CURVATURE = 5.0, 0.1, 0.02  # a node is drawn to its pare
 
 @dataclass(frozen=True, eq=False)
 class Binned:
-    """Rows by bin. A number has a bin above each of its thresholds, and a 0/1 cell has one, for where it is on.
+    """Rows by bin. A number has a bin above each of its thresholds, and a cell has one, for where it is above 0.
 
     Each bin is also a split, which sends right the rows of the bins from it up to its ``end``. Those are the rows
     whose code for the bin's ``feature`` is above its ``cut``.
@@ -41,28 +41,27 @@ class Binned:
     def of(cls, encoded: Encoded) -> Self:
         n_rows, n_numbers = encoded.numbers.shape
         edges = [_edges(numbers, bins_per_number(n_numbers)) for numbers in encoded.numbers.T]
-        counts = np.bincount(encoded.hot.ravel(), minlength=encoded.n_cells + 1)[:-1]
+        present = encoded.cells()
+        counts = np.bincount(present.indices, minlength=present.shape[1])
         cells = np.sort(np.argsort(-counts, kind="stable")[:MOST_CELLS])
-        codes = np.zeros((n_numbers + len(cells) + 1, n_rows), dtype=np.uint8)  # the last takes all other cells
+        codes = np.zeros((n_numbers + len(cells), n_rows), dtype=np.uint8)
         for place, own in enumerate(edges):
             codes[place] = np.searchsorted(own, encoded.numbers[:, place])
-        places = np.full(encoded.n_cells + 1, -1)
-        places[cells] = n_numbers + np.arange(len(cells))
-        codes[places[encoded.hot], np.arange(n_rows)[:, None]] = 1
+        codes[n_numbers:] = (present[:, cells] > 0).T.toarray()
 
         sizes = np.array([*map(len, edges), *[1] * len(cells)], dtype=int)
         feature, starts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
-        rows, features = np.nonzero(codes[:-1].T)
+        rows, features = np.nonzero(codes.T)
         ones, bins = np.ones(len(rows), dtype=np.float32), starts[features] + codes[features, rows] - 1
         return cls(
             in_bin=scipy.sparse.csc_array((ones, (bins, rows)), shape=(len(feature), n_rows)),
-            codes=codes[:-1],
+            codes=codes,
             feature=feature,
             cut=(np.arange(len(feature)) - starts[feature]).astype(np.uint8),
             end=(starts + sizes)[feature],
             tried_share=np.where(sizes > _FEW_BINS, _SHARE_OF_MANY, _SHARE_OF_FEW)[feature],
             inputs=np.r_[np.arange(n_numbers), n_numbers + cells][feature].astype(np.int32),
-            thresholds=np.concatenate([*edges, np.full(len(cells), 0.5, dtype=np.float32)]),
+            thresholds=np.concatenate([*edges, np.zeros(len(cells), dtype=np.float32)]),
         )
 
 

@@ -17,11 +17,8 @@ MOST_VALUES = 2**23
 
 
 def plain_inputs(encoded: Encoded) -> "scipy.sparse.csr_array":
-    """(rows, inputs): the numbers, then the 0/1 cells."""
-    rows, slots = np.nonzero(encoded.hot < encoded.n_cells)
-    ones, places = np.ones(len(rows), dtype=np.float32), (rows.astype(np.int32), encoded.hot[rows, slots])
-    cells = scipy.sparse.csr_array((ones, places), shape=(len(encoded), encoded.n_cells))
-    return scipy.sparse.hstack([scipy.sparse.csr_array(encoded.numbers), cells], format="csr")
+    """(rows, inputs): the numbers, then the cells."""
+    return scipy.sparse.hstack([scipy.sparse.csr_array(encoded.numbers), encoded.cells()], format="csr")
 
 
 def plain_owners(encoder: Encoder) -> Ints:

@@ -49,7 +49,7 @@ class Logistic:
 
 def fit_logistic(encoder: Encoder, encoded: Encoded, folds: Folds) -> Work[tuple[Logistic, Floats]]:
     """The model of all the rows, and each row's log-odds from a model that left its fold out."""
-    per_row = max(encoded.numbers.shape[1] + encoded.hot.shape[1], 1)
+    per_row = max(encoded.values_per_row, 1)
     yield Needs(memory=_BYTES_PER_VALUE * min(len(encoded) * per_row, MOST_VALUES))
     samples = [folds.sample(rows, MOST_VALUES // per_row) for rows, _ in folds]
     members: list[Logistic | None] = [None] * len(folds)

@@ -21,7 +21,7 @@ _LARGEST_LOG_ODDS = 30
 def fit_trees(encoder: Encoder, encoded: Encoded, folds: Folds) -> Work[tuple[BoostedTrees, Floats]]:
     """The members' mean, and each row's log-odds from the member that left it out. The members stop together."""
     n_numbers = encoded.numbers.shape[1]
-    per_row = n_numbers + encoded.hot.shape[1] + 2**DEPTH  # a row's work in the nodes counts too
+    per_row = encoded.values_per_row + 2**DEPTH  # a row's work in the nodes counts too
     rows = folds.sample(np.arange(len(encoded)), MOST_VALUES // per_row)
     n_bins = n_numbers * bins_per_number(n_numbers) + MOST_CELLS
     yield Needs(memory=len(rows) * (40 * per_row + MOST_CELLS) + 200 * 2**DEPTH * n_bins)

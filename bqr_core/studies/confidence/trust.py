@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bqr_core.data.rows import Rows
+from bqr_core.models.rivals.inputs import plain_inputs
 from bqr_core.models.variants import Variant, fit_variants
 from bqr_core.nn.devices import on_device
 from bqr_core.nn.network import mean_heads, select
@@ -101,10 +102,6 @@ def _ranking(name: str, outcomes: tuple[Bools, Floats], own: tuple[Bools, Floats
 
 
 def _points(encoded: Encoded) -> Any:
-    """Standardised numbers and 0/1 cells, without the ramps, which would count each number many times over."""
-    from scipy import sparse
-
-    rows, slots = np.nonzero(encoded.hot < encoded.n_cells)
-    cells = sparse.csr_matrix((np.ones(len(rows)), (rows, encoded.hot[rows, slots])), (len(encoded), encoded.n_cells))
-    points = sparse.hstack([sparse.csr_matrix(encoded.numbers), cells], format="csr")
+    """Standardised numbers and cells, without the ramps, which would count each number many times over."""
+    points = plain_inputs(encoded).astype(float)
     return points if points.shape[1] > 500 else points.toarray()

@@ -9,10 +9,9 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.data.twists import TWIST_NAMES, Twist
 from bqr_core.models.boosting.binning import Binner
 from bqr_core.models.boosting.rounds import boost_validated
+from bqr_core.models.rivals.inputs import plain_inputs
 from bqr_core.models.variants import Variant
-from bqr_core.nn.devices import CPU
-from bqr_core.nn.inputs import Inputs
-from bqr_core.records import Bools, Encoded, Floats, Recipe
+from bqr_core.records import Bools, Encoded, Recipe
 from bqr_core.studies.noise.contest import RIVAL_ALPHA, SPLITS, Contest
 from bqr_core.studies.noise.twisted import Trial, encode_trial, fit_stack, heads_of, log_odds_of, twisted_trial
 from bqr_core.work import Progress, Work, blocking, stage
@@ -81,13 +80,7 @@ def _peer_answers(peer: Any, encoded: Encoded, labels: Bools, held_out: Encoded)
         return np.full(len(held_out), labels.mean() > 0.5)
 
 
-def _for_trees(encoded: Encoded) -> Floats:
-    """Numbers and 0/1 cells. The network's ramps would tell a tree nothing new."""
-    none = slice(0)
-    plain = replace(
-        encoded,
-        ramp_source=encoded.ramp_source[none],
-        ramp_low=encoded.ramp_low[none],
-        ramp_high=encoded.ramp_high[none],
-    )
-    return Inputs(plain, CPU)[:].numpy()
+def _for_trees(encoded: Encoded) -> Any:
+    """Numbers and cells. The network's ramps would tell a tree nothing new."""
+    inputs = plain_inputs(encoded)
+    return inputs if encoded.n_sparse else inputs.toarray()
