@@ -54,6 +54,7 @@ def add_parser(subparsers: Any) -> None:
 
     add = parser.add_argument_group("what to write").add_argument
     add("--out", type=Path, metavar="MODEL", help="save the model and its policy, for bqr predict or the app")
+    add("--refit", action="store_true", help="save a model trained on the held-out rows too, and so no longer tested")
     add("--report", type=Path, metavar="HTML", help="write a report that opens offline")
     add("--json", action="store_true", help="print one JSON object and nothing else")
 

@@ -30,11 +30,14 @@ if TYPE_CHECKING:
 def fit_and_print(args: Namespace) -> None:
     like = _saved_model(args.like) if args.like else None
     analysis = analysis_of(args, like.analysis if like else None)
+    if args.refit and not args.out:
+        raise InputError("--refit changes only the model that is saved, so it needs --out.")
     check_outputs([args.out, args.report], inputs=[*args.files, *filter(None, [args.like])])
     dataset = with_progress(_reading(analysis.choice, args, like))
 
     # Only now torch, so that a mistyped column is refused at once.
     from bqr_core.cli import comparing, fit_results
+    from bqr_core.studies.again.refit import refit_account
     from bqr_core.studies.decide.decision import decide
     from bqr_core.studies.train.evaluation import evaluate
     from bqr_core.studies.training import train
@@ -45,6 +48,8 @@ def fit_and_print(args: Namespace) -> None:
     else:
         run = with_progress(train(dataset, analysis.recipe, watch=False))
     scores, decision = evaluate(run), decide(run, analysis.goal)
+    if args.refit:
+        run = replace(run, dataset=replace(dataset, notes=(refit_account(run), *dataset.notes)))
     _write_outputs(args, run, decision, scores.leaks, compared)
     if args.json:
         print(json.dumps(fit_results.as_json(run, scores, decision, compared), allow_nan=False))
@@ -105,9 +110,13 @@ def _write_outputs(
     contents = {}
     if args.out:
         from bqr_core.models.file.storage import model_bytes
+        from bqr_core.studies.again.refit import refitted
         from bqr_core.studies.monitor.handover import model_to_save
+        from bqr_core.studies.training import train
 
-        contents[args.out] = model_bytes(model_to_save(run, decision, leaks))
+        whole = with_progress(train(run.dataset, run.recipe, watch=False, on_all_rows=True)) if args.refit else None
+        model = refitted(run, decision, whole, leaks) if whole else model_to_save(run, decision, leaks)
+        contents[args.out] = model_bytes(model)
     if args.report:
         from bqr_core.report.html import render_report
 

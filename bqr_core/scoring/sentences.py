@@ -13,6 +13,12 @@ def decision_names(model: Model) -> tuple[str, str, str]:
     return quoted(model.class_names[0]), "review", quoted(model.class_names[1])
 
 
+_BASES = {
+    "refit": ("The model was refitted on all rows after its thresholds were tested, so they are not guaranteed.",),
+    "later cases": ("The thresholds were set again on later cases, with no retraining.",),
+}
+
+
 def model_in_brief(model: Model) -> str:
     no, _, yes = decision_names(model)
     target = f" for {quoted(model.target)}" if model.target else ""
@@ -31,7 +37,7 @@ def policy_in_brief(model: Model) -> str:
     aim = aims(policy.goal, model.class_names, column)
     aim = aim or {"costs": "the lowest cost", "capacity": "the review capacity"}.get(policy.goal.kind, "no cap")
     brief = f"Policy ({policy.standing}, for {aim}): {rule(policy, model.class_names, column)}"
-    return " ".join([brief, *untested_groups(policy)])
+    return " ".join([brief, *untested_groups(policy), *_BASES.get(policy.basis, ())])
 
 
 def aims(goal: Goal, names: tuple[str, str], amount: str = "") -> str:

@@ -106,17 +106,21 @@ class Run:
         )
 
 
-def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True) -> Work[Run]:
-    """Split, fit and predict the held-out rows. With ``watch``, partial answers are the network's moments so far."""
+def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True, on_all_rows: bool = False) -> Work[Run]:
+    """Split, fit and predict the held-out rows. With ``watch``, partial answers are the network's moments so far.
+
+    A run ``on_all_rows`` has trained on the held-out ones too, so only its scorer is of use.
+    """
     recipe = checked(recipe)
     if recipe.model == "mix":
-        network = yield from stage(train(dataset, replace(recipe, model="bqr"), watch=False), 0.0, 0.5)
-        trees = yield from stage(train(dataset, replace(recipe, model="trees")), 0.5, 1.0)
+        part = partial(train, dataset, watch=False, on_all_rows=on_all_rows)
+        network = yield from stage(part(replace(recipe, model="bqr")), 0.0, 0.5)
+        trees = yield from stage(part(replace(recipe, model="trees")), 0.5, 1.0)
         return (yield from blocking(mixed, network, trees))
 
     def divide() -> tuple[Split, Selection, pd.DataFrame]:
         split = split_rows(dataset, seed=recipe.seed, by=dataset.choice.split_by)
-        training = Selection(dataset, split.train)
+        training = Selection(dataset, np.arange(len(dataset)) if on_all_rows else split.train)
         return split, training, training.features
 
     large = dataset.features.size >= QUICK_CELLS

@@ -12,10 +12,12 @@ from hypothesis import strategies as st
 
 from bqr_core import BQRClassifier, save_model
 from bqr_core.cli import main
+from bqr_core.models.baseline import unpacked
 from bqr_core.models.file.description import to_json
 from bqr_core.models.file.storage import read_model, sealed
 from bqr_core.models.file.tensors import tensors_of
 from bqr_core.report.command import repeat_command
+from bqr_core.scoring.sentences import policy_in_brief
 from bqr_core.stats.policies.policy import Goal
 from tests.cli.arguments import analysis_from, dataset_from
 
@@ -138,3 +140,19 @@ def test_stacked_files_are_fitted_as_one_and_the_reports_command_names_them_all(
     flags = ["fit", "new.csv", "later.csv", *STATE.split()]
     assert shlex.split(repeat_command(analysis_from(flags)))[1:] == flags
     assert len(dataset_from(flags)) == 300
+
+
+@pytest.mark.parametrize("recipe", [RECIPES[0], f"{RECIPES[1]} --model mix"])
+def test_a_refit_learns_from_the_latest_rows_and_keeps_the_thresholds_as_an_estimate(fit, recipe):
+    table = TABLE.assign(driver=np.where(TABLE.index >= 280, "robot", TABLE["driver"]))
+    first = fit(f"{STATE} {recipe} --split-by day --max-error 0.7 --out a.bqr", table)
+    again = fit("--like a.bqr --refit --out b.bqr", table)
+    tested, whole = read_model("a.bqr"), read_model("b.bqr")
+    assert (again["held_out"], tested.policy.standing) == (first["held_out"], "back-test")
+    assert "refitted on all 300 rows" in again["notes"][0]
+    assert whole.policy == replace(tested.policy, standing="estimate", basis="refit")
+    assert "not guaranteed" in policy_in_brief(whole)
+    levels = [model.encoder.codes[model.encoder.names.index("driver")].levels for model in (tested, whole)]
+    assert ["robot" in each for each in levels] == [False, True]
+    assert (len(unpacked(whole.baseline.trained)), whole.baseline.tested) == (300, b"")
+    assert "--out" in fit("--like a.bqr --refit")

@@ -67,3 +67,10 @@ def test_a_second_upload_stacks_with_the_first_under_its_choices(open_page):
     assert (len(dataset), dataset.choice.drop, dataset.choice.more_files) == (310, ("trips",), ("new.csv",))
     assert any("10 rows" in warning.value for warning in page.warning)
     assert not [button for button in page.button if button.label.startswith("Stack it")]
+
+
+def test_decide_refits_on_all_rows_and_says_what_that_costs(open_page):
+    page = open_page("decide", data="d1", rows=400, use="logistic")
+    page.toggle(key="decide.refit").set_value(True).run()
+    assert not page.exception
+    assert any("refitted on all 400 rows" in warning.value for warning in page.warning)

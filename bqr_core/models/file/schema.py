@@ -161,6 +161,7 @@ class Policy(Struct, omit_defaults=True):
     review_above: Amount | None = None
     ceiling: Amount | None = None
     untested: tuple[str, ...] = ()
+    basis: Literal["held out", "refit", "later cases"] = "held out"
 
 
 class Grouping(Struct):

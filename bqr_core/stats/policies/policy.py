@@ -20,6 +20,7 @@ FAILURE_PROBABILITY = 0.1
 
 Kind = Literal["error", "classes", "costs", "capacity", "none"]
 Standing = Literal["guarantee", "back-test", "estimate", "uncertified"]
+Basis = Literal["held out", "refit", "later cases"]
 # Each cap of a goal, and the class whose mistakes it counts.
 CAPPED_CLASS = {"max_error": None, "max_missed": True, "max_missed_amount": True, "max_false_alarms": False}
 
@@ -130,7 +131,8 @@ class Policy:
 
     Where costs vary with the amount, the two thresholds are not used: a row gets its cheaper answer, or a review if its
     expected loss is over ``review_above`` (None: never). No row whose amount is over ``ceiling`` is answered no.
-    ``untested`` names the groups that were too small for a cap in each group.
+    ``untested`` names the groups that were too small for a cap in each group. The ``basis`` of the thresholds is this
+    model's held-out rows, those of the model before a refit, or later cases.
     """
 
     no_below: float = 0.5
@@ -140,6 +142,7 @@ class Policy:
     review_above: float | None = None
     ceiling: float | None = None
     untested: tuple[str, ...] = ()
+    basis: Basis = "held out"
 
     def __post_init__(self) -> None:
         if not (_within(self.yes_above, 1) and _within(self.no_below, self.yes_above)):
@@ -154,7 +157,8 @@ class Policy:
         """The inverse of ``dataclasses.asdict``."""
         try:
             more = saved.get("review_above"), saved.get("ceiling"), tuple(saved.get("untested", ()))
-            return cls(saved["no_below"], saved["yes_above"], Goal(**saved["goal"]), saved["standing"], *more)
+            goal, basis = Goal(**saved["goal"]), saved.get("basis", "held out")
+            return cls(saved["no_below"], saved["yes_above"], goal, saved["standing"], *more, basis)
         except (KeyError, TypeError) as error:
             raise InputError("The saved policy is incomplete; set the policy and save the model again.") from error
 

@@ -20,6 +20,7 @@ from bqr_core.words import listed, quoted
 _LAYOUT = ("sheet", "header_row", "separator", "encoding")
 _WAYS = DATE_ORDERS | {".": "the point", ",": "the comma"}
 _NOTHING_TOLD = ReadOptions()
+_WAS_REFITTED = "That model was refitted on all rows. To refit this one too, use Decide or --refit."
 _OLDER_FILE = (
     "This model file does not record protected columns, a weight, a current score or overrides of the reader, as it "
     "comes from an earlier release or from Python. Set any of those again."
@@ -83,6 +84,7 @@ def on_source(model: Model, source: Source, choice: Choice, make_do: bool = Fals
     )
     said = [text.format(listed(names, most=12)) for text, names in notes if names]
     older = [] if model.knows_its_choices else [_OLDER_FILE]
+    said += [_WAS_REFITTED] * bool(model.policy and model.policy.basis == "refit")
     return Repeated(source, replace(choice, drop=(*choice.drop, *new), reading=reading), (*older, *said))
 
 

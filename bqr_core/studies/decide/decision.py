@@ -22,6 +22,7 @@ RARE_SHARE = 0.15
 _STANDINGS: dict[str, Standing] = {"random": "guarantee", "date": "back-test", "group": "estimate"}
 _OPTIONAL = {
     "miss_share", "false_alarm_share", "max_missed_amount", "in_each_group", "review_above", "ceiling", "untested",
+    "basis",
 }  # fmt: skip
 
 
@@ -82,7 +83,11 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
     """Set a policy for ``goal`` and score it on the held-out rows. ``evidence`` saves gathering it again."""
     goal, evidence = goal or default_goal(run.dataset), evidence or gather_evidence(run)
     run.dataset.choice.roles.check_goal(goal)
-    policy = choose_policy(goal, evidence, _STANDINGS[run.split.kind])
+    return decision_on(evidence, goal, _STANDINGS[run.split.kind], _telling_names(run.dataset))
+
+
+def decision_on(evidence: Evidence, goal: Goal, standing: Standing, class_names: tuple[str, str]) -> Decision:
+    policy = choose_policy(goal, evidence, standing)
     decisions = evidence.decisions(policy)
     flattered = evidence.repeats is not None and evidence.repeats.flatter(*_tested_parts(policy, evidence, decisions))
     if flattered and policy.standing == "guarantee":
@@ -91,7 +96,7 @@ def decide(run: Run, goal: Goal | None = None, evidence: Evidence | None = None)
         policy=policy,
         evidence=evidence,
         outcomes=Outcomes.of(evidence.labels, decisions, evidence.weights),
-        class_names=_telling_names(run.dataset),
+        class_names=class_names,
         costs=Costs.of(goal, evidence, decisions) if goal.kind == "costs" else None,
         shortfalls=tuple(shortfalls(goal, evidence)) if policy.standing == "uncertified" else (),
         flattered=flattered,
