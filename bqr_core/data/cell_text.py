@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bqr_core.data.columns.spellings import as_text
+from bqr_core.data.pictures.cells import holds_pictures, is_picture
 from bqr_core.words import quoted
 
 Texts = NDArray[np.object_]
@@ -22,7 +23,7 @@ def value_text(cell: object, digits: int = 6) -> str:
     if isinstance(cell, float):
         whole = 10**digits <= abs(cell) < 1e15
         return f"{cell:.0f}" if whole else f"{cell + 0.0:.{digits}g}"
-    return short(str(cell))
+    return "an image" if is_picture(cell) else short(str(cell))
 
 
 def short(text: str) -> str:
@@ -33,14 +34,15 @@ def shortened(table: pd.DataFrame) -> pd.DataFrame:
     """A copy to show, in which no cell is huge."""
     table = table.copy(deep=False)
     for place, (_, values) in enumerate(table.items()):
-        if values.dtype.kind == "O" and pc.any(pc.greater(pc.utf8_length(as_text(values)), LONGEST_SHOWN)).as_py():
+        words = values.dtype.kind == "O" and not holds_pictures(values)
+        if words and pc.any(pc.greater(pc.utf8_length(as_text(values)), LONGEST_SHOWN)).as_py():
             table.isetitem(place, values.astype("str").map(short, na_action="ignore"))
     return table
 
 
 def cell_text(cell: object) -> str:
     """The same as ``value_text`` within a sentence, where words go in quotes."""
-    return quoted(cell) if isinstance(cell, str) and cell else value_text(cell, 7)
+    return quoted(cell) if isinstance(cell, str) and cell and not is_picture(cell) else value_text(cell, 7)
 
 
 def cell_texts(values: pd.Series) -> Texts:

@@ -11,6 +11,7 @@ from bqr_core.data import corrections
 from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.names import find_column
+from bqr_core.data.pictures.copies import copies_note, first_copies
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.roles import Roles
 from bqr_core.data.stacking import File, load_stacked, stack_name
@@ -86,6 +87,7 @@ class Dataset:
     ``source_rows`` are their positions in the file. ``latent`` is the true z − threshold, where that is known.
     ``left_out`` gives the reason for each unused column, and ``unlabelled`` counts the rows that are left out.
     ``labels`` are as first recorded, and ``corrected`` holds the positions of those that a person has flipped since.
+    With pictures, ``copies`` gives for each row the first that has the same one, or nearly.
     """
 
     name: str
@@ -108,6 +110,7 @@ class Dataset:
     unlabelled: int = 0
     amount: Column | None = None
     corrected: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
+    copies: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -149,6 +152,11 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     target = find_column(choice.target, names)
     drop = tuple(dict.fromkeys(find_column(name, names) for name in choice.drop))
     split_by = None if choice.split_by is None else find_column(choice.split_by, names)
+    if source.columns[names.index(target)].kind == "picture":
+        raise InputError(
+            f"The target {quoted(target)} holds the pictures themselves. If they have no labels yet, put each class in "
+            "a folder of its own, or add a table to the zip with each picture's file name and label."
+        )
     if target in drop:
         raise InputError(f"{quoted(target)} is the target, so it cannot be left out. It is never used as an input.")
     if target == split_by:
@@ -172,6 +180,8 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
     recorded = corrections.recorded_labels(source.frame, source.columns, target, labels, choice.threshold)
     if len(corrected := np.flatnonzero(recorded != labels.values)):
         notes += (corrections.corrections_note(target, len(corrected)),)
+    copies = next((first_copies(table[column.name]) for column in columns if column.kind == "picture"), None)
+    notes += () if copies is None else copies_note(copies, labels.values)
     return Dataset(
         name=source.name,
         features=table[[column.name for column in columns]],
@@ -192,6 +202,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         unlabelled=labels.unlabelled,
         amount=next((column for column in source.columns if column.name == choice.roles.amount), None),
         corrected=corrected,
+        copies=copies,
     )
 
 

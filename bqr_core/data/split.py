@@ -9,6 +9,7 @@ import pandas as pd
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.labels import FEWEST_ROWS_OF_A_CLASS
 from bqr_core.data.names import find_column
+from bqr_core.data.pictures.copies import linked
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Ints
 from bqr_core.words import counted, quoted
@@ -30,27 +31,33 @@ class Split:
 
 
 def split_rows(dataset: Dataset, *, seed: int, by: str | None = None) -> Split:
-    """Hold out a stratified quarter; or, by a column, the latest rows if it holds dates and whole groups if not."""
+    """Hold out a stratified quarter; or, by a column, the latest rows if it holds dates and whole groups if not.
+
+    Copies of a picture follow the first of them, or join their groups. By date, one early copy puts all in training.
+    """
     rng = np.random.default_rng([seed, STREAM])
     kind: Literal["random", "date", "group"]
     if by is None:
-        kind, (held, how) = "random", _stratified(dataset.labels, rng)
+        kind, (held, how) = "random", _stratified(dataset.labels, dataset.copies, rng)
     else:
         by = find_column(by, list(dataset.table.columns))
         if dataset.table[by].dtype.kind == "M":
             kind, (held, how) = "date", _latest(dataset.table[by])
+            held = held if dataset.copies is None else ~np.isin(dataset.copies, dataset.copies[~held])
         else:
-            kind, (held, how) = "group", _whole_groups(dataset.table[by], dataset.labels, rng)
+            kind, (held, how) = "group", _whole_groups(dataset.table[by], dataset.labels, dataset.copies, rng)
         _check_classes(dataset, held, by)
     description = f"{held.sum():,} of {len(held):,} rows are held out: {how}."
     return Split(np.flatnonzero(~held), np.flatnonzero(held), kind, by, description)
 
 
-def _stratified(labels: Bools, rng: np.random.Generator) -> tuple[Bools, str]:
-    held = np.zeros(len(labels), dtype=bool)
-    for rows in (np.flatnonzero(~labels), np.flatnonzero(labels)):
+def _stratified(labels: Bools, copies: Ints | None, rng: np.random.Generator) -> tuple[Bools, str]:
+    held, first = np.zeros(len(labels), dtype=bool), True if copies is None else copies == np.arange(len(labels))
+    for rows in (np.flatnonzero(~labels & first), np.flatnonzero(labels & first)):
         held[rng.permutation(rows)[: int(len(rows) * HELD_OUT_SHARE + 0.5)]] = True
-    return held, "a random quarter of each class"
+    if np.all(first):
+        return held, "a random quarter of each class"
+    return held[copies], "a random quarter of each class, with copies of a picture on one side"
 
 
 def _latest(dates: pd.Series) -> tuple[Bools, str]:
@@ -67,9 +74,11 @@ def _latest(dates: pd.Series) -> tuple[Bools, str]:
     return (dates >= start).to_numpy(), how
 
 
-def _whole_groups(values: pd.Series, labels: Bools, rng: np.random.Generator) -> tuple[Bools, str]:
+def _whole_groups(values: pd.Series, labels: Bools, copies: Ints | None, rng: np.random.Generator) -> tuple[Bools, str]:
     """Of a few shuffles of the groups, take the one that holds out nearest to a quarter of each class."""
     groups, names = pd.factorize(values, use_na_sentinel=False)
+    if copies is not None:
+        groups, names = pd.factorize(linked(groups, groups[copies], len(names))[groups])
     if len(names) < 2:
         raise InputError(f"{quoted(str(values.name))} has one group, and a split needs two. Split by another column.")
     shares = np.column_stack([np.bincount(groups, rows) / rows.sum() for rows in (~labels, labels)])

@@ -45,7 +45,7 @@ def fit_encoder(features: pd.DataFrame, columns: Sequence[Column]) -> Work[tuple
         encoder = Encoder.fit(features, columns)
         return encoder, encoder.encode(features)
 
-    quick = features.size < QUICK_CELLS and all(column.kind != "text" for column in columns)
+    quick = features.size < QUICK_CELLS and all(column.kind not in ("text", "picture") for column in columns)
     return fit_and_encode() if quick else (yield from blocking(fit_and_encode))
 
 

@@ -3,10 +3,11 @@
 from bqr_core.data.codes.code import Code, Drift
 from bqr_core.data.codes.levels import LevelCode
 from bqr_core.data.codes.numbers import CYCLES, NumberCode, as_numbers
+from bqr_core.data.codes.pictures import PictureCode
 from bqr_core.data.codes.text import HASH_BUCKETS, TextCode
 
 CODE_OF_KIND: dict[str, type[Code]] = {
-    "numeric": NumberCode, "date": NumberCode, "categorical": LevelCode, "text": TextCode,
+    "numeric": NumberCode, "date": NumberCode, "categorical": LevelCode, "text": TextCode, "picture": PictureCode,
 }  # fmt: skip
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Drift",
     "LevelCode",
     "NumberCode",
+    "PictureCode",
     "TextCode",
     "as_numbers",
 ]

@@ -17,7 +17,7 @@ from bqr_core.work import Work
 
 LEVEL_DISTANCE = 0.5  # another category counts as a move over half a number's usual range
 
-Entry = Literal["choice", "text", "number", "date", "date and time"]
+Entry = Literal["choice", "text", "number", "date", "date and time", "picture"]
 
 
 @dataclass(frozen=True)

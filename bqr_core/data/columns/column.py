@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Kind = Literal["numeric", "categorical", "date", "text", "identifier", "constant"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+Kind = Literal["numeric", "categorical", "date", "text", "identifier", "constant", "picture"]
+KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "picture")  # those that a user can set
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 ZONE_PATTERN = r"UTC[-+]([01][0-9]|2[0-3]):[0-5][0-9]"

@@ -16,6 +16,7 @@ from bqr_core.data.columns.dates import Moments, ParsedDates, from_numbers, pars
 from bqr_core.data.columns.levels import level_key, to_levels
 from bqr_core.data.columns.numbers import parse_numerals, plain_numbers, to_floats
 from bqr_core.data.columns.spellings import TEXT, Spellings, as_text, matches, str_array, text_array, trimmed
+from bqr_core.data.pictures.cells import only_pictures
 from bqr_core.records import Bools, Floats
 
 
@@ -27,6 +28,8 @@ def convert(values: pd.Series, column: Column, key_of: Callable[[str], str] = le
     """
     if _is_converted(values, column):
         return _without_unused(values) if column.kind == "categorical" else values
+    if column.kind == "picture":
+        return only_pictures(values)
     if column.kind == "constant":
         column = _underlying(values, column)
     data: Any

@@ -15,6 +15,7 @@ from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.levels import level_key, level_name, to_levels
 from bqr_core.data.columns.spellings import Spellings, Texts, among, as_text, matches
 from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
+from bqr_core.data.pictures.cells import holds_pictures, only_pictures
 from bqr_core.words import quoted
 
 
@@ -47,6 +48,8 @@ def examine_all(frame: pd.DataFrame, options: Mapping[str, ColumnOptions]) -> li
 
 
 def examine(name: str, values: pd.Series, options: ColumnOptions, *, alone: bool = False) -> TypedColumn:
+    if options.kind == "picture" or holds_pictures(values):
+        return TypedColumn(Column(name, "picture"), only_pictures(values).array)
     if options.kind not in (None, "numeric", "date"):
         return _as_words(name, Spellings.of(as_text(values)), options)
     if values.dtype.kind == "M" and options.kind != "numeric":

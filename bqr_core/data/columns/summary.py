@@ -17,7 +17,7 @@ def summarise(values: pd.Series, column: Column) -> dict[str, Any]:
     present = values.dropna()
     summary = {"name": column.name, "kind": column.kind, "missing": len(values) - len(present)}
     summary["distinct"] = int(present.nunique())
-    if present.empty:
+    if present.empty or column.kind == "picture":
         return summary
     if present.dtype.kind == "f":
         numbers = present.to_numpy()
@@ -41,5 +41,7 @@ def in_words(summary: dict[str, Any]) -> str:
     if "levels" in summary:
         more = ", …" * (summary["distinct"] > 4)
         return f"{counted(summary['distinct'], 'level')}: {', '.join(map(quoted, [*summary['levels']][:4]))}{more}"
+    if summary["kind"] == "picture":
+        return counted(summary["distinct"], "distinct picture")
     examples = summary.get("examples")
     return f"{summary['distinct']:,} distinct, such as {quoted(examples[0])}" if examples else "none"

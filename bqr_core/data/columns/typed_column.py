@@ -20,6 +20,7 @@ class ColumnOptions:
     not_missing: tuple[str, ...] = ()
     continental: bool = False  # the file looks European, which guides a guess but settles nothing
     likely_decimal: str | None = None
+    settled: bool = False  # the user cannot give it another kind
 
 
 @dataclass(eq=False)

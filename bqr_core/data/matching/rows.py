@@ -67,6 +67,7 @@ def _match_text(code: Code, cells: pd.Series, writing: Writing) -> Match:
 
 _MATCHER_OF_KIND: dict[str, Callable[[Any, pd.Series, Writing], Match]] = {
     "numeric": match_numbers, "date": match_dates, "categorical": match_levels, "text": _match_text,
+    "picture": _match_text,
 }  # fmt: skip
 
 

@@ -10,8 +10,10 @@ from bqr_core.data.reading.decoding import to_utf8
 from bqr_core.data.reading.delimited import read_delimited
 from bqr_core.data.reading.json_tables import JSON_START, read_json
 from bqr_core.data.reading.layout import NO_ROWS, find_table
-from bqr_core.data.reading.packing import ZIP, unpack
+from bqr_core.data.reading.packing import unpack
 from bqr_core.data.reading.parquet import read_parquet
+from bqr_core.data.reading.pictures.archive import ZIP, is_picture_zip, zipped
+from bqr_core.data.reading.pictures.table import read_pictures
 from bqr_core.data.reading.statistics_files import read_statistics
 from bqr_core.data.reading.workbooks import read_workbook
 from bqr_core.errors import InputError
@@ -26,7 +28,6 @@ _STATISTICS_FORMATS = {
 }
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"SQLite format 3": "an SQLite database",
     rb"(?s).{8}ENCRYPTEDSAV": "an SPSS file that is locked with a password",
     rb"RD[XA]\d\n|X\n\x00\x00": "in R's own format",
@@ -35,6 +36,10 @@ _OTHER_FORMATS = {
     rb"\{\\rtf": "a formatted document",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|\?xml|(html|table)[\s>])": "a web page or XML, whatever its name says",
 }
+_PICTURES = {
+    "png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8[79]a", "tif": rb"II\*\x00|MM\x00\*",
+    "bmp": rb"(?s)BM.{4}\x00{4}", "webp": rb"(?s)RIFF.{4}WEBP", "avif": rb"(?s).{4}ftypavif",
+}  # fmt: skip
 _SAVE_AS_TABLE = "Save the table as CSV, Excel, Parquet, JSON or ARFF."
 
 
@@ -49,6 +54,12 @@ def find_cells(content: bytes, context: ReadContext) -> pd.DataFrame:
 
 
 def _read_format(content: bytes, context: ReadContext) -> pd.DataFrame:
+    if suffix := next((suffix for suffix, signature in _PICTURES.items() if re.match(signature, content)), None):
+        if not context.scoring:
+            raise InputError("The file is a picture. To learn from pictures, zip them, with a folder for each class.")
+        content = zipped([(f"picture.{suffix}", content)])
+    if is_picture_zip(content):
+        return read_pictures(content, context, find_cells)
     if content.startswith((ZIP, _OLD_EXCEL)):
         return find_table(read_workbook(content, context), context)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):

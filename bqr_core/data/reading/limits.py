@@ -5,7 +5,11 @@ from dataclasses import dataclass, fields
 
 from bqr_core.errors import InputError
 
-_VARIABLES = {"megabytes": "BQR_MAX_MB", "rows": "BQR_MAX_ROWS", "columns": "BQR_MAX_COLUMNS", "cells": "BQR_MAX_CELLS"}
+_VARIABLES = {
+    "megabytes": "BQR_MAX_MB", "rows": "BQR_MAX_ROWS", "columns": "BQR_MAX_COLUMNS", "cells": "BQR_MAX_CELLS",
+    "pictures": "BQR_MAX_PICTURES", "megapixels": "BQR_MAX_MEGAPIXELS",
+}  # fmt: skip
+MEGAPIXELS_IN_ONE = 64
 SPARE_ROWS = 100  # for titles, headers and footers, while it is not yet known which rows are data
 
 
@@ -19,6 +23,8 @@ class Limits:
     rows: int = 2_000_000
     columns: int = 2_000
     cells: int = 50_000_000
+    pictures: int = 50_000
+    megapixels: int = 5_000  # in all the pictures of a zip
 
     @classmethod
     def from_environment(cls) -> "Limits":
@@ -36,9 +42,10 @@ class Limits:
 
     def refusal(self, limit: str, subject: str = "The table has") -> InputError:
         unit = "MB" if limit == "megabytes" else limit
-        return (InputError if limit == "columns" else TooLarge)(
+        fewer = {"columns": "columns", "pictures": "pictures", "megapixels": "or smaller pictures"}.get(limit, "rows")
+        return (TooLarge if fewer == "rows" else InputError)(
             f"{subject} more than the limit of {getattr(self, limit):,} {unit}. "
-            f"Use fewer {'columns' if limit == 'columns' else 'rows'}, or have the host raise {_VARIABLES[limit]}."
+            f"Use fewer {fewer}, or have the host raise {_VARIABLES[limit]}."
         )
 
     def check_size(self, size: int, *, unpacked: bool = False) -> None:
@@ -49,6 +56,16 @@ class Limits:
         for limit, count in (("columns", columns), ("rows", rows), ("cells", rows * columns)):
             if count > getattr(self, limit):
                 raise self.refusal(limit, subject)
+
+    def check_pictures(self, count: int) -> None:
+        if count > self.pictures:
+            raise self.refusal("pictures", "The zip has")
+
+    def check_pixels(self, largest: float, in_all: float, name_of_largest: str) -> None:
+        if largest > MEGAPIXELS_IN_ONE * 1e6:
+            raise InputError(f"{name_of_largest} is over the limit of {MEGAPIXELS_IN_ONE} megapixels. Make it smaller.")
+        if in_all > self.megapixels * 1e6:
+            raise self.refusal("megapixels", "Together, the pictures have")
 
     def check_grid(self, rows: int, columns: int) -> None:
         """The same, with room for what surrounds a table, such as a separator at the end of each line."""

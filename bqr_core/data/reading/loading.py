@@ -185,6 +185,11 @@ def column_options(names: list[str], context: ReadContext) -> dict[str, ColumnOp
     kinds = {find_column(name, names): kind for name, kind in options.kinds}
     context.notes += [f"The kind of {quoted(name)} is set by choice: {kind}." for name, kind in kinds.items()]
     declared = dict.fromkeys(names, ColumnOptions()) | context.declared
+    if fixed := [name for name, kind in kinds.items() if declared[name].settled and kind != declared[name].kind]:
+        raise InputError(
+            f"The kind of {listed(fixed)} cannot be changed. Pictures stay pictures, and their names are never an "
+            "input, as they tend to give the label away."
+        )
     missing_in = [(find_column(name, names), value) for name, value in options.missing_in]
     return {
         name: ColumnOptions(

@@ -6,23 +6,20 @@ import io
 import lzma
 import re
 import zipfile
-import zlib
 from pathlib import PurePosixPath
 from typing import IO, Any
 
 from bqr_core.data.reading.context import ReadContext
+from bqr_core.data.reading.pictures.archive import DAMAGED, WORKBOOK_PARTS, ZIP, is_picture_zip
 from bqr_core.errors import InputError
 from bqr_core.words import listed
 
-_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
-_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
 _OPENERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY&SY": bz2.open, rb"\xfd7zXZ\x00": lzma.open}
-ZIP = b"PK\x03\x04"
 LOCKED = "The workbook is locked with a password. Save a copy without one."
 
 
 def unpack(content: bytes, context: ReadContext) -> bytes:
-    """The one file inside a gzip, bzip2, xz or zip file. A workbook, also a zip file, is only checked for its size."""
+    """The one file inside a gzip, bzip2, xz or zip file. A workbook or a zip of pictures is only checked for size."""
     try:
         if opener := next((opener for signature, opener in _OPENERS.items() if re.match(signature, content)), None):
             content = _read(opener(io.BytesIO(content)), context)
@@ -31,7 +28,7 @@ def unpack(content: bytes, context: ReadContext) -> bytes:
                 content = _unzip(content, context)
     except InputError:
         raise
-    except _DAMAGED as error:
+    except DAMAGED as error:
         raise InputError("The file is damaged, cut short or locked with a password. Save it again.") from error
     return content
 
@@ -50,7 +47,7 @@ def _unzip(content: bytes, context: ReadContext) -> bytes:
         context.limits.check_size(sum(member.file_size for member in archive.infolist()), unpacked=True)
         if (manifest := "META-INF/manifest.xml") in archive.namelist() and b"encryption-data" in archive.read(manifest):
             raise InputError(LOCKED)
-        if _WORKBOOK_PARTS.intersection(archive.namelist()):
+        if WORKBOOK_PARTS.intersection(archive.namelist()) or is_picture_zip(content):
             return content
         names = [name for name in archive.namelist() if name[-1:] != "/" and PurePosixPath(name).name[:1] != "."]
         if len(names) != 1:

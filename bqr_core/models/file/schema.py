@@ -88,7 +88,19 @@ class FreeText(_Column, tag="text"):
         _require("buckets", _distinct(self.buckets))
 
 
-Column = Numeric | Date | Categorical | FreeText
+class Picture(_Column, tag="picture"):
+    side: Annotated[int, Meta(ge=1, le=64)]
+    mean: bytes
+    axes: bytes
+    spreads: Annotated[tuple[Positive, ...], Meta(min_length=1)]
+    reach: tuple[Amount, Amount]
+
+    def __post_init__(self) -> None:
+        _require("mean", len(self.mean) == 2 * 3 * self.side**2)
+        _require("axes", len(self.axes) == len(self.mean) * len(self.spreads))
+
+
+Column = Numeric | Date | Categorical | FreeText | Picture
 
 
 class Classes(Struct):

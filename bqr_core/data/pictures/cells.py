@@ -1,0 +1,70 @@
+"""A picture in a cell is text: the data address of a small copy. So tables of them are hashed, cut and shown as any."""
+
+import base64
+import io
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from PIL import Image
+
+from bqr_core.errors import InputError
+
+LONGEST_SIDE = 224  # what a pretrained encoder looks at
+LOSSLESS_SIDE = 64
+
+Pixels = NDArray[np.uint8]
+
+# The mark tells these cells from other programs' data addresses, whose pictures nobody has checked.
+_STARTS = {kind: f"data:image/{kind.lower()};by=bqr;base64," for kind in ("PNG", "JPEG")}
+CELL_STARTS = tuple(_STARTS.values())
+_DAMAGED = "A cell holds a damaged picture. Read the pictures from their zip again."
+
+
+def as_cell(image: Image.Image) -> str:
+    """``image`` is grey or RGB, and at most ``LONGEST_SIDE`` long."""
+    kind, file = "PNG" if max(image.size) <= LOSSLESS_SIDE else "JPEG", io.BytesIO()
+    image = image.copy()
+    image.info = {}  # where and by whom it was taken stays behind
+    image.save(file, kind, quality=90)
+    return _STARTS[kind] + base64.b64encode(file.getvalue()).decode()
+
+
+def is_picture(cell: object) -> bool:
+    return isinstance(cell, str) and cell.startswith(CELL_STARTS)
+
+
+def holds_pictures(values: pd.Series) -> bool:
+    return values.dtype.kind == "O" and is_picture(next(filter(pd.notna, values.iloc[:100]), None))
+
+
+def picture_columns(table: pd.DataFrame) -> list[str]:
+    return [str(name) for name, values in table.items() if holds_pictures(values)]
+
+
+def without_pictures(table: pd.DataFrame) -> pd.DataFrame:
+    """For a file that people read, where the column of names stands for them."""
+    return table.drop(columns=picture_columns(table))
+
+
+def only_pictures(values: pd.Series) -> pd.Series:
+    """Any other cell becomes a gap."""
+    texts = values.astype("str")
+    return texts.where(texts.str.startswith(CELL_STARTS))
+
+
+def opened(cell: str) -> Image.Image:
+    try:
+        image = Image.open(io.BytesIO(base64.b64decode(cell.partition(",")[2])), formats=tuple(_STARTS))
+        if max(image.size) <= LONGEST_SIDE:
+            return image.convert("L" if image.mode == "L" else "RGB")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(_DAMAGED) from error
+    raise InputError(_DAMAGED)
+
+
+def pixels_of(cells: Iterable[str], side: int) -> Pixels:
+    """(pictures, side, side, 3). Each is squeezed into the square whole, as cutting could lose what matters."""
+    squares = (opened(cell).resize((side, side), Image.Resampling.BICUBIC).convert("RGB") for cell in cells)
+    return np.array([np.asarray(square) for square in squares], dtype=np.uint8).reshape(-1, side, side, 3)
