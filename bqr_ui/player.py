@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from bqr_core.data.dataset import Dataset
 from bqr_core.figures.train.playback import HEIGHT, UNITS, bands_figure, loss_figure, snapshot
 from bqr_core.records import Recipe
-from bqr_core.studies.train.playback import Pinned, kept_position, set_stage
+from bqr_core.studies.train.playback import Pinned, first_shape, kept_position, set_stage
 from bqr_core.studies.training import Moment, Run, train
 from bqr_ui.components import mount
 from bqr_ui.waiting import follow
@@ -32,9 +32,12 @@ class _Playback:
 
 
 def watch_training(
-    dataset: Dataset, recipe: Recipe, status: DeltaGenerator, pinned: Pinned | None = None
+    dataset: Dataset, recipe: Recipe, status: DeltaGenerator, pinned: Pinned | None = None, *, hurry: bool = False
 ) -> Run | None:
-    """Train, with progress in ``status``, and play it here. Returns the run once there is one."""
+    """Train, with progress in ``status``, and play it here. Returns the run once there is one.
+
+    In a ``hurry``, the first showing races through the snapshots that have no shape yet.
+    """
     player, feed = st.container(), st.empty()
 
     def send_news(frames: Sequence[Moment]) -> None:
@@ -56,6 +59,7 @@ def watch_training(
     if playback:
         loss = loss_figure(run.kept_step if run else None, pinned).to_json(validate=False)
         data |= {"figures": [playback.bands, loss], "frames": playback.snapshots[: len(frames)]}
+        data["opening"] = first_shape(frames) if hurry else 0
     if run:
         data["kept"] = kept_position(frames, run.kept_step)
     with player:

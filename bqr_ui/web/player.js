@@ -2,6 +2,7 @@
 import { child, discard, draw, loadPlotly, onceGone } from "./plot.js";
 
 const FRAME_MS = 110;
+const OPENING_FRAMES = 3; // that a hurried opening is cut down to
 const FEED = "bqr-frames";
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -21,6 +22,7 @@ class Player {
     const controls = child(root, "bqr-player-controls");
     const add = (tag, properties) => controls.appendChild(Object.assign(document.createElement(tag), properties));
     const button = (textContent, onclick) => add("button", { className: "bqr-button", textContent, onclick });
+    controls.onclick = () => (this.untouched = false);
     this.toggle = button("Pause", () => this.go(this.atRest() ? 0 : this.position, !this.playing));
     this.step = button("Step", () => this.go(this.position + 1, false));
     button("Replay", () => this.go(0, true));
@@ -38,11 +40,12 @@ class Player {
     window.addEventListener(FEED, this.listener);
   }
 
-  load({ run, figures, frames, complete, kept, units }) {
-    Object.assign(this, { figures: figures.map((json) => JSON.parse(json)), complete, kept, units });
+  load({ run, figures, frames, complete, kept, units, opening }) {
+    Object.assign(this, { figures: figures.map((json) => JSON.parse(json)), complete, kept, units, opening });
     // Fewer snapshots than before means that a stopped run has started again.
     if (run !== this.run || frames.length < this.loaded) {
       Object.assign(this, { run, frames: [], position: 0, playing: !stillness.matches, skipping: stillness.matches });
+      this.untouched = true;
     }
     this.loaded = frames.length;
     this.receive(frames);
@@ -88,9 +91,10 @@ class Player {
   }
 
   advance() {
+    const stride = this.untouched && this.position < this.opening ? Math.ceil(this.opening / OPENING_FRAMES) : 1;
     // A redraw in the middle of a drag would cancel the zoom that the visitor is making.
     if (this.bands._dragging || this.loss._dragging) this.timer = setTimeout(() => this.advance(), FRAME_MS);
-    else this.go(this.position + 1, true);
+    else this.go(this.position + stride, true);
   }
 
   paint(frame) {

@@ -15,6 +15,7 @@ from bqr_core.studies.training import Moment, Run
 from bqr_core.words import listed
 
 SHOWN_ROWS = 400
+SHAPED = 0.9  # of the loss's whole fall
 FEW_VALUES = 20  # with no more, the rows' marks would pile up and say nothing
 
 
@@ -75,6 +76,12 @@ def set_stage(dataset: Dataset, moment: Moment) -> Stage:
 def kept_position(moments: Sequence[Moment], kept_step: int) -> int:
     """Which moment is nearest to the weights that the model kept."""
     return min(range(len(moments)), key=lambda position: abs(moments[position].step - kept_step))
+
+
+def first_shape(moments: Sequence[Moment]) -> int:
+    """The first moment whose curve is well on its way: the validation loss has made most of its fall by then."""
+    losses = np.array([moment.validation_loss for moment in moments])
+    return int(np.argmax(losses <= losses[0] - SHAPED * (losses[0] - np.nanmin(losses))))
 
 
 def pin(run: Run, evaluation: Evaluation) -> Pinned:

@@ -9,7 +9,7 @@ from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.samples import load_sample
 from bqr_core.figures.train.playback import UNITS, bands_figure, snapshot
 from bqr_core.records import Recipe
-from bqr_core.studies.train.playback import set_stage
+from bqr_core.studies.train.playback import first_shape, set_stage
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 
@@ -45,3 +45,10 @@ def test_every_kind_of_column_can_be_played_and_its_words_stay_text(values):
     shown = " ".join(map(str, [figure.layout.xaxis.title.text, *figure.data[0].x]))
     assert "<b>" not in shown
     assert "%{" not in shown
+
+
+def test_a_hurried_opening_ends_on_a_curve_that_already_has_the_waves_shape():
+    moments = drain(train(load_sample("d1", 1500), Recipe())).moments
+    shaped = moments[first_shape(moments)]
+    assert 0 < first_shape(moments) < len(moments) - 1
+    assert (shaped.prediction.positive == (np.sin(8 * shaped.values) > 0)).mean() > 0.85
