@@ -6,7 +6,7 @@ from bqr_ui import frame
 from bqr_ui.hosting import server
 
 MENU = {
-    "Start": [("home", "Home", "home"), ("lessons", "Lessons", "school")],
+    "Start": [("home", "Home", "home"), ("playground", "Playground", "draw"), ("lessons", "Lessons", "school")],
     "Build": [("data", "Data", "table"), ("train", "Train", "play_circle"), ("compare", "Compare", "leaderboard")],
     "Understand": [
         ("bands", "Bands", "ssid_chart"),

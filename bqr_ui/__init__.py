@@ -6,13 +6,14 @@ through their module, as in ``ui.policy.current_decision``.
 
 from bqr_ui import data, downloads, encoders, link, models, notices, player, policy, recipe, runs, snippets
 from bqr_ui.analysis import current_analysis
-from bqr_ui.components import chart
+from bqr_ui.components import chart, mount
 from bqr_ui.controls import choice, number, slider, toggle
 from bqr_ui.data import current_dataset
 from bqr_ui.downloads import download
 from bqr_ui.frame import start_page, verdict
 from bqr_ui.glossary import ASSETS, term
 from bqr_ui.hosting.visitors import visitor
+from bqr_ui.last_settings import carry_on
 from bqr_ui.navigation import go_to, page_link
 from bqr_ui.recipe import current_recipe
 from bqr_ui.runs import current_run
@@ -27,6 +28,7 @@ __all__ = [
     "await_result",
     "bullets",
     "cached",
+    "carry_on",
     "chart",
     "choice",
     "current_analysis",
@@ -43,6 +45,7 @@ __all__ = [
     "link",
     "literal",
     "models",
+    "mount",
     "notices",
     "number",
     "offer_python",

@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source
+from bqr_core.data.drawings.drawing import NOISE_SIZES, NOISES, Drawing
+from bqr_core.data.drawings.starts import FIRST, starts
 from bqr_core.data.labels import number_text
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.roles import Roles
-from bqr_core.data.samples import UPLOAD_SLUG, Sample, find_sample, sample_dataset, sample_source, samples
+from bqr_core.data.samples import DRAWING_SLUG, UPLOAD_SLUG, Sample, find_sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
 from bqr_core.data.stacking import File, stack_name
 from bqr_core.data.targets import with_defaults
@@ -143,14 +145,27 @@ def earlier_uploads() -> tuple[EarlierUpload, ...]:
 
 
 def starting_choice(sample: Sample) -> Choice:
-    return sample.choice(link.number("rows", *ROWS), link.number("data_seed", *SEEDS))
+    drawing = linked_drawing() if sample.slug == DRAWING_SLUG else None
+    return sample.choice(link.number("rows", *ROWS), link.number("data_seed", *SEEDS), drawing)
+
+
+def linked_drawing() -> Drawing:
+    drawing = starts()[FIRST]
+    try:
+        drawing = Drawing.read(link.get("drawing") or drawing.code)
+    except InputError as error:
+        notify(f"The link's drawing cannot be used, so the {FIRST.lower()} are shown instead. {sentence(error)}")
+        link.write(drawing=None)
+    shape, size = link.slug("noise_shape", NOISES, drawing.noise_shape), link.number("noise_size", *NOISE_SIZES)
+    return replace(drawing, noise_shape=shape, noise_size=size)
 
 
 def source_for(choice: Choice, upload: Upload | None = None) -> Source:
     """The table that a choice is about, read once for all who ask."""
     if upload:
         return await_result("Reading the file", _read_upload, upload, choice.reading)
-    return await_result("Loading the sample", _load_sample, find_sample(choice.sample or ""), choice.rows, choice.seed)
+    sample = find_sample(choice.sample or "")
+    return await_result("Loading the sample", _load_sample, sample, choice.rows, choice.seed, choice.drawing)
 
 
 def dataset_for(choice: Choice, upload: Upload | None = None) -> Dataset:
@@ -171,10 +186,20 @@ def use(dataset: Dataset, upload: Upload | None = None) -> None:
     visitor().keep("data.prefers_upload", upload is not None)
 
 
+def changes_to_use(slug: str) -> dict[str, str | None]:
+    """The changes to the link that put this sample, or the upload, in use with its own question."""
+    if link.get("data") == slug:
+        return {}
+    return {"data": slug} | dict.fromkeys(("model", *QUESTION_PARAMETERS)) | _without_rows()
+
+
 def leave_rows() -> None:
     """The table is about to change, and the rows that the link names or edits are not in the next."""
-    named = {"case": None} if link.get("case") == "row" else {}
-    link.write(edits=None, case_id=None, explained_id=None, **named)
+    link.write(**_without_rows())
+
+
+def _without_rows() -> dict[str, None]:
+    return dict.fromkeys(["edits", "case_id", "explained_id"] + ["case"] * (link.get("case") == "row"))
 
 
 def _keep(new: KeptUpload) -> None:
@@ -194,8 +219,8 @@ def _read_upload(upload: Upload, reading: ReadOptions) -> Source:
     return Source.stacked(upload.files, reading)
 
 
-def _load_sample(sample: Sample, rows: int, seed: int) -> Source:
-    return sample_source(sample.choice(rows, seed))
+def _load_sample(sample: Sample, rows: int, seed: int, drawing: Drawing | None) -> Source:
+    return sample_source(sample.choice(rows, seed, drawing))
 
 
 def _splittable_dataset(source: Source, choice: Choice) -> Dataset:
@@ -222,7 +247,7 @@ def _with_linked_question(choice: Choice) -> Choice:
 
 def _question_as_link(choice: Choice) -> dict[str, str | None]:
     """Only what differs from the sample's own question."""
-    start = samples()[choice.sample or ""].choice(choice.rows, choice.seed)
+    start = samples()[choice.sample or ""].choice(choice.rows, choice.seed, choice.drawing)
     usual = with_defaults(source_for(start), start)
     spelt: dict[str, str | None] = dict.fromkeys(QUESTION_PARAMETERS)
     if (choice.target, choice.positives, choice.threshold) != (usual.target, usual.positives, usual.threshold):

@@ -19,7 +19,7 @@ DEFAULT_SAMPLE = "d1"
 ROLE_PARAMETERS = ("current_score", "protect", "amount", "weight")
 QUESTION_PARAMETERS = ("target", "positive", "threshold", "drop", "split_by", *ROLE_PARAMETERS)
 _GROUPS = {
-    "data": {"data", "rows", "data_seed", *QUESTION_PARAMETERS},
+    "data": {"data", "rows", "data_seed", "drawing", "noise_shape", "noise_size", *QUESTION_PARAMETERS},
     "training settings": {setting.name for setting in SETTINGS.values()},
     "choice of model": {"use"},
     "policy": policy.PARAMETERS,

@@ -7,6 +7,7 @@ from bqr_ui import link, models
 from bqr_ui.navigation import Menu, page_link
 
 INVITATIONS = {
+    "playground": "paint your own points",
     "lessons": "take a five-minute lesson",
     "data": "choose a table",
     "train": "train a model",

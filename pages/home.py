@@ -10,7 +10,8 @@ st.markdown(
     "Binary Quantile Regression sees only yes and no, yet learns a **range for the hidden score** behind them.  \n"
     "Watch it learn: where the band is clear of zero the model is sure, and where it spans zero it is not."
 )
-with st.container(horizontal=True, gap="small"):
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="invitations"):
+    ui.page_link("playground", "**Paint your own points**")
     ui.page_link("data", "**Use your own table**")
     ui.page_link("train", "**Train one yourself**")
     # D1 is easy: under the usual cap, no case would be handed over.
@@ -21,7 +22,7 @@ with st.container(horizontal=True, gap="small"):
 with st.container():
     player, status = st.container(), st.container()
     with player:
-        ui.player.watch_training(ui.runs.home_dataset(), ui.recipe.DEFAULT, status)
+        ui.player.watch_training(ui.runs.home_dataset(), ui.recipe.DEFAULT, status, hurry=True)
 st.caption(
     f"Learning from generated rows ({ui.literal(ui.runs.home_dataset().name)}), so the true turning points are known."
 )

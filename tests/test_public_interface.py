@@ -89,8 +89,8 @@ COMMANDS = {
 }
 SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning less_likely"
 
-PAGES = "home lessons data train bands confidence noise explain what_if decide learning_rates score compare"
-SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes"
+PAGES = "home playground lessons data train bands confidence noise explain what_if decide learning_rates score compare"
+SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes drawing"
 # Under each view, the parameters that it checks: their slugs, or the ends of their range.
 LINKS = {
     "data": {"data": f"{SAMPLES} upload", "rows": (200, 1000000), "data_seed": (0, 999999)},
@@ -103,6 +103,7 @@ LINKS = {
         "seed": (0, 999999),
         "device": "auto cpu cuda mps",
     },
+    "playground": {"noise_shape": "normal uniform skewed", "noise_size": (0.02, 0.8)},
     "data?rows=200": {"members": (1, 10), "epochs": (1, 500)},
     "bands": {"bands": "pooled calibrated heads cuts"},
     "bands?data=d2&bands=cuts": {"cuts": (1, 31)},
@@ -147,7 +148,7 @@ LINKS = {
 }
 # These hold a sample's own column names and values.
 FREE_TEXT = "target positive threshold drop split_by column second_column case_id edits locked shift_column shift_value"
-FREE_TEXT += " explained_id current_score protect amount weight"
+FREE_TEXT += " drawing explained_id current_score protect amount weight"
 
 
 def spelt(function):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bqr_core.data import corrections
 from bqr_core.data.columns import Column, Question, convert, judge
+from bqr_core.data.drawings.drawing import Drawing
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.names import find_column
 from bqr_core.data.pictures.copies import copies_note, first_copies
@@ -31,6 +32,7 @@ class Choice:
     """All that a user chose on the way to a dataset. It names a sample or a file; rows and seed are a sample's.
 
     ``more_files`` are stacked under the first.
+    A drawing is a sample that also names a file: its download, which the command and the snippets read.
     """
 
     sample: str | None = None
@@ -45,6 +47,7 @@ class Choice:
     reading: ReadOptions = field(default_factory=ReadOptions)
     roles: Roles = field(default_factory=Roles)
     more_files: tuple[str, ...] = ()
+    drawing: Drawing | None = None
 
 
 @dataclass(frozen=True, eq=False)

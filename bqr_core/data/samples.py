@@ -14,6 +14,8 @@ import pandas as pd
 from bqr_core.data.business import BUSINESS_TARGET, business_table
 from bqr_core.data.columns.converting import holds_numbers
 from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_dataset
+from bqr_core.data.drawings.drawing import FILE_NAME, Drawing
+from bqr_core.data.drawings.starts import FIRST, starts
 from bqr_core.data.labels import FEWEST_ROWS_OF_A_CLASS
 from bqr_core.data.reading import load_table, read_file
 from bqr_core.data.synthetic import CURVES, xd6
@@ -23,7 +25,7 @@ from bqr_core.records import Bools
 from bqr_core.words import listed, quoted
 
 SAMPLES_VARIABLE = "BQR_SAMPLES_DIR"
-UPLOAD_SLUG = "upload"
+UPLOAD_SLUG, DRAWING_SLUG = "upload", "drawing"
 TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods"}
     | {".parquet", ".json", ".jsonl", ".ndjson", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
@@ -51,7 +53,7 @@ class Sample:
     modified: float = 0.0
     fault: str = ""
 
-    def choice(self, rows: int = DEFAULT_ROWS, seed: int = 0) -> Choice:
+    def choice(self, rows: int = DEFAULT_ROWS, seed: int = 0, drawing: Drawing | None = None) -> Choice:
         usual = Choice(
             sample=self.slug,
             target=self.target,
@@ -60,6 +62,8 @@ class Sample:
             drop=self.drop,
             split_by=self.split_by,
         )
+        if self.slug == DRAWING_SLUG:
+            return replace(usual, drawing=drawing or starts()[FIRST], file_name=FILE_NAME)
         return replace(usual, rows=rows, seed=seed) if self.generated else usual
 
 
@@ -103,6 +107,7 @@ _BUILT_IN = (
         "Tibshirani, as shipped with scikit-learn, unscaled.",
         "progression",
     ),
+    Sample(DRAWING_SLUG, "Your drawing", "It lives in the link. Change or download it on Playground.", "label"),
 )
 _DIABETES_NAMES = {
     "bmi": "body mass index",
@@ -175,6 +180,9 @@ def sample_source(choice: Choice) -> Source:
     sample = find_sample(choice.sample or "")
     if sample.fault:
         raise InputError(sample.fault)
+    if choice.drawing:
+        choice.drawing.check()
+        return Source.of(sample.title, choice.drawing.table())
     if sample.path:
         reading = replace(choice.reading, encoding=choice.reading.encoding or sample.encoding)
         return Source.read(sample.title, read_file(sample.path), reading)

@@ -46,7 +46,7 @@ def repeat_command(analysis: Analysis, *, compare: bool = False) -> str:
 
 
 def _source(choice: Choice) -> list[str]:
-    if choice.sample is None:
+    if choice.sample is None or choice.drawing:
         names = (choice.file_name or "FILE", *choice.more_files)
         return [f"./{name}" if name.startswith("-") else name for name in names]
     usual = Choice()

@@ -90,7 +90,7 @@ def _data(run: Run) -> list[str]:
 
 
 def _repeat(run: Run, decision: Decision, compared: bool) -> list[str]:
-    where = "" if run.dataset.choice.sample else ", in the file's folder"
+    where = "" if run.dataset.choice.sample and not run.dataset.choice.drawing else ", in the file's folder"
     return [
         markup.heading("Repeat this run"),
         markup.paragraph(

@@ -14,6 +14,8 @@ import pytest
 
 import bqr_core
 from bqr_core.cli import main
+from bqr_core.data.drawings.starts import starts
+from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.data.samples import load_sample
 from bqr_core.data.synthetic import CURVES
 from bqr_core.records import Recipe
@@ -271,3 +273,10 @@ def test_a_view_beyond_the_public_names_says_that_it_has_no_python(open_page, pa
 
 def test_train_with_weights(run_snippet, orders):
     assert_same_scores(run_snippet("train", **orders, weight="Weight", drop="Street"))
+
+
+def test_a_drawings_python_reads_its_download(run_snippet, tmp_path):
+    drawing = starts()["XOR"]
+    (tmp_path / "drawing_rows.csv").write_bytes(csv_bytes(drawing.table()))
+    result = run_snippet("confidence", data="drawing", drawing=drawing.code)
+    assert (result.names["X"].to_numpy() == drawing.places).all() and (result.names["y"] == drawing.rows()[1]).all()

@@ -84,7 +84,7 @@ def _reading_keywords(reading: ReadOptions) -> list[str]:
 
 def _file_name(dataset: Dataset) -> str | None:
     """Only the name of a teacher's table: where the server keeps it is not the visitor's business."""
-    if dataset.choice.sample is None:
+    if dataset.choice.sample is None or dataset.choice.drawing:
         return dataset.choice.file_name or dataset.name
     path = find_sample(dataset.choice.sample).path
     return path.name if path else None

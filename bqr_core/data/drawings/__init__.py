@@ -1,0 +1,1 @@
+"""What a visitor draws in the playground, as data."""

@@ -1,0 +1,1 @@
+"""The playground: a model that answers each stroke of a drawing."""
