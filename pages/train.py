@@ -6,6 +6,7 @@ import bqr_ui as ui
 from bqr_core.nn.devices import choose_device
 from bqr_core.report.snippets import endings
 from bqr_core.studies.train.playback import pin
+from bqr_ui.panels.train import picker
 from bqr_ui.panels.train import result as train_result
 
 ui.start_page(
@@ -16,7 +17,10 @@ recipe = ui.current_recipe()
 ui.runs.show_in_sidebar(dataset, recipe)
 ui.runs.note_if_not_bqr()
 
-status, stage, result = st.container(key="status"), st.container(), st.container()
+with st.container(horizontal=True, vertical_alignment="center", key="train-heading"):
+    status = st.container(key="status")
+    picker.show(dataset)
+stage, result = st.container(), st.container()
 
 # Drawn before anything slow, so that a run that fails or drags can be changed.
 with st.expander("Settings", icon=":material/tune:"):

@@ -92,3 +92,11 @@ def test_a_comparison_says_how_the_data_differs(open_page):
         ["Rows", "400", "600"],
         ["Columns left out", "none", '"Contract"'],
     ]
+
+
+def test_the_picker_trains_on_another_sample_with_its_own_question(open_page):
+    page = open_page("train", data="business", rows=300, epochs=2, drop="Age")
+    page.selectbox(key="train.table").select("d3").run()
+    assert not page.warning and "drop" not in page.query_params
+    assert evaluate(drain(train(load_sample("d3", 300), Recipe(max_epochs=2)))).verdict[:20] in words(page)
+    assert "D3" in page.sidebar.caption[-1].value
