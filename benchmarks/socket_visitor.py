@@ -27,6 +27,7 @@ class Visit:
     steps: set[int] = field(default_factory=set)  # of the training snapshots received
     deliveries: list[float] = field(default_factory=list)  # when new snapshots came
     charts: dict[str, float] = field(default_factory=dict)  # when each chart first came
+    pictures: dict[str, float] = field(default_factory=dict)  # when the playground first answered each drawing
     errors: list[str] = field(default_factory=list)
     finished: float | None = None
 
@@ -40,6 +41,7 @@ class SocketVisitor:
         self._socket, self._page, self._query = socket, "", ""
         self._sliders: dict[str, str] = {}
         self._stops: list[str] = []
+        self._board = ""
         self._begun = False
         self.visit = Visit()
         self._news = asyncio.Condition()
@@ -51,6 +53,14 @@ class SocketVisitor:
     async def slide(self, name: str, value: float) -> None:
         message = BackMsg()
         message.rerun_script.widget_states.widgets.add(id=self._sliders[name]).double_array_value.data.append(value)
+        await self._send(message)
+
+    async def paint(self, code: str) -> None:
+        """End a stroke in the playground, which leaves this drawing."""
+        message = BackMsg()
+        message.rerun_script.widget_states.widgets.add(
+            id=self._board, json_value=json.dumps({"hand": {"drawing": code}})
+        )
         await self._send(message)
 
     async def stop(self) -> None:
@@ -94,11 +104,15 @@ class SocketVisitor:
         elif kind == "exception" or (kind == "alert" and element.alert.format == Alert.ERROR):
             self.visit.errors.append(element.alert.body or "an exception")
         elif kind == "bidi_component":
+            if element.bidi_component.component_name == "bqr_playground":
+                self._board = element.bidi_component.id
             self._see_component(json.loads(element.bidi_component.json))
 
     def _see_component(self, data: dict[str, Any]) -> None:
         if "figure" in data:
             self.visit.charts.setdefault(data["name"], self.visit.age)
+        if data.get("picture"):
+            self.visit.pictures.setdefault(data["drawing"], self.visit.age)
         if steps := {frame["step"] for frame in data.get("frames", ())} - self.visit.steps:
             self.visit.steps |= steps
             self.visit.deliveries.append(self.visit.age)
