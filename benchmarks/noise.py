@@ -1,6 +1,6 @@
 """How much of the label noise does α undo, does automatic α leave clean tables alone, and are suspects well ranked?
 
-python -m benchmarks.noise --data DIR [--seeds 3] [--only curves|trained|tables|suspects]
+python -m benchmarks.noise --data DIR [--seeds 3] [--only curves|one-sided|trained|tables|suspects]
 """
 
 import argparse
@@ -27,13 +27,14 @@ from bqr_core.work import drain
 
 ROWS = 5333  # 4,000 to train on, once a quarter is held out
 NOISE, PLANTED = 0.25, 0.2
+ONE_SIDED = Twist("by_class", rate=0.3, no_rate=0.05)
 TABLES = ("banknote", "haberman", "heart", "ionosphere", "pima", "titanic", "wbc", "abalone", "telco_churn")
 
 
-def fit_curve(curve: Curve, rate: float, seed: int) -> NoisyFit:
+def fit_curve(curve: Curve, rate: float | Twist, seed: int) -> NoisyFit:
     draw = curve.sample(ROWS, seed)
     dataset = replace(as_dataset("curve", pd.DataFrame({"x": draw.x}), draw.labels), curve=curve)
-    return drain(fit_noisy(dataset, Recipe(seed=seed), Twist(rate=rate)))
+    return drain(fit_noisy(dataset, Recipe(seed=seed), rate if isinstance(rate, Twist) else Twist(rate=rate)))
 
 
 def as_dataset(name: str, frame: pd.DataFrame, labels: Bools) -> Dataset:
@@ -48,8 +49,12 @@ def public_tables(data: Path) -> Iterator[Dataset]:
 
 def repairs(fits: list[NoisyFit]) -> Floats:
     """The means of: the distance at α = 1, at the best tilt and at the automatic one; that α; the estimated rate."""
-    results = [(untwist(fit.posteriors, alpha=fit.noise.alpha), fit.noise) for fit in fits]
-    return np.mean([(one.at_one, one.at_best, one.at_alpha, one.alpha, noise.rate) for one, noise in results], axis=0)
+    results = []
+    for fit in fits:
+        one = untwist(fit.posteriors, alpha=fit.noise.alpha, one_sided=fit.noise.one_sided)
+        auto = one.moved.distance if one.moved else one.at_alpha
+        results.append((one.at_one, one.at_best, auto, one.alpha, fit.noise.rate))
+    return np.mean(results, axis=0)
 
 
 def print_curves(seeds: range) -> None:
@@ -63,6 +68,24 @@ def print_curves(seeds: range) -> None:
         figures = (f"{value:.1f}" for value in (one / best, one / auto, alpha))
         print_row(name, one, best, auto, *figures, f"{rate:.2f}", clean_auto - clean_one)
     print_row("goal", "", "", "", "7 or more", "6 or more", "", "", "0.01 at most")
+
+
+def print_one_sided(seeds: range) -> None:
+    print_heading(
+        f"times lower KL, {ONE_SIDED.description}", "best tilt", "auto", "runs repaired", "rates found: no", "yes"
+    )
+    for name, curve in (CURVES | OTHER_CURVES).items():
+        fits = [fit_curve(curve, ONE_SIDED, seed) for seed in seeds]
+        one, best, auto, _, _ = repairs(fits)
+        repaired = f"{sum(bool(fit.noise.one_sided) for fit in fits)} of {len(fits)}"
+        print_row(
+            name,
+            f"{one / best:.1f}",
+            f"{one / auto:.1f}",
+            repaired,
+            *np.mean([fit.noise.flip_rates for fit in fits], axis=0),
+        )
+    print_row("goal", "", "6 on D1 and D6", "", "", "")
 
 
 def print_trained(seeds: range) -> None:
@@ -87,7 +110,7 @@ def print_tables(data: Path, seeds: range) -> None:
         for flipped in (0, NOISE):
             fits = [drain(fit_noisy(dataset, Recipe(seed=seed), Twist(rate=flipped))) for seed in seeds]
             one, _, auto, _, rate = repairs(fits)
-            cells += [one, auto, f"{sum(fit.noise.alpha != 1 for fit in fits)} of {len(fits)}", f"{rate:.2f}"]
+            cells += [one, auto, f"{sum(not fit.noise.doubt for fit in fits)} of {len(fits)}", f"{rate:.2f}"]
         print_row(dataset.name, *cells)
 
 
@@ -129,12 +152,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the public tables; without them only the curves run")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--only", choices=["curves", "trained", "tables", "suspects"])
+    parser.add_argument("--only", choices=["curves", "one-sided", "trained", "tables", "suspects"])
     args = parser.parse_args()
     use_one_thread()
     seeds = range(args.seeds)
     print(f"Default settings, mean of {args.seeds} seeds. Curves have 4,000 training rows.")
-    for name, on_curves in (("curves", print_curves), ("trained", print_trained)):
+    for name, on_curves in (("curves", print_curves), ("one-sided", print_one_sided), ("trained", print_trained)):
         if args.only in (None, name):
             on_curves(seeds)
     for name, on_tables in (("tables", print_tables), ("suspects", print_suspects)):

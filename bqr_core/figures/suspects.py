@@ -7,7 +7,8 @@ from bqr_core.studies.suspects import Suspects
 
 
 def floor_chart(result: Suspects) -> go.Figure:
-    groups, rate = result.group_yes, result.noise.rate
+    groups, (no_rate, yes_rate) = result.group_yes, result.noise.flip_rates
+    flips = "one-sided flips" if result.noise.one_sided else f"{no_rate:.0%} of flips"
     observed = go.Scatter(
         x=list(range(1, len(groups) + 1)),
         y=[group.value for group in groups],
@@ -20,8 +21,8 @@ def floor_chart(result: Suspects) -> go.Figure:
     )
     floors = go.Scatter(
         x=[1, len(groups), None, 1, len(groups)],
-        y=[rate, rate, None, 1 - rate, 1 - rate],
-        name=f"Where {rate:.0%} of flips would stop them",
+        y=[no_rate, no_rate, None, 1 - yes_rate, 1 - yes_rate],
+        name=f"Where {flips} would stop them",
         mode="lines",
         line={"color": theme.ERROR, "dash": "dashdot", "width": 1.5},
     )

@@ -75,7 +75,7 @@ def _play(
     def readout(heads: Tensor) -> Tensor:
         if log_odds:
             return heads.new_tensor(network.read_heads(fetched(heads)).log_odds)
-        if network.tilt == 1:
+        if not network.untwists:
             return heads.sort(dim=1).values @ weights
         return heads.new_tensor(network.read_heads(fetched(heads)).quantiles) @ weights
 

@@ -61,7 +61,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
     levels_ : ndarray of shape (levels,)
         The quantile levels.
     alpha_ : float
-        The α in force.
+        The α in force; under one-sided flips, the larger of the two sides'.
     noise_rate_ : float or None
         Under ``alpha="auto"``, an upper bound on the share of flipped labels.
     n_features_in_ : int
@@ -296,7 +296,8 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
     def _adopt(self, model: Model) -> Self:
         self._model, network, alpha = model, as_network(model.scorer), model.analysis.recipe.alpha
         self.classes_, self.levels_ = model.classes, np.array(network.levels)
-        self.alpha_, self.noise_rate_ = network.tilt if alpha == "auto" else alpha, network.noise_rate
+        tilt = max(network.one_sided.alphas) if network.one_sided else network.tilt
+        self.alpha_, self.noise_rate_ = tilt if alpha == "auto" else alpha, network.noise_rate
         self.n_features_in_ = len(model.input_names)
         if model.named:
             self.feature_names_in_ = np.array(model.input_names, dtype=object)

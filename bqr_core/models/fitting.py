@@ -1,7 +1,7 @@
 """From labelled rows to a fitted network. The estimator, the app and the command all come through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from bqr_core.nn.devices import Device, on_device
 from bqr_core.nn.network import select
 from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.stats.heads import Prediction
-from bqr_core.stats.noise_rate import choose_tilt
+from bqr_core.stats.noise_rate import estimate_noise
 from bqr_core.stats.weights import fair_sample, relative
 from bqr_core.work import Work, blocking
 
@@ -24,7 +24,7 @@ QUICK_CELLS = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """``out_of_fold`` is tilted as the network is. ``ensemble`` holds the raw result, to start other fits from."""
+    """``out_of_fold`` is untwisted as the network is. ``ensemble`` holds the raw result, to start other fits from."""
 
     network: Network
     out_of_fold: Prediction
@@ -63,8 +63,9 @@ def fit_encoded(
     (ensemble,), device = yield from on_device(
         recipe.device, lambda device: fit_variants(encoded, [variant], recipe, device=device, watch=watch)
     )
-    out_of_fold = Prediction.from_heads(ensemble.out_of_fold, recipe.levels)
-    fair = fair_sample(weights)
-    tilt, noise_rate = choose_tilt(out_of_fold.log_odds[fair], labels[fair]) if recipe.alpha == "auto" else (1.0, None)
-    network = Network(encoder, select(ensemble.weights, slice(recipe.n_members)), recipe.levels, tilt, noise_rate)
-    return Fit(network, out_of_fold.tilted(tilt), ensemble, device)
+    network = Network(encoder, select(ensemble.weights, slice(recipe.n_members)), recipe.levels)
+    if recipe.alpha == "auto":
+        fair = fair_sample(weights)
+        noise = estimate_noise(network.read_heads(ensemble.out_of_fold).log_odds[fair], labels[fair])
+        network = replace(network, tilt=noise.alpha, noise_rate=noise.rate, one_sided=noise.one_sided)
+    return Fit(network, network.read_heads(ensemble.out_of_fold), ensemble, device)

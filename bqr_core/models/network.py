@@ -13,18 +13,20 @@ from bqr_core.nn.devices import CPU
 from bqr_core.nn.network import Weights, mean_heads
 from bqr_core.records import Encoded, Floats
 from bqr_core.stats.heads import NO_HEADS, Prediction
+from bqr_core.stats.one_sided import OneSided
 from bqr_core.work import drain
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """``tilt`` multiplies the log-odds. It and ``noise_rate`` are what ``alpha="auto"`` found."""
+    """``tilt`` multiplies the log-odds. It, ``noise_rate`` and ``one_sided`` are what ``alpha="auto"`` found."""
 
     encoder: Encoder
     weights: Weights
     levels: tuple[float, ...]
     tilt: float = 1.0
     noise_rate: float | None = None
+    one_sided: OneSided | None = None
     name = "bqr"
 
     def predict(self, frame: pd.DataFrame) -> Prediction:
@@ -38,7 +40,14 @@ class Network:
         return self.read_heads(mean_heads(self.weights, encoded, device))
 
     def read_heads(self, heads: Floats) -> Prediction:
-        return Prediction.from_heads(heads, self.levels).tilted(self.tilt)
+        learnt = Prediction.from_heads(heads, self.levels)
+        return (
+            learnt.moved_to(self.one_sided.untwisted(learnt.log_odds)) if self.one_sided else learnt.tilted(self.tilt)
+        )
+
+    @property
+    def untwists(self) -> bool:
+        return self.tilt != 1 or self.one_sided is not None
 
 
 def as_network(scorer: Scorer) -> Network:

@@ -77,9 +77,10 @@ class Prediction(Scores):
 
     def tilted(self, alpha: float) -> "Prediction":
         """The prediction whose log-odds are α times these, with the heads that go with them."""
-        if alpha == 1:
-            return self
-        quantiles = optimal_heads(alpha * self.log_odds, self.levels)
+        return self if alpha == 1 else self.moved_to(alpha * self.log_odds)
+
+    def moved_to(self, log_odds: Floats) -> "Prediction":
+        quantiles = optimal_heads(log_odds, self.levels)
         return Prediction(crossing_log_odds(quantiles, self.levels), quantiles, self.levels, self.crossed)
 
 

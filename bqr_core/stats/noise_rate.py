@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from bqr_core.records import Bools, Floats
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.links import logit, sigmoid
+from bqr_core.stats.one_sided import OneSided
 from bqr_core.stats.tilt import ALPHAS
 
 SUREST_SHARE = 0.4  # of the rows predicted as one class
@@ -22,24 +23,38 @@ SLIGHT_RATE = 0.02
 PILED, CLEARLY_PILED = 0.48, 0.6
 LARGEST_RISE = 1.5  # of the error, from the surest rows to the next surest, or to the other class
 LONE_FLOOR = 0.15  # a floor in one class only is common in clean tables, but seldom one this high
+# Floors under both classes that differ are common in clean tables. One-sided flips leave the other class nearly pure.
+NEARLY_PURE, ONE_SIDED_FLOOR = 0.11, 0.12
+BULK = 2 / 3  # so is one middling rate for most rows, beside a pocket of sure ones
 SUREST_LOG_ODDS = 4.5  # the floor is never tilted past 99%
 MOST_ROWS = 20_000  # enough to fit one number
 
 
 @dataclass(frozen=True)
 class NoiseEstimate:
-    """``bound`` counts the labels that contradict the surest predictions. ``doubt`` says why α stays 1, if it does."""
+    """``bound`` counts the labels that contradict the surest predictions. ``doubt`` says why α stays 1, if it does.
+
+    ``one_sided`` takes the place of a tilt where the flips hit mostly one class.
+    """
 
     bound: Rate
     alpha: float = 1.0
     doubt: str = ""
+    one_sided: OneSided | None = None
 
     @property
     def rate(self) -> float:
         return min(self.bound.value, 0.5)
 
     @property
+    def flip_rates(self) -> tuple[float, float]:
+        """Of the no labels and of the yes labels."""
+        return self.one_sided.flip_rates if self.one_sided else (self.rate, self.rate)
+
+    @property
     def verdict(self) -> str:
+        if self.one_sided:
+            return f"The mistakes look one-sided: {self.one_sided.description}."
         low, high = self.bound.interval
         choice = f"α stays at 1: {self.doubt}" if self.doubt else f"The labels alone suggest α = {self.alpha:g}"
         form = ".1%" if self.rate < SLIGHT_RATE else ".0%"
@@ -70,18 +85,12 @@ class _End:
         return cls(tip, surest, next_surest, float(middle / outer) if outer else 0.0)
 
 
-def choose_tilt(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
-    """(α, noise rate). The rate is an upper bound; α is 1 unless the labels show noise clearly."""
-    estimate = estimate_noise(out_of_fold_log_odds, labels)
-    return estimate.alpha, estimate.rate
-
-
 def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseEstimate:
     z, y = np.asarray(out_of_fold_log_odds, dtype=np.float64), np.asarray(labels, dtype=bool)
     # Tables often come sorted by label, and tied predictions must not inherit that order.
     shuffled = np.random.default_rng(0).permutation(len(y))
     z, y = z[shuffled], y[shuffled]
-    ends = [_End.of(np.abs(z[side]), y[side] != (z[side] > 0)) for side in (z <= 0, z > 0)]
+    ends = _ends(z, y)
     purer, other = sorted(ends, key=lambda end: end.surest.interval[1])
     level = _level(purer.surest, other.surest)
     floor = _pooled([end.surest for end in ends]) if level else purer.surest
@@ -100,9 +109,39 @@ def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseE
         "one class is much harder than the other, which points to hard rows or to one-sided mistakes": lopsided,
     }
     if doubt := next((reason for reason, holds in doubts.items() if holds), ""):
+        if one_sided := _one_sided(z[:MOST_ROWS], y[:MOST_ROWS]):
+            return one_sided
         stretches = [rate for end in ends for rate in (end.tip, end.surest) if rate.total]
         return NoiseEstimate(min(stretches, key=lambda rate: rate.interval[1]), doubt=doubt)
     return NoiseEstimate(floor, _likeliest_tilt(np.where(y, z, -z)[:MOST_ROWS], floor.value))
+
+
+def _ends(log_odds: Floats, labels: Bools) -> list[_End]:
+    yes = log_odds > 0
+    return [_End.of(np.abs(log_odds[side]), labels[side] != yes[side]) for side in (~yes, yes)]
+
+
+def _one_sided(log_odds: Floats, labels: Bools) -> NoiseEstimate | None:
+    """The same signature, looked for on each side of the point halfway between the outer fifths."""
+    if len(labels) < 5 * FEWEST_ROWS:
+        return None
+    fifths = np.array_split(labels[np.argsort(log_odds, kind="stable")], 5)
+    no, yes = ends = _ends(log_odds - logit((fifths[0].mean() + fifths[-1].mean()) / 2), labels)
+    pure, flipped = sorted(ends, key=lambda end: end.surest.interval[1])
+    low, high = flipped.surest.interval
+    signs = (
+        min(no.surest.total, yes.surest.total) >= FEWEST_ROWS,
+        pure.surest.interval[1] < NEARLY_PURE,
+        flipped.surest.total < BULK * (no.surest.total + yes.surest.total),
+        ONE_SIDED_FLOOR < low < high < 0.5,
+        flipped.pile_up >= CLEARLY_PILED,
+    )
+    if not all(signs):
+        return None
+    # The pure class has a tail of hard rows, so only its tip shows the floor.
+    no_rate, yes_rate = (round((end.tip if end is pure else end.surest).value, 3) for end in ends)
+    repair = OneSided.fit(log_odds, labels, (no_rate, yes_rate))
+    return NoiseEstimate(_pooled([no.surest, yes.surest]), one_sided=repair)
 
 
 def _likeliest_tilt(margins: Floats, rate: float) -> float:

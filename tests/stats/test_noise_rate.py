@@ -5,15 +5,22 @@ import pytest
 from scipy.special import expit, logit
 
 from bqr_core.data.synthetic import CURVES
-from bqr_core.stats.noise_rate import choose_tilt, estimate_noise
+from bqr_core.stats.noise_rate import estimate_noise
 from bqr_core.stats.tilt import divergence
 
 
 def observe(clean, rate, seed=0, wobble=0.1):
     """Predicted log-odds and noisy labels, for rows with these clean posteriors."""
     random = np.random.default_rng(seed)
-    twisted = (rate + (1 - 2 * rate) * clean).clip(1e-4, 1 - 1e-4)
+    no_rate, yes_rate = np.broadcast_to(rate, 2)
+    twisted = (no_rate + (1 - no_rate - yes_rate) * clean).clip(1e-4, 1 - 1e-4)
     return logit(twisted) + random.normal(0, wobble, len(clean)), random.random(len(clean)) < twisted
+
+
+def choose_tilt(log_odds, labels):
+    estimate = estimate_noise(log_odds, labels)
+    assert estimate.one_sided is None
+    return estimate.alpha, estimate.rate
 
 
 def curve(name, rows=4000):
@@ -32,6 +39,20 @@ def test_it_finds_the_rate_and_a_tilt_that_repairs(name, rate):
     assert after < before / 3
 
 
+@pytest.mark.parametrize("name", ["d1", "d2", "d6"])
+@pytest.mark.parametrize("rates", [(0.05, 0.3), (0.3, 0.05), (0, 0.3)])
+def test_one_sided_flips_get_both_rates_and_a_boundary_where_the_clean_one_went(name, rates):
+    clean, before, after = curve(name), 0, 0
+    for seed in range(3):
+        log_odds, labels = observe(clean, rates, seed)
+        found = estimate_noise(log_odds, labels).one_sided
+        assert found.flip_rates == pytest.approx(rates, abs=0.05)
+        assert expit(found.boundary) == pytest.approx((1 + rates[0] - rates[1]) / 2, abs=0.06)
+        np.testing.assert_allclose(found.twisted(found.untwisted(log_odds)), log_odds, atol=1e-12)
+        before, after = before + divergence(clean, log_odds), after + divergence(clean, found.untwisted(log_odds))
+    assert after < before / 4
+
+
 @pytest.mark.parametrize("name", CURVES)
 def test_clean_curves_are_left_alone(name):
     alpha, found = choose_tilt(*observe(curve(name), 0))
@@ -46,7 +67,7 @@ def test_hard_rows_are_not_taken_for_wrong_labels(rows, centre, spread):
     for seed in range(3):
         clean = expit(np.random.default_rng(seed + 10).normal(centre, spread, rows))
         estimate = estimate_noise(*observe(clean, 0, seed))
-        assert estimate.alpha == 1
+        assert (estimate.alpha, estimate.one_sided) == (1, None)
         assert estimate.doubt in estimate.verdict
 
 

@@ -10,6 +10,8 @@ from bqr_core.studies.noise.untwisting import Untwisting
 
 ALPHA_AXIS = {"type": "log", "tickvals": [0.5, 1, 2, 3, 4, 6, 8, 12], "tickformat": "~g"}
 _TRAINED = {"color": theme.PEER, "dash": "dot", "width": 2.5}
+_MOVED = {"color": theme.PEER, "dash": "longdash", "width": 3}
+_BOUNDARY = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
 
 
 def posterior_chart(result: Untwisting) -> go.Figure:
@@ -26,6 +28,10 @@ def posterior_chart(result: Untwisting) -> go.Figure:
         traces = [edge.update(showlegend=False, hoverinfo="skip") for edge in edges] + traces
     if result.trained is not None:
         traces.append(line(result.x, result.trained, f"Trained (α = {result.trained_alpha:g})", _TRAINED))
+    if moved := result.moved:
+        traces.append(line(result.x, moved.posterior, "Boundary moved back", _MOVED))
+        label = f"New boundary: {moved.boundary:.0%} of twisted"
+        traces.append(line(result.x[[0, -1]], [moved.boundary] * 2, label, _BOUNDARY).update(hoverinfo="skip"))
     return theme.figure(
         traces,
         title=f"The chance of {theme.shortened(result.posteriors.class_name)}",
@@ -46,6 +52,8 @@ def distance_chart(result: Untwisting) -> go.Figure:
     if result.trained_distances:
         alphas, distances = zip(*result.trained_distances.items(), strict=True)
         traces.append(_marks(alphas, distances, "Trained", theme.PEER, "diamond", 10))
+    if result.moved:
+        traces.append(line(result.alphas[[0, -1]], [result.moved.distance] * 2, "Boundary moved back", _MOVED))
     title = f"{result.measure[0].upper()}{result.measure[1:]}: lower is better"
     return theme.figure(
         traces, title=title, x="α", xaxis=ALPHA_AXIS, yaxis={"rangemode": "tozero", "hoverformat": ".3f"}

@@ -37,6 +37,7 @@ _SCHEMA_OF_KIND = {kind.__struct_config__.tag: kind for kind in get_args(schema.
 def to_json(model: Model) -> dict[str, Any]:
     scorer, recipe, policy = model.scorer, model.analysis.recipe, model.policy
     network = scorer.network if isinstance(scorer, Mix) else scorer
+    one_sided = network.one_sided if isinstance(network, Network) else None
     settings = {
         "alpha": "inf" if recipe.alpha == math.inf else recipe.alpha,
         "split_by": model.analysis.choice.split_by,
@@ -56,6 +57,7 @@ def to_json(model: Model) -> dict[str, Any]:
         settings=_saved(schema.Settings, recipe, **settings),
         tilt=network.tilt if isinstance(network, Network) else 1.0,
         noise_rate=network.noise_rate if isinstance(network, Network) else None,
+        one_sided=_saved(schema.OneSided, one_sided) if one_sided else None,
         policy=_saved(schema.Policy, policy, goal=_saved(schema.Goal, policy.goal)) if policy else None,
         leaks=model.leaks,
         model=scorer.name,  # type: ignore[arg-type]

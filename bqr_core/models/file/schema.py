@@ -24,6 +24,8 @@ Whole = Annotated[int, Meta(ge=0)]
 Positive = Annotated[float, Meta(gt=0)]
 Amount = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+FlipRate = Annotated[float, Meta(ge=0, lt=0.5)]
+Tilt = Annotated[float, Meta(ge=1, le=100)]
 MixWeight = Annotated[float, Meta(ge=0, le=10)]
 
 
@@ -203,6 +205,12 @@ class Baseline(Struct):
         _require("tested", len(self.tested) % 4 == 0)
 
 
+class OneSided(Struct):
+    flip_rates: tuple[FlipRate, FlipRate]
+    boundary: Annotated[float, Meta(ge=-100, le=100)]
+    alphas: tuple[Tilt, Tilt]
+
+
 class Description(Struct):
     format_version: Annotated[int, Meta(ge=1)]
     target: str
@@ -219,6 +227,7 @@ class Description(Struct):
     choices: Choices | None = None
     baseline: Baseline | None = None
     amount: Numeric | None = None
+    one_sided: OneSided | None = None
     leaks: tuple[str, ...] = ()
     model: Literal["bqr", "logistic", "trees", "mix"] = "bqr"
     mix_weights: tuple[MixWeight, MixWeight] | None = None

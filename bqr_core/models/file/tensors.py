@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import asdict
 
 from bqr_core.data.encoding import Encoder
 from bqr_core.models.file import schema
@@ -15,6 +16,7 @@ from bqr_core.models.rivals.trees import BoostedTrees
 from bqr_core.models.scorer import Scorer
 from bqr_core.nn.network import weight_shapes
 from bqr_core.records import Recipe
+from bqr_core.stats.one_sided import OneSided
 
 Tensors = dict[str, np.ndarray]
 
@@ -40,7 +42,8 @@ def scorer_of(tensors: Tensors, saved: schema.Description, encoder: Encoder, rec
     def network(own: Tensors) -> Network:
         sizes = (encoder.width, *recipe.hidden_layer_sizes, len(recipe.levels))
         _check(own, weight_shapes(recipe.n_members, sizes, encoder.n_sparse))
-        return Network(encoder, own, recipe.levels, saved.tilt, saved.noise_rate)
+        one_sided = OneSided(**asdict(saved.one_sided)) if saved.one_sided else None
+        return Network(encoder, own, recipe.levels, saved.tilt, saved.noise_rate, one_sided)
 
     if recipe.model == "bqr":
         return network(tensors)

@@ -60,7 +60,7 @@ def noisy_scores(fit: NoisyFit, *, alpha: float) -> NoisyScores:
     basis = f"Scored on a copy of {len(labels):,} held-out labels, flipped as the training labels were."
     if not planted:
         rate = min(fit.noise.rate, HIGHEST_RATE)
-        rates = (rate, rate)
+        rates = fit.noise.flip_rates if fit.noise.one_sided else (rate, rate)
         basis = (
             f"Scored on {len(labels):,} held-out labels as recorded, and corrected for the estimated {rate:.1%} of "
             "flips. That rate is an upper bound, so the corrected scores are the most hopeful reading."

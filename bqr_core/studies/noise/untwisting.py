@@ -14,6 +14,7 @@ from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.stats.intervals import wilson
 from bqr_core.stats.links import sigmoid
 from bqr_core.stats.noise_rate import NoiseEstimate, estimate_noise
+from bqr_core.stats.one_sided import OneSided
 from bqr_core.stats.tilt import ALPHAS, divergence, divergence_by_tilt
 from bqr_core.studies.noise.theory import Exact
 from bqr_core.studies.noise.twisted import encode_trial, fit_stack, heads_of, log_odds_of, twisted_trial
@@ -62,6 +63,16 @@ class NoisyFit:
 
 
 @dataclass(frozen=True, eq=False)
+class MovedBack:
+    """The posterior once one-sided flips are undone. ``errors`` are of its answers against what is clean."""
+
+    boundary: float
+    posterior: Floats
+    distance: float
+    errors: tuple[float, float]  # before and after
+
+
+@dataclass(frozen=True, eq=False)
 class Untwisting:
     """Posteriors along ``x``: a known curve's input, or else held-out rows in groups, from least to most likely.
 
@@ -83,6 +94,7 @@ class Untwisting:
     trained_distances: dict[float, float]
     trained_alpha: float | None
     trained: Floats | None
+    moved: MovedBack | None
 
     @property
     def measure(self) -> str:
@@ -100,6 +112,15 @@ class Untwisting:
         )
         whose = "the model's" if self.posteriors.trained else "a perfect fit's"
         return f"With {self.posteriors.twist.description}, {whose} {self.measure} is {before}{yours}. {best}."
+
+    @property
+    def boundary_verdict(self) -> str:
+        assert self.moved is not None
+        return (
+            f"Moving it back gives {self.moved.distance:.3f}, where the best tilt gives {self.at_best:.3f}, and wrong "
+            f"answers go from {self.moved.errors[0]:.1%} to {self.moved.errors[1]:.1%}. "
+            "This goes beyond the α-loss slides, whose tilt is symmetric and cannot move a boundary."
+        )
 
     @property
     def trained_verdict(self) -> str:
@@ -173,7 +194,9 @@ def train_grid(fit: NoisyFit, alphas: tuple[float, ...] = TRAINED_ALPHAS) -> Wor
     return trained
 
 
-def untwist(posteriors: Posteriors, *, alpha: float, grid: dict[float, Floats] | None = None) -> Untwisting:
+def untwist(
+    posteriors: Posteriors, *, alpha: float, grid: dict[float, Floats] | None = None, one_sided: OneSided | None = None
+) -> Untwisting:
     """From stored numbers only, so that the α slider answers at once."""
     clean, log_odds, grid = posteriors.clean, posteriors.log_odds, grid or {}
     n_groups = int(np.clip(len(clean) // ROWS_PER_GROUP, min(3, len(clean)), MOST_GROUPS))
@@ -182,6 +205,12 @@ def untwist(posteriors: Posteriors, *, alpha: float, grid: dict[float, Floats] |
 
     def shown(values: Floats) -> Floats:
         return values if posteriors.exact else np.bincount(groups, values) / sizes
+
+    def moved_back(repair: OneSided) -> MovedBack:
+        mended = repair.untwisted(log_odds)
+        before, after = (float(np.where(own > 0, 1 - clean, clean).mean()) for own in (log_odds, mended))
+        boundary = float(sigmoid(repair.boundary))
+        return MovedBack(boundary, shown(sigmoid(mended)), divergence(clean, mended), (before, after))
 
     nearest = min(grid, key=lambda trained: abs(trained - alpha), default=None)
     best = posteriors.distances.argmin()
@@ -201,4 +230,5 @@ def untwist(posteriors: Posteriors, *, alpha: float, grid: dict[float, Floats] |
         trained_distances={trained: divergence(clean, own) for trained, own in grid.items()},
         trained_alpha=nearest,
         trained=None if nearest is None else shown(sigmoid(grid[nearest])),
+        moved=moved_back(one_sided) if one_sided else None,
     )

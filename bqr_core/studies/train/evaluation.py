@@ -116,18 +116,22 @@ def untwisting_note(run: Run) -> str | None:
     """For a run with automatic α: what it chose and, if it tilted, the corrected held-out scores beside the raw."""
     if not isinstance(run.scorer, Network) or run.scorer.noise_rate is None:
         return None
-    alpha, rate = run.scorer.tilt, run.scorer.noise_rate
-    if alpha == 1:
+    alpha, rate, one_sided = run.scorer.tilt, run.scorer.noise_rate, run.scorer.one_sided
+    if not run.scorer.untwists:
         return f"Automatic α stayed at 1: there is no clear sign of flipped labels (at most about {rate:.0%})."
     log_odds, labels = run.held_out.scores.log_odds, run.held_out.labels
+    rates = one_sided.flip_rates if one_sided else (rate, rate)
 
     def both(tilted: Floats) -> str:
-        mended = corrected(log_loss(tilted, 0), log_loss(tilted, 1), labels, (rate, rate))
+        mended = corrected(log_loss(tilted, 0), log_loss(tilted, 1), labels, rates)
         means = np.average([log_loss(tilted, labels), mended], axis=1, weights=relative(run.held_out.weights))
         return "{:.2f} raw and {:.2f} corrected".format(*means)
 
+    if one_sided:
+        choice, plain = f"found that {one_sided.description}", one_sided.twisted(log_odds)
+    else:
+        choice, plain = f"chose {alpha:g}, since up to about {rate:.0%} of the labels look flipped", log_odds / alpha
     return (
-        f"Automatic α chose {alpha:g}, since up to about {rate:.0%} of the labels look flipped. Wrong held-out labels "
-        f"punish sure answers, so read the log-loss corrected for that rate: it is {both(log_odds)}, against "
-        f"{both(log_odds / alpha)} at α = 1."
+        f"Automatic α {choice}. Wrong held-out labels punish sure answers, so read the log-loss corrected for the "
+        f"flips: it is {both(log_odds)}, against {both(plain)} at α = 1."
     )

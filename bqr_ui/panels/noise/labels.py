@@ -25,7 +25,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
             st.caption(
                 "Hard rows look like wrong labels, so this rate is an upper bound, and a listed row may be right."
             )
-            if result.noise.alpha != 1 and not share:
+            if not result.noise.doubt and not share:
                 ui.page_link("train", "Train with automatic α", alpha="auto")
         with right:
             st.markdown(result.summary, help=ui.term("out_of_fold"))

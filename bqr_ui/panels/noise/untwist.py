@@ -32,7 +32,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     with actions:
         st.button(
             "Choose α from the noisy labels alone",
-            disabled=not fit,
+            disabled=not fit or bool(fit.noise.one_sided),
             on_click=lambda: ui.link.write(tilt=fit and fit.noise.alpha),
             help="As a user with no clean labels would have to. This is what automatic α does in training.",
         )
@@ -45,7 +45,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     posteriors = _latest(job, dataset, recipe, twist)
     if posteriors is None:
         return
-    result = untwist(posteriors, alpha=alpha, grid=grid)
+    result = untwist(posteriors, alpha=alpha, grid=grid, one_sided=fit.noise.one_sided if fit else None)
     ui.verdict(result.verdict, answer)
     left, right = answer.columns([3, 2])
     with left:
@@ -55,7 +55,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
     if grid:
         st.markdown(result.trained_verdict)
     if fit:
-        st.markdown(fit.noise.verdict)
+        st.markdown(f"{fit.noise.verdict} {result.boundary_verdict}" if result.moved else fit.noise.verdict)
     st.caption(f"{posteriors.source} A tilt changes probabilities, but never a predicted class or the AUC.")
 
 

@@ -3,6 +3,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.special import logit
 from sklearn.metrics import log_loss
 
 from bqr_core import BQRClassifier, confidence_score, load_model, save_model
@@ -39,7 +40,21 @@ def test_alpha_from_noisy_labels_alone_cuts_the_kl_six_times(slug):
 
 @pytest.mark.parametrize("slug", ["d1", "d4", "business"])
 def test_clean_data_keeps_alpha_at_one(slug):
-    assert fitted(slug, 0).noise.alpha == 1
+    assert (fitted(slug, 0).noise.alpha, fitted(slug, 0).noise.one_sided) == (1, None)
+
+
+@pytest.mark.parametrize("slug", ["d1", "d6"])
+def test_automatic_alpha_cuts_the_kl_of_one_sided_flips_six_times_and_survives_saving(slug, tmp_path):
+    x, _, labels = CURVES[slug].sample(4000, 1)
+    noisy, grid = flip_labels(labels, (0.05, 0.3), seed=1), np.linspace(-1, 1, 400)[:, None]
+    plain, model = (BQRClassifier(alpha=alpha, random_state=1).fit(x[:, None], noisy) for alpha in (1, "auto"))
+    before, after = (one.predict_proba(grid)[:, 1] for one in (plain, model))
+    clean = CURVES[slug].probability(grid[:, 0])
+    assert divergence(clean, logit(before)) > 6 * divergence(clean, logit(after))
+    assert abs((after > 0.5).mean() - (clean > 0.5).mean()) < abs((before > 0.5).mean() - (clean > 0.5).mean())
+    np.testing.assert_allclose(confidence_score(model.predict_quantiles(grid), levels=model.levels_), abs(after - 0.5))
+    save_model(model, tmp_path / "model.bqr")
+    np.testing.assert_array_equal(load_model(tmp_path / "model.bqr").predict_proba(grid)[:, 1], after)
 
 
 def test_a_large_alpha_from_a_warm_start_keeps_both_bumps_of_d6():
