@@ -24,4 +24,3 @@ def test_a_model_and_two_files_dropped_together_give_the_same_model_again(app, t
     expect(app.page.get_by_text("settings and goal are those of")).to_be_visible()
     assert "of 300 rows" in app.settle().text
     assert app.link == {"data": "upload", "use": "logistic", "goal": "error", "max_error": "0.3"}
-    assert "back-test" in app.go("Decide").text

@@ -9,8 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bqr_core import InputError, read_table
+from bqr_core.analysis import Analysis
 from bqr_core.data.reading import ReadOptions, load_table
 from bqr_core.data.stacking import File, load_stacked
+from bqr_core.report.snippets.rows import labelled_rows
+from tests.cli.arguments import dataset_from
+from tests.pictures import tile_files, zip_of
 
 RNG = np.random.default_rng(0)
 ROWS = pd.DataFrame(
@@ -121,3 +125,18 @@ def test_the_library_stacks_a_list_and_warns_of_an_overlap(tmp_path):
     ROWS[60:].to_parquet(tmp_path / "b.parquet", index=False)
     with pytest.warns(UserWarning, match="10 rows"):
         assert len(read_table([tmp_path / "a.csv", str(tmp_path / "b.parquet")])) == 130
+
+
+def test_zips_of_pictures_stack_too():
+    files = list(tile_files(24).items())
+    table, whole = stacked(zip_of(dict(files[:12])), zip_of(dict(files[12:]))), load_table(zip_of(dict(files)))
+    assert (table.columns, len(table.frame), table.cautions) == (whole.columns, 24, ())
+
+
+def test_a_snippet_reads_all_the_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ROWS[:60].to_csv("a.csv", index=False)
+    ROWS[60:].to_csv("b.csv", index=False, sep=";", decimal=",")
+    dataset, names = dataset_from(["fit", "a.csv", "b.csv", "--target", "late"]), {"read_table": read_table}
+    exec(labelled_rows(Analysis(dataset.choice), dataset), names)
+    pd.testing.assert_frame_equal(names["X"], dataset.features)
