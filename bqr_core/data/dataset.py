@@ -11,6 +11,7 @@ from bqr_core.data import corrections
 from bqr_core.data.columns import Column, Question, convert, judge
 from bqr_core.data.drawings.drawing import Drawing
 from bqr_core.data.labels import Labels, make_labels
+from bqr_core.data.matching import Doubt, unreadable_doubts
 from bqr_core.data.names import find_column
 from bqr_core.data.pictures.copies import copies_note, first_copies
 from bqr_core.data.reading import ReadOptions
@@ -62,6 +63,7 @@ class Source:
     questions: tuple[Question, ...] = ()
     sheets: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
+    unreadable: dict[str, pd.Series] = field(default_factory=dict)
 
     @classmethod
     def read(cls, name: str, content: bytes, options: ReadOptions) -> "Source":
@@ -70,7 +72,7 @@ class Source:
     @classmethod
     def stacked(cls, files: Sequence[File], options: ReadOptions) -> "Source":
         table, name = load_stacked(files, options), stack_name([file.name for file in files])
-        about = table.notes, table.options, table.questions, table.sheets, table.cautions
+        about = table.notes, table.options, table.questions, table.sheets, table.cautions, table.unreadable
         return cls(name, table.frame, table.columns, *about)
 
     @classmethod
@@ -89,6 +91,7 @@ class Dataset:
     ``features`` and ``columns`` hold what a model may use, and ``table`` every column of the same rows.
     ``source_rows`` are their positions in the file. ``latent`` is the true z − threshold, where that is known.
     ``left_out`` gives the reason for each unused column, and ``unlabelled`` counts the rows that are left out.
+    ``unreadable`` has, by column and row of the file, cells such as "abc" that were taken as gaps.
     ``labels`` are as first recorded, and ``corrected`` holds the positions of those that a person has flipped since.
     With pictures, ``copies`` gives for each row the first that has the same one, or nearly.
     """
@@ -112,6 +115,7 @@ class Dataset:
     identifiers: tuple[str, ...] = ()
     unlabelled: int = 0
     amount: Column | None = None
+    unreadable: dict[str, pd.Series] = field(default_factory=dict)
     corrected: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
     copies: Ints | None = None
 
@@ -134,6 +138,20 @@ class Dataset:
         if self.amount is None or self.amount.name in self.features:
             return self.features
         return self.features.join(self.table[self.amount.name])
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """The unreadable cells, as scoring would find them. It sends their rows to review."""
+        return tuple(
+            doubt
+            for column in dict.fromkeys([*self.columns, self.amount])
+            if column and column.name in self.unreadable
+            for doubt in unreadable_doubts(column, self.unreadable_in(column.name), self.table[column.name])
+        )
+
+    def unreadable_in(self, name: str) -> pd.Series:
+        """Each row's cell if it is unreadable, and else a gap."""
+        return self.unreadable[name].astype("str").reindex(self.source_rows).reset_index(drop=True)
 
     @property
     def positives(self) -> Rate:
@@ -185,6 +203,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         notes += (corrections.corrections_note(target, len(corrected)),)
     copies = next((first_copies(table[column.name]) for column in columns if column.kind == "picture"), None)
     notes += () if copies is None else copies_note(copies, labels.values)
+    faults = {name: cells.to_dict() for name, cells in source.unreadable.items()}
     return Dataset(
         name=source.name,
         features=table[[column.name for column in columns]],
@@ -194,7 +213,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         labels=recorded,
         target=target,
         class_names=labels.class_names,
-        fingerprint=_fingerprint(source.frame, labels.labelled, (source.name, source.columns, choice, notes)),
+        fingerprint=_fingerprint(source.frame, labels.labelled, (source.name, source.columns, choice, notes, faults)),
         notes=notes,
         latent=labels.latent,
         threshold=choice.threshold,
@@ -204,6 +223,7 @@ def build_dataset(source: Source, choice: Choice) -> Dataset:
         identifiers=tuple(column.name for column in source.columns if column.kind == "identifier"),
         unlabelled=labels.unlabelled,
         amount=next((column for column in source.columns if column.name == choice.roles.amount), None),
+        unreadable=source.unreadable,
         corrected=corrected,
         copies=copies,
     )

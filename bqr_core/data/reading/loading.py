@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.columns import Column, Kind, Question
+from bqr_core.data.columns.converting import unreadable
 from bqr_core.data.columns.gaps import likely_sentinel, present
 from bqr_core.data.columns.judging import examine_all
 from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
@@ -47,9 +48,13 @@ class RawTable:
 
 @dataclass(frozen=True, eq=False)
 class Table(RawTable):
-    """The same with typed cells, and how each column was read. ``cautions`` are the notes that doubt a stack."""
+    """The same with typed cells, and how each column was read. ``cautions`` are the notes that doubt a stack.
+
+    ``unreadable`` has, by column and row, the cells that became gaps without saying that they are one.
+    """
 
     columns: tuple[Column, ...]
+    unreadable: dict[str, pd.Series]
     cautions: tuple[str, ...] = ()
 
 
@@ -172,7 +177,10 @@ def typed_table(cells: pd.DataFrame, told: Mapping[str, ColumnOptions], context:
         values = {getattr(column, option) for column in columns if column.kind == kind}
         context.detected[option] = getattr(context.options, option) or (values.pop() if len(values) == 1 else None)
     frame = pd.DataFrame({result.column.name: result.values for result in results}, copy=False)
-    return Table(**vars(_raw_table(frame, context)), columns=columns)
+    given = cells.reset_index(drop=True)
+    lost = {each.name: unreadable(given[each.name], frame[each.name], each) for each in columns}
+    faults = {name: given[name][rows] for name, rows in lost.items() if rows.any()}
+    return Table(**vars(_raw_table(frame, context)), columns=columns, unreadable=faults)
 
 
 def _raw_table(frame: pd.DataFrame, context: ReadContext) -> RawTable:

@@ -111,10 +111,11 @@ class HeldOutChecks:
 def check_held_out(run: Run) -> HeldOutChecks:
     """The held-out rows as a scored file would have them. There, an unseen level such as 0 may be read as N."""
     model, cells = run.model, run.held_out.dataset.features_and_amount.iloc[run.held_out.positions]
-    strange = at_first = unfamiliar(model, cells)
+    doubts = [doubt.among(run.held_out.positions) for doubt in run.dataset.doubts]
+    strange = at_first = unfamiliar(model, cells, doubts)
     if at_first.mask.any():
         matched = match_rows(model.needs.codes, cells, Writing())
-        strange, cells = unfamiliar(model, matched.typed, matched.doubts), matched.typed
+        strange, cells = unfamiliar(model, matched.typed, (*doubts, *matched.doubts)), matched.typed
     respelt = at_first.mask & ~strange.mask
     return HeldOutChecks(strange, respelt, cells[respelt], find_repeats(run.dataset, run.split))
 

@@ -105,6 +105,7 @@ def cases_of_run(run: Run) -> Cases:
         surely_wrong=fresh[wrong[_lowest(-np.abs(said.log_odds[wrong]))]],
         labels=dataset.labels,
         class_names=dataset.class_names,
+        doubts=dataset.doubts,
     )
 
 
@@ -118,7 +119,10 @@ def cases_of_file(scored: ScoredFile) -> Cases:
 def held_out_file(run: Run) -> bytes:
     """Something to try scoring on, for a visitor with no file of their own."""
     zones = {column.name: column.zone for column in run.dataset.columns if column.zone}
-    return with_zones(run.dataset.table.iloc[run.held_out.positions], zones).to_csv(index=False).encode()
+    table = with_zones(run.dataset.table.iloc[run.held_out.positions], zones)
+    for name in run.dataset.unreadable:
+        table[name] = table[name].astype(object).fillna(run.dataset.unreadable_in(name))
+    return table.to_csv(index=False).encode()
 
 
 def _tidy(texts: pd.Series) -> pd.Series:
