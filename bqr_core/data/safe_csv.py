@@ -39,7 +39,12 @@ def csv_rows(frame: pd.DataFrame) -> bytes:
 def _fields(values: pd.Series) -> pa.Array:
     if values.dtype.kind in "fiu":
         return pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
-    cells = pa.array(values.astype("str"), from_pandas=True).cast(pa.string()).fill_null("")
+    texts = pa.array(values.astype("str"), from_pandas=True).cast(pa.string()).fill_null("")
+    distinct = pc.unique(texts)
+    return _made_safe(distinct).take(pc.index_in(texts, distinct))
+
+
+def _made_safe(cells: pa.Array) -> pa.Array:
     risky = pc.match_substring_regex(cells, _FORMULA_START)
     if pc.any(risky).as_py():
         risky = pc.and_not(risky, pc.match_substring_regex(cells, _SIGNED_AMOUNT))

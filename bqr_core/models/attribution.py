@@ -10,6 +10,7 @@ from torch import Tensor
 
 from bqr_core.errors import InputError
 from bqr_core.nn.devices import Device, fetched, on_device
+from bqr_core.nn.one_walk import OneWalk
 from bqr_core.nn.shapley import Game
 from bqr_core.records import Encoded, Floats, Ints
 from bqr_core.stats.smoothing import mean_weights, smoothed_mean
@@ -56,6 +57,9 @@ def attribute(
         said = network.predict_encoded(others)
         base = (said.log_odds if log_odds else smoothed_mean(said.quantiles, network.levels)).mean()
         return Attributions(np.empty((len(rows), 0)), float(base), names, True, Device("cpu"))
+    if method == "quick" and rows.width == len(network.encoder.owners):  # every input is dense
+        values, base = yield from _walk_once(network, rows, others, seed, log_odds)
+        return Attributions(values, base, names, False, Device("cpu"))
     orders = None if exact else _orders(len(names), len(others), method == "quick", seed)
     (values, base), used = yield from on_device(device, lambda on: _play(network, rows, others, orders, log_odds, on))
     return Attributions(values, base, names, exact, used)
@@ -65,6 +69,27 @@ def _orders(n_columns: int, n_background: int, quick: bool, seed: int) -> Ints:
     """The same number of orders for each background row."""
     walks = 1 if quick else n_background * max(1, round(MIXES_PER_ROW / (2 * n_columns * n_background)))
     return np.random.default_rng(seed).permuted(np.tile(np.arange(n_columns), (walks, 1)), axis=1)
+
+
+def _walk_once(
+    network: "Network", rows: Encoded, others: Encoded, seed: int, log_odds: bool
+) -> Work[tuple[Floats, float]]:
+    weights = mean_weights(network.levels).astype(np.float32)
+
+    def readout(heads: Floats) -> Floats:
+        if not log_odds and network.tilt == 1:
+            return np.sort(heads, axis=1) @ weights
+        said = network.read_heads(heads.astype(float))
+        return said.log_odds if log_odds else said.quantiles @ weights
+
+    order = np.random.default_rng(seed).permutation(len(network.encoder.codes))
+    walk = OneWalk(network.weights, network.encoder.owners, order, others, readout)
+    values, done = np.empty((len(rows), len(order))), 0
+    for some in walk.values(rows):
+        values[done : done + len(some)] = some
+        done += len(some)
+        yield Progress(done / len(rows), "Explaining")
+    return values, walk.base
 
 
 def _play(
