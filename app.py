@@ -14,7 +14,12 @@ MENU = {
         ("noise", "Noise", "grain"),
         ("explain", "Explain", "lightbulb"),
     ],
-    "Use": [("what_if", "What if", "tune"), ("decide", "Decide", "gavel"), ("score", "Score", "checklist")],
+    "Use": [
+        ("what_if", "What if", "tune"),
+        ("decide", "Decide", "gavel"),
+        ("score", "Score", "checklist"),
+        ("monitor", "Monitor", "monitor_heart"),
+    ],
     "From the papers": [("learning_rates", "Learning rates", "sprint")],
 }
 

@@ -21,7 +21,7 @@ PARAMETERS = frozenset({
     "members", "miss_cost", "model", "more_columns", "no_noise", "noise", "penalty", "planted", "positive",
     "race_accuracy", "race_epochs", "race_rows", "rate", "review_cost", "roc", "rows", "second_column", "seed", "shift",
     "shift_column", "shift_value", "split_by", "target", "threshold", "tilt", "training", "trust", "twist", "what_if",
-    "amount", "current_score", "protect", "score", "use", "weight",
+    "amount", "current_score", "monitor", "protect", "score", "use", "weight",
     "false_alarm_share", "in_each_group", "max_missed_amount", "miss_share",
     "drawing", "noise_shape", "noise_size",
 })  # fmt: skip

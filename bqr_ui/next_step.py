@@ -19,8 +19,9 @@ INVITATIONS = {
     "what_if": "try changing a case",
     "decide": "decide which cases need a person",
     "score": "score new rows",
+    "monitor": "check the promise against outcomes",
 }
-_OUT_OF_ORDER = {"score": "what_if", "learning_rates": "train"}
+_OUT_OF_ORDER = {"monitor": "what_if", "learning_rates": "train"}
 _ON_THE_WAY = ("data", "train", "compare", "decide", "score")
 
 
@@ -38,7 +39,7 @@ def show(menu: Menu, page: str) -> None:
 def after(page: str, pages: list[str], upload: bool, saved_model: bool) -> str:
     if page == "what_if" and saved_model:
         return "score"
-    if upload and page != "score":
+    if upload and page not in ("score", "monitor"):
         way = [path for path in pages if path in _ON_THE_WAY]
         return way[way.index(page) + 1] if page in way else "decide"
     return _OUT_OF_ORDER.get(page) or pages[pages.index(page) + 1]

@@ -86,10 +86,17 @@ COMMANDS = {
         "--cost-shares --max-missed-amount --in-each-group --model --compare --like --refit",
     ),
     "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone --audit {READING}"),
+    "check": (
+        "MODEL FILE",
+        f"--target --outcomes --key --by --against --out --report --json --time-zone {READING}",
+    ),
 }
 SCORED = "probability prediction confidence decision reason_1 reason_2 reason_3 warning less_likely"
 
-PAGES = "home playground lessons data train bands confidence noise explain what_if decide learning_rates score compare"
+PAGES = (
+    "home playground lessons data train bands confidence noise explain what_if decide learning_rates score compare "
+    "monitor"
+)
 SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes drawing"
 # Under each view, the parameters that it checks: their slugs, or the ends of their range.
 LINKS = {
@@ -129,6 +136,7 @@ LINKS = {
     "what_if?what_if=all_rows": {"shift": "add percent set"},
     "confidence?rows=200": {"use": "bqr logistic trees mix"},
     "score": {"score": "file saved"},
+    "monitor": {"monitor": "promise against"},
     "decide": {"goal": "error missed false_alarms both costs capacity", "max_error": (0.005, 0.5)},
     "decide?goal=both": {"max_missed": (0.005, 0.5), "max_false_alarms": (0.005, 0.5)},
     "decide?goal=costs": {
@@ -263,6 +271,19 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
     scored = pd.read_csv("scored.csv")
     assert list(scored) == [*table, *(f"bqr_{name}" for name in SCORED.split())]
     assert set(scored["bqr_decision"]) <= {"auto", "review"}
+
+    X, y = bqr_core.make_dataset("business", n_rows=200, random_state=1)
+    X.assign(Joined=pd.date_range("2025-01-01", periods=200), left=y).to_csv("later.csv", index=False)
+    checked = bqr("check model.bqr later.csv --against model.bqr --out changed.csv")
+    assert keys(checked) == (
+        "against base_rate caps cost decided drifted error expected_error groups keys missing_outcomes notes periods "
+        "rows seen shown_by since status verdict weak_spots wrong"
+    )
+    assert keys(checked["periods"][0]) == "column interval measure period rows value"
+    assert keys(checked["against"]) == "changed differences moves notes rows seen verdict"
+    assert keys(checked["against"]["differences"]["auc"]) == "against interval model value"
+    added = ("answer", "answer_against", "probability", "probability_against", "outcome")
+    assert list(pd.read_csv("changed.csv")) == [*table, *(f"bqr_{name}" for name in added)]
 
 
 def test_json_keys_and_output_columns_with_an_amount(tmp_path, capsys):

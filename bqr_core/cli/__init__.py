@@ -9,7 +9,7 @@ from bqr_core.cli.terminal import printable, printing_to, tidy_when_terminated
 from bqr_core.data.output import is_standard_output
 from bqr_core.errors import InputError
 
-COMMANDS = ("app", "inspect", "fit", "predict")
+COMMANDS = ("app", "inspect", "fit", "predict", "check")
 OUTPUT_FLAGS = ("out", "report")
 
 

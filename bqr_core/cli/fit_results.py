@@ -1,13 +1,11 @@
 """What ``bqr fit`` prints: one JSON object, or the same for people."""
 
-import shutil
-import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from bqr_core.cli import comparing
-from bqr_core.cli.terminal import printable
+from bqr_core.cli.terminal import bullets, printable, wrapped
 from bqr_core.stats.intervals import Estimate, Rate
 from bqr_core.studies.bands.check import check_default
 from bqr_core.studies.compare.comparison import Comparison
@@ -18,8 +16,6 @@ from bqr_core.studies.groups.breakdown import BASE_RATE, TREATMENT, Breakdown
 from bqr_core.studies.train.evaluation import Evaluation
 from bqr_core.studies.training import Run
 from bqr_core.words import quoted
-
-WIDEST = 110
 
 
 def as_json(run: Run, scores: Evaluation, decision: Decision, compared: Comparison | None = None) -> dict[str, Any]:
@@ -67,18 +63,18 @@ def as_text(
     ]
     audit = audit_groups(run, decision)
     sections = [
-        _wrapped(f"{dataset.name}: {dataset.summary}"),
-        _wrapped(scores.verdict),
+        wrapped(f"{dataset.name}: {dataset.summary}"),
+        wrapped(scores.verdict),
         "\n".join(f"  {line}" for line in (f"{'held out':<18}95% interval", *table)),
-        _bullets("Warnings", scores.warnings),
-        _bullets("Policy", (line for line in _policy_lines(run, decision) if line not in scores.warnings)),
-        _bullets("Groups", audit.group_lines),
+        bullets("Warnings", scores.warnings),
+        bullets("Policy", (line for line in _policy_lines(run, decision) if line not in scores.warnings)),
+        bullets("Groups", audit.group_lines),
         *map(_group_counts, audit.breakdowns),
-        _bullets("Where it fails", audit.weak_spot_lines(decision)),
-        _bullets("Comparison", comparing.lines(compared, run.scorer.name)),
+        bullets("Where it fails", audit.weak_spot_lines(decision)),
+        bullets("Comparison", comparing.lines(compared, run.scorer.name)),
         comparing.tables(compared),
-        _bullets("Bands", bands.account if bands else ()),
-        _bullets("Notes", _notes(run)),
+        bullets("Bands", bands.account if bands else ()),
+        bullets("Notes", _notes(run)),
         "\n".join(printable(f"Wrote the {what} to {path}.") for what, path in written.items() if path),
     ]
     return "\n\n".join(filter(None, sections))
@@ -101,15 +97,3 @@ def _group_counts(result: Breakdown) -> str:
 
 def _notes(run: Run) -> list[str]:
     return [*run.dataset.notes, run.split.description, *run.notes]
-
-
-def _bullets(heading: str, lines: Iterable[str]) -> str:
-    items = [_wrapped(line, first="  - ") for line in lines]
-    return "\n".join([heading, *items]) if items else ""
-
-
-def _wrapped(text: str, first: str = "") -> str:
-    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
-    return textwrap.fill(
-        printable(text), width, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False
-    )

@@ -6,9 +6,10 @@ import re
 import shutil
 import signal
 import sys
+import textwrap
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn, TextIO, TypeVar
 
@@ -17,6 +18,7 @@ from bqr_core.work import Progress, Work, drain
 
 T = TypeVar("T")
 
+WIDEST = 110
 BAR_WIDTH = 24
 SECONDS_BETWEEN_DRAWS = 0.1
 _ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
@@ -29,6 +31,18 @@ class _Terminated(BaseException):
 def printable(text: str) -> str:
     """One line with no control characters, so that a cell cannot move the cursor or recolour the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def bullets(heading: str, lines: Iterable[str]) -> str:
+    items = [wrapped(line, first="  - ") for line in lines]
+    return "\n".join([heading, *items]) if items else ""
+
+
+def wrapped(text: str, first: str = "") -> str:
+    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+    return textwrap.fill(
+        printable(text), width, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False
+    )
 
 
 def with_progress(work: Work[T]) -> T:

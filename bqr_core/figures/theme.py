@@ -13,7 +13,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from bqr_core.stats.intervals import Rate
+from bqr_core.stats.intervals import Estimate, Rate
 
 YES = "#c13004"  # the positive class
 NO = "#246999"  # the negative class
@@ -127,7 +127,7 @@ def cap_line(name: str, **place: object) -> dict[str, object]:
     return {"type": "line", "line": {"color": MUTED, "dash": "dash", "width": 1.5}, "label": label} | place
 
 
-def error_bars(rates: Sequence[Rate], **style: Any) -> dict[str, Any]:
+def error_bars(rates: Sequence[Rate | Estimate], **style: Any) -> dict[str, Any]:
     """Each rate's 95% interval, as a trace's ``error_x`` or ``error_y``."""
     return {
         "array": [rate.interval[1] - rate.value for rate in rates],

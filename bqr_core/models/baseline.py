@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.codes.numbers import as_numbers
-from bqr_core.data.columns import level_key
+from bqr_core.data.columns import Kind, level_key
 from bqr_core.records import Ints
 
 FINGERPRINT = np.dtype("<u4")
@@ -23,7 +23,7 @@ class Grouping:
     """
 
     column: str
-    kind: str
+    kind: Kind
     names: tuple[str, ...]
     tops: tuple[float, ...]
     pooled: bool

@@ -1,0 +1,92 @@
+"""Which outcomes may be counted, and for how many cases does each stand?
+
+Outcomes that come only for some answers, as for the loans that were granted, would bias every figure.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bqr_core.records import Bools, Floats
+from bqr_core.scoring.sentences import decision_names
+from bqr_core.stats.gaps import chances_of_lead
+from bqr_core.stats.intervals import Rate
+from bqr_core.stats.policies.policy import NO, REVIEW, YES
+from bqr_core.studies.monitor.cases import Cases
+from bqr_core.words import counted, out_of, percent
+
+BY_CHANCE, WORTH_WEIGHING = 0.001, 1.05  # one kind of answer has outcomes clearly, and so many times, more often
+NEARLY_ALL = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Of the ``rows`` in question, the ``used`` ones each stand for so many. None stands for the ``blind`` ones.
+
+    ``weights`` are ``stands_for`` times the rows' own.
+    """
+
+    rows: Bools
+    used: Bools
+    blind: Bools
+    stands_for: Floats
+    weights: Floats
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def sample_of(cases: Cases, rows: Bools) -> Sample:
+    """With an audit, other automatic answers' outcomes count only once nearly all are in: complaints come first."""
+    known, automatic = rows & cases.known, rows & cases.automatic
+    due, auditing = rows, False
+    if cases.audited is not None and (cases.audited & known).any() and Rate.of(known[automatic]).value < NEARLY_ALL:
+        due, auditing = rows & (cases.audited | ~automatic), True
+    used, reviewed = known & due, rows & ~automatic
+    no, yes = (automatic & (cases.scores.positive if answer else ~cases.scores.positive) for answer in (False, True))
+    answered = automatic & (cases.decisions != REVIEW)  # all of them, unless another model scored the file
+    no, yes = (np.where(answered, cases.decisions == answer, side) for answer, side in ((NO, no), (YES, yes)))
+    by_answer = _uneven(used, no & due, yes & due)
+    uneven = by_answer or _uneven(used, automatic & due, reviewed)
+    stands_for, blind = np.ones(len(cases)), np.zeros(len(cases), dtype=bool)
+    for part in (no, yes, reviewed) if by_answer else (automatic, reviewed) if uneven or auditing else ():
+        if (used & part).any():
+            stands_for[part] = part.sum() / (used & part).sum()
+        else:
+            blind |= part
+    notes, warnings = [], []
+    if auditing:
+        others = int((known & ~due).sum())
+        notes.append(
+            f"The audit gives outcomes for {out_of(Rate.of(used[automatic]), 'automatic answers', percent)}, and "
+            "these are weighted to stand for all."
+            + f" Another {others:,} are left out, as they were not drawn at random."
+            * bool(others)
+        )
+    if uneven:
+        warnings.append(_uneven_warning(cases, used, [part & due for part in (no, reviewed, yes)], bool(blind.any())))
+    elif used.any() and (missing := int((due & ~used).sum())):
+        warnings.append(
+            f"No outcome is known for {counted(missing, 'case')} of {int(due.sum()):,}. If one outcome is reported "
+            "sooner or more often than the other, the figures lean its way."
+        )
+    return Sample(rows, used, blind, stands_for, stands_for * cases.weights, tuple(warnings), tuple(notes))
+
+
+def _uneven(used: Bools, first: Bools, second: Bools) -> bool:
+    if not (first.any() and second.any()):
+        return False
+    low, high = sorted((Rate.of(used[part]) for part in (first, second)), key=lambda rate: rate.value)
+    return high.value > WORTH_WEIGHING * low.value and bool(chances_of_lead([(high, low)])[0] < BY_CHANCE)
+
+
+def _uneven_warning(cases: Cases, used: Bools, parts: list[Bools], blind: bool) -> str:
+    no, _, yes = decision_names(cases.model)
+    names = (f"answered {no}", "sent to review", f"answered {yes}")
+    shares = [f"{out_of(Rate.of(used[part]), name)}" for name, part in zip(names, parts, strict=True) if part.any()]
+    remedy = (
+        "Where there is none, every answer is taken to be right, so a cap can be shown broken but never holding."
+        if blind
+        else "Each is weighted to stand for its answer, which is fair only if they were picked at random."
+    )
+    audit = " A random audit (bqr predict --audit) avoids this." * (cases.audited is None)
+    return f"Outcomes exist only for some answers: {'; '.join(shares)}. {remedy}{audit}"

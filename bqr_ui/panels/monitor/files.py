@@ -1,0 +1,106 @@
+"""The cases to check, their outcomes, and how both are read. Their names stay with the visitor, out of the link."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+import bqr_ui as ui
+from bqr_core.data.columns.column import DATE_ORDERS
+from bqr_core.data.dataset import Choice
+from bqr_core.data.reading import Limits, ReadOptions, load_cells
+from bqr_core.data.samples import samples
+from bqr_core.errors import InputError
+from bqr_core.models.model import Model
+from bqr_core.studies.monitor.cases import Cases, Layout, read_cases
+from bqr_core.studies.monitor.demo import MONTH, fresh_year
+from bqr_ui.data import Upload
+
+_KEPT = "monitor.files"
+_CASES_HELP = (
+    "All the cases since the model was put to use, as they came or as they were scored, with their outcomes if those "
+    "are known. The file is kept in memory, for you alone."
+)
+
+
+@dataclass(frozen=True)
+class Files:
+    cases: Upload
+    outcomes: Upload | None = None
+    layout: Layout = field(default_factory=Layout)
+    demo: bool = False
+
+    def read(self, model: Model) -> Cases:
+        try:
+            return read_cases(model, self.cases.content, self.outcomes.content if self.outcomes else None, self.layout)
+        except InputError as error:
+            raise InputError(f"{self.cases.name}: {error}") from error
+
+
+def show_box() -> None:
+    def take(upload: Upload) -> None:
+        ui.visitor().keep(_KEPT, Files(upload))
+
+    megabytes = Limits.from_environment().megabytes
+    ui.file_box("Cases to check", "monitor.cases", take, help=_CASES_HELP, max_upload_size=megabytes)
+
+
+def current(active: ui.models.ActiveModel) -> Files | None:
+    """The visitor's own or, for a model of a generated sample, a year of fresh cases."""
+    if kept := ui.visitor().get(_KEPT):
+        return kept
+    choice = active.run.dataset.choice if active.run else Choice()
+    return ui.cached(_demo, choice) if choice.sample and samples()[choice.sample].generated else None
+
+
+def show_settings(files: Files) -> None:
+    """Drawn before the check, since they are what mends a failed one."""
+    layout = files.layout
+    ours, sheets = ui.await_result("Reading the cases", _names, files.cases, layout.reading)
+    theirs = ui.await_result("Reading the outcomes", _names, files.outcomes, ReadOptions())[0] if files.outcomes else ()
+
+    def change(**changes: Any) -> None:
+        ui.visitor().keep(_KEPT, replace(files, **changes))
+
+    def join(upload: Upload) -> None:
+        table = load_cells(upload.content).frame
+        shared = [name for name in table if name.casefold() in map(str.casefold, ours)]
+        if not shared:
+            raise InputError("It has no column in common with the cases. Give both files one that names each case.")
+        change(outcomes=upload, layout=replace(layout, join_on=str(table[shared].nunique().idxmax()), target=None))
+
+    def pick(label: str, name: str, options: dict[str, str]) -> None:
+        def picked(value: str) -> None:
+            own: Any = {name: value or None}
+            reading = hasattr(layout.reading, name)
+            change(layout=replace(layout, **{"reading": replace(layout.reading, **own)} if reading else own))
+
+        value = getattr(layout.reading if hasattr(layout.reading, name) else layout, name) or ""
+        ui.select(label, f"monitor.{name}", options, value, picked)
+
+    left, right = st.columns(2)
+    with left:
+        ui.file_box("Outcomes in a second file", "monitor.outcomes", join, help="It is joined to the cases by a key.")
+        if files.outcomes:
+            pick("Key", "join_on", {name: name for name in theirs if name.casefold() in map(str.casefold, ours)})
+            leave = partial(change, outcomes=None, layout=replace(layout, join_on=None, target=None))
+            st.button(f"Do without {ui.literal(files.outcomes.name)}", on_click=leave, type="tertiary", wrap=True)
+        st.button("Put these cases away", on_click=ui.visitor().drop, args=(_KEPT,), type="tertiary")
+    with right:
+        pick("Outcome column", "target", {"": "as in training"} | {name: name for name in theirs or ours})
+        pick("Order or group by", "by", {"": "the date, if there is one"} | {name: name for name in ours})
+        pick("Date order", "date_order", {"": "as in training"} | DATE_ORDERS)
+        pick("Decimal mark", "decimal", {"": "as in training", ".": "point", ",": "comma"})
+        if len(sheets) > 1:
+            pick("Sheet", "sheet", {"": "detect"} | {name: name for name in sheets})
+
+
+def _demo(choice: Choice) -> Files:
+    return Files(Upload.of("a year of fresh cases from the sample", fresh_year(choice)), None, Layout(by=MONTH), True)
+
+
+def _names(upload: Upload, reading: ReadOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Of its own columns, and of its sheets."""
+    raw = load_cells(upload.content, reading, scoring=True)
+    return tuple(name for name in raw.frame if not name.startswith("bqr_")), raw.sheets
