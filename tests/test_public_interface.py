@@ -83,7 +83,7 @@ COMMANDS = {
         "--sample --rows --data-seed --target --positive --threshold --drop --split-by --max-error --max-missed "
         "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
         f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight "
-        "--cost-shares --max-missed-amount --in-each-group --model --compare --like --refit",
+        "--cost-shares --max-missed-amount --in-each-group --model --compare --like --refit --thresholds-only",
     ),
     "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone --audit {READING}"),
     "check": (

@@ -23,6 +23,8 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument("--data-seed", type=whole(0), metavar="N", help="a generated sample's seed")
     like_help = "make the choices that this saved model was made with; other flags override them"
     parser.add_argument("--like", type=Path, metavar="MODEL", help=like_help)
+    only_help = "with --like, keep that model and set only its thresholds again, on these later rows"
+    parser.add_argument("--thresholds-only", action="store_true", help=only_help)
 
     add = parser.add_argument_group("what to predict").add_argument
     add("--target", metavar="COLUMN", help="the column that holds the outcome")

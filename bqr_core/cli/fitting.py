@@ -33,6 +33,13 @@ def fit_and_print(args: Namespace) -> None:
     if args.refit and not args.out:
         raise InputError("--refit changes only the model that is saved, so it needs --out.")
     check_outputs([args.out, args.report], inputs=[*args.files, *filter(None, [args.like])])
+    if args.thresholds_only:
+        if like is None:
+            raise InputError("--thresholds-only needs the saved model whose thresholds to set. Name it with --like.")
+        from bqr_core.cli.thresholds import set_and_print
+
+        set_and_print(args, like, analysis)
+        return
     dataset = with_progress(_reading(analysis.choice, args, like))
 
     # Only now torch, so that a mistyped column is refused at once.

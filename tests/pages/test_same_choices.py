@@ -6,9 +6,14 @@ from dataclasses import replace
 import pytest
 
 from bqr_core.cli import main
-from bqr_core.models.file.storage import read_model
+from bqr_core.models.file.storage import model_bytes, read_model
+from bqr_core.stats.policies.policy import Goal
 from tests.cli.test_like import STATE, TABLE
 from tests.pages.test_data import click, upload, uploaded_dataset
+from tests.pages.test_monitor import upload as upload_to
+from tests.parcels import as_csv
+from tests.studies.again.test_thresholds import later
+from tests.studies.again.test_thresholds import saved as capped_model
 
 
 @pytest.fixture
@@ -74,3 +79,12 @@ def test_decide_refits_on_all_rows_and_says_what_that_costs(open_page):
     page.toggle(key="decide.refit").set_value(True).run()
     assert not page.exception
     assert any("refitted on all 400 rows" in warning.value for warning in page.warning)
+
+
+def test_monitor_sets_new_thresholds_and_offers_a_looser_cap_where_none_pass(open_page, charts):
+    page = open_page("monitor", rows=200, use="logistic")
+    upload_to(page, "Open a saved model", "a.bqr", model_bytes(capped_model(Goal(max_error=0.015))))
+    upload_to(page, "Cases to check", "cases.csv", as_csv(later(1)))
+    assert "new_answers" not in charts(page.toggle[0].set_value(True).run())
+    assert "new_answers" in charts(page.toggle[1].set_value(True).run())
+    assert "Download the model with these thresholds" in [button.label for button in page.button]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,21 +17,29 @@ from bqr_core.studies.training import Run
 
 
 def model_to_save(run: Run, decision: Decision, leaks: tuple[str, ...] = ()) -> Model:
-    dataset, evidence, policy = run.dataset, decision.evidence, decision.policy
+    dataset, policy = run.dataset, decision.policy
     prints, roles = fingerprints(dataset.features), dataset.choice.roles
-    area = auc(evidence.labels, evidence.probability, evidence.weights)
     grouped = roles.protect if policy.goal.in_each_group else ()
     baseline = Baseline(
         trained=packed(prints[run.training.positions]),
         tested=packed(prints[run.held_out.positions]),
-        rows=len(evidence.labels),
-        base_rate=decision.outcomes.share_of(True).value,
-        auc=None if math.isnan(area) else area,
-        cost=decision.costs.policy.value if decision.costs else None,
+        **tested_figures(decision),
         heaviest=float(dataset.table[roles.weight].max()) if roles.weight else 1.0,
         groupings=tuple(_grouping(dataset.table[column], policy.untested) for column in grouped),
     )
     return replace(run.model_under(policy, leaks), baseline=baseline)
+
+
+def tested_figures(decision: Decision) -> dict[str, Any]:
+    """What a baseline keeps of the rows that tested the policy."""
+    evidence = decision.evidence
+    area = auc(evidence.labels, evidence.probability, evidence.weights)
+    return {
+        "rows": len(evidence.labels),
+        "base_rate": decision.outcomes.share_of(True).value,
+        "auc": None if math.isnan(area) else area,
+        "cost": decision.costs.policy.value if decision.costs else None,
+    }
 
 
 def _grouping(values: pd.Series, untested: tuple[str, ...]) -> Grouping:

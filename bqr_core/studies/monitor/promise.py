@@ -68,6 +68,7 @@ class Breach:
     at_once: bool
     rate: Rate
     ended: bool
+    start: float  # ``since``, on the clock
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ def _watched(
         later = rows & (times >= test.since)
         ended = mistakes.rate(later).value <= limit
         rate = mistakes.rate(later & (times <= test.alarm) if ended else later)
-        breach = Breach(clock.text(test.since), clock.text(test.alarm), test.since <= times[rows].min(), rate, ended)
+        at_once = test.since <= times[rows].min()
+        breach = Breach(clock.text(test.since), clock.text(test.alarm), at_once, rate, ended, test.since)
     return Watched(cap, limit, group, status, mistakes.rate(rows), blind, breach)
 
 

@@ -19,6 +19,7 @@ from bqr_core.studies.monitor.check import Check, Series, check
 from bqr_ui.data import Upload
 from bqr_ui.models import ActiveModel
 from bqr_ui.panels.data.same_choices import offer_retraining
+from bqr_ui.panels.monitor import thresholds
 from bqr_ui.panels.monitor.files import Files
 
 PREVIEW_ROWS = 200
@@ -40,6 +41,8 @@ def show_promise(active: ActiveModel, files: Files, answer: DeltaGenerator) -> N
         if active.run and (saved := ui.models.saved_model()):
             ui.page_link("monitor", f"Compare it with {ui.literal(saved.name)}", monitor="against")
         _offer_report(result, active, files)
+    if result.labelled:
+        thresholds.show(active, files)
     if changes := sentences.changes(result):
         with st.expander("What changed", expanded=result.status == "broken"):
             left, right = st.columns([3, 2])
