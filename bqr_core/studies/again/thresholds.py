@@ -175,7 +175,7 @@ def _answer(model: Model, decision: Decision, doubt: str) -> tuple[str, str]:
         looser = " and ".join(map(percent, decision.looser_caps.values()))
         way_out = f"A cap of {looser} would pass. " * bool(looser)
         return (
-            f"No thresholds give {aim} on these cases, so every case would go to a person.",
+            f"Cannot certify {aim} on these cases, so every case would go to a person.",
             f"{way_out}To keep the cap, train again or gather more cases.",
         )
     if aim:
