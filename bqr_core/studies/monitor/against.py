@@ -69,7 +69,8 @@ class Duel:
     def verdict(self) -> str:
         ours, theirs = map(quoted, self.names)
         if not self.rows:
-            return f"Nothing can be compared: {ours} or {theirs} trained on every one of these cases."
+            cause = f"Nothing can be compared: {ours} or {theirs} trained on every one of these cases."
+            return f"{cause} Give later ones, or a model that was not refitted on its held-out rows."
         changes = f"The decision changes in {len(self.places):,} of {counted(self.rows, 'case')}."
         if not self.differences:
             return f"Too few outcomes are known to say which model is better. {changes}"
@@ -114,7 +115,7 @@ def duel(ours: Cases, theirs: Cases, names: tuple[str, str]) -> Duel:
     distinct = rows & ~ours.seen.alike & ~theirs.seen.alike
     rows = distinct if 2 * distinct.sum() >= rows.sum() else rows  # unless a few coarse columns make most rows alike
     sample = sample_of(ours, rows)
-    used = sample.used & (sample.weights > 0)
+    used = sample.used
     places = np.flatnonzero(rows & (ours.decisions != theirs.decisions))
     moves = np.bincount((3 * theirs.decisions + ours.decisions)[rows], minlength=9).reshape(3, 3)
     enough = used.sum() >= FEWEST_ROWS
@@ -158,7 +159,7 @@ def _differences(ours: Cases, theirs: Cases, used: Bools, weights: Floats | None
 def _notes(rows: Bools, models: dict[Cases, str]) -> Iterator[str]:
     for cases, name in models.items():
         if trained := int(cases.seen.trained.sum()):
-            yield f"{quoted(name)} trained on {counted(trained, 'row')} of the file, which are left out."
+            yield f"Left out: {counted(trained, 'row')} that {quoted(name)} trained on."
         if alike := int(cases.seen.alike.sum()):
             fate = "count as new" if (cases.seen.alike & rows).any() else "are left out"
             yield f"{alike:,} cases look like rows that {quoted(name)} trained on, perhaps by chance, and {fate}."

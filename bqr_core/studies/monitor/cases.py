@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.columns import level_key
+from bqr_core.data.columns import judge, level_key
 from bqr_core.data.labels import YES_WORDS
 from bqr_core.data.names import find_column
 from bqr_core.data.reading import ReadOptions
@@ -19,6 +19,7 @@ from bqr_core.scoring.audit import AUDIT
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
 from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.policies.policy import REVIEW, usable
+from bqr_core.stats.weights import LIGHTEST
 from bqr_core.studies.monitor.columns import Clock, Columns, Parts
 from bqr_core.studies.monitor.outcomes import Truth, truth_joined, truth_within
 from bqr_core.studies.monitor.seen import NO_BASELINE, Seen, seen_rows
@@ -40,7 +41,8 @@ class Layout:
 class Cases:
     """Every row of the file. ``stakes`` are the amounts, and 0 where there is none.
 
-    In a file with an audit, ``automatic`` marks the rows that no person was to see, and ``audited`` those drawn anyway.
+    ``extra`` marks the cases that are listed again. In a file with an audit, ``automatic`` marks the rows that no
+    person was to see, and ``audited`` those drawn anyway.
     """
 
     model: Model
@@ -52,6 +54,8 @@ class Cases:
     weights: Floats
     truth: Truth
     seen: Seen
+    extra: Bools
+    unfamiliar: Bools
     clock: Clock | None
     groups: tuple[Parts, ...]
     automatic: Bools
@@ -73,7 +77,7 @@ class Cases:
     @property
     def untrained(self) -> Bools:
         """Each case once, less those that the model trained on."""
-        return ~self.seen.trained if self.truth.extra is None else ~self.seen.trained & ~self.truth.extra
+        return ~self.seen.trained & ~self.extra
 
     @property
     def fresh(self) -> Bools:
@@ -92,6 +96,7 @@ def read_cases(model: Model, content: bytes, outcomes: bytes | None, layout: Lay
         truth = truth_joined(model, rows.cells, prints, outcomes, layout.join_on, layout.target, layout.reading)
     else:
         raise InputError("Say which column names each case in both files (--key).")
+    extra, repeated = _listed_again(rows, prints) if truth.extra is None else (truth.extra, [])
     seen, roles = seen_rows(model, rows.typed, prints), model.analysis.choice.roles
     clock, grouped = _order(columns, layout.by, None if truth.cells is None else str(truth.cells.name))
     groups = {name: columns.groups(name) for name in (*roles.protect, *grouped)}
@@ -105,18 +110,31 @@ def read_cases(model: Model, content: bytes, outcomes: bytes | None, layout: Lay
     warnings = (
         *seen.warnings,
         *truth.warnings,
+        *repeated,
         *(f"The file lacks {what}." for what in lacking),
         *(f"{doubt.cause} {doubt.fix}" for doubt in rows.doubts[:3]),
         *_scored_otherwise(rows.cells, answers.prediction, automatic != (decisions != REVIEW)),
     )
-    stakes = (
-        np.zeros(len(decisions)) if answers.amounts is None else np.where(usable(answers.amounts), answers.amounts, 0)
-    )
-    notes = (*truth.notes, *seen.notes, *[NO_BASELINE] * (model.baseline is None), *rows.notes)
+    amounts = np.zeros(len(decisions)) if answers.amounts is None else answers.amounts
     return Cases(
-        model, rows, prints, answers.prediction, decisions, stakes, _checked(weights, rows), truth, seen, clock,
-        tuple(filter(None, groups.values())), automatic, _audited(rows.cells), warnings, notes,
-    )  # fmt: skip
+        model=model,
+        rows=rows,
+        prints=prints,
+        scores=answers.prediction,
+        decisions=decisions,
+        stakes=np.where(usable(amounts), amounts, 0),
+        weights=_checked(weights, rows),
+        truth=truth,
+        seen=seen,
+        extra=extra,
+        unfamiliar=answers.unfamiliar.mask,
+        clock=clock,
+        groups=tuple(filter(None, groups.values())),
+        automatic=automatic,
+        audited=_audited(rows.cells),
+        warnings=warnings,
+        notes=(*truth.notes, *seen.notes, *[NO_BASELINE] * (model.baseline is None), *rows.notes),
+    )
 
 
 def table_to_train_on(cases: Cases) -> bytes | None:
@@ -125,13 +143,22 @@ def table_to_train_on(cases: Cases) -> bytes | None:
     if given is None:
         return None
     own = [name for name in cells if not name.startswith("bqr_") and name not in (given.name, target)]
-    table = cells[own].assign(**{target or str(given.name): given.where(cases.known)})
-    plain = cases.truth.extra is None and set(table) == set(cells) and not (given.notna() & ~cases.known).any()
-    return (
-        None
-        if plain
-        else table[slice(None) if cases.truth.extra is None else ~cases.truth.extra].to_csv(index=False).encode()
-    )
+    table = cells[own].assign(**{target or str(given.name): given.where(cases.known)})[~cases.extra]
+    as_given = not cases.truth.keys and set(table) == set(cells) and len(table) == len(cells)
+    return None if as_given and cases.known.sum() == given.count() else table.to_csv(index=False).encode()
+
+
+def _listed_again(rows: NewRows, prints: Ints) -> tuple[Bools, list[str]]:
+    """Monthly exports overlap. A repeated row is the same case, and no new evidence, if a column names each case."""
+    if pd.Series(prints).duplicated().any():
+        for name in (name for name in rows.unused if not name.startswith("bqr_")):
+            keys = rows.cells[name]
+            extra = pd.DataFrame({"key": keys.array, "inputs": prints}).duplicated(keep="last").to_numpy()
+            if extra.any() and keys[~extra].is_unique and judge(keys[~extra].to_frame())[0].kind == "identifier":
+                return extra, [
+                    f"By {quoted(name)}, {counted(int(extra.sum()), 'row')} came again. The last one counts."
+                ]
+    return np.zeros(len(prints), dtype=bool), []
 
 
 def _order(columns: Columns, by: str | None, outcome: str | None) -> tuple[Clock | None, tuple[str, ...]]:
@@ -156,7 +183,9 @@ def _checked(weights: pd.Series | None, rows: NewRows) -> Floats:
             f"The weight {quoted(str(weights.name))} is blank or negative in {counted(unfit, 'row')}. "
             "Give each a weight of 0 or more."
         )
-    return weights.fillna(0).clip(lower=0).to_numpy(float)
+    if not weights.any():
+        raise InputError(f"The weight {quoted(str(weights.name))} is 0 in every row. Give some rows a weight.")
+    return weights.fillna(0).clip(lower=LIGHTEST * weights.max()).to_numpy(float)
 
 
 def _audited(cells: pd.DataFrame) -> Bools | None:

@@ -52,6 +52,7 @@ class Check:
     fresh: int
     labelled: int
     answers: tuple[Rate, ...]
+    unfamiliar: int
     error: Rate
     foretold: dict[str, float]
     watched: tuple[Watched, ...]
@@ -95,6 +96,7 @@ def check(cases: Cases) -> Check:
         fresh=fresh,
         labelled=int((sample.rows & cases.known).sum()),
         answers=tuple(Rate.of(cases.decisions[sample.rows] == answer) for answer in (NO, REVIEW, YES)),
+        unfamiliar=int((cases.unfamiliar & sample.rows).sum()),
         error=Mistakes.of(ERROR, cases, sample).rate(sample.used),
         foretold={cap: foretold_rate(cap, cases, sample.rows) for cap in (ERROR, *caps)},
         watched=watched,
@@ -126,7 +128,7 @@ def _observer(cases: Cases, sample: Sample, measure: str) -> Callable[[Bools], t
 
     def mean_cost(members: Bools) -> tuple[int, Estimate]:
         rows = members & (sample.used | sample.blind)
-        if not sample.weights[rows].any():
+        if not rows.any():
             return 0, Estimate(np.nan, (np.nan, np.nan))
         return int(rows.sum()), skewed_mean_estimate(costs[rows], sample.weights[rows], floor=0.0)
 

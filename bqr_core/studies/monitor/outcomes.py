@@ -126,7 +126,7 @@ def _labels(model: Model, cells: pd.Series, options: ReadOptions) -> tuple[Float
     cause = f"{quoted(name)} holds {listed(strange.unique(), most=4)}, but the model knows {listed([no, yes])}"
     if np.isnan(values).all():
         raise InputError(f"{cause}. Write the outcomes as in training, or declare such values missing (--missing).")
-    return values, (f"{cause}. So {counted(len(strange), 'row')} are taken to have no outcome yet.",)
+    return values, (f"{cause}. That is taken as no outcome yet, in {counted(len(strange), 'row')}.",)
 
 
 def _threshold(model: Model) -> float | None:

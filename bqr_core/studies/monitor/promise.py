@@ -147,12 +147,12 @@ def case_costs(cases: Cases, sample: Sample) -> Floats:
 
 def cost_of(cases: Cases, sample: Sample) -> Cost | None:
     goal, baseline, p = policy_of(cases.model).goal, cases.model.baseline, cases.scores.probability
-    if goal.kind != "costs" or not cases.weights[sample.rows].any():
+    if goal.kind != "costs" or not sample.rows.any():
         return None
     if_no, if_yes = (row_costs(goal, np.full(len(p), label), cases.decisions, cases.stakes) for label in (False, True))
     foretold = float(np.average((1 - p) * if_no + p * if_yes, weights=cases.weights * sample.rows))
     rows, real = sample.used | sample.blind, None
-    if sample.weights[sample.used].any():
+    if sample.used.any():
         real = skewed_mean_estimate(case_costs(cases, sample)[rows], sample.weights[rows], floor=0.0)
     return Cost(
         real, baseline.cost if baseline else None, foretold, bool((cases.decisions[sample.blind] != REVIEW).any())

@@ -65,7 +65,10 @@ def _by_fingerprint(baseline: Baseline, prints: Ints) -> Seen:
     found = " and ".join(f"{counted(int(rows.sum()), 'row')} {what}" for rows, what in parts if rows.any())
     alike = " New cases with the very same inputs are among them, so give only new ones if you can." * coarse
     return Seen(
-        trained, tested, none, (f"{start}The model has seen {found}. They prove nothing, and are left out.{alike}",)
+        trained,
+        tested,
+        none,
+        (f"{start}The model has seen {found}. Such rows prove nothing, and are left out.{alike}",),
     )
 
 
@@ -89,5 +92,11 @@ def _by_summaries(model: Model, typed: pd.DataFrame) -> Seen:
     luck = np.prod([values.duplicated(keep=False).mean() ** len(kept) for kept, values in columns if len(values)])
     if luck > BY_CHANCE:
         return Seen(none, none, none)
-    warning = "This looks like the table that the model was made from, whose rows prove nothing. Give only new cases."
-    return Seen(~none, none, none, (warning,))
+    old = ~none
+    for code in (code for code in codes if code.column.kind == "date"):
+        old &= ~(as_numbers(typed[code.column.name]) > code.high)
+    warning = (
+        "This looks like the table that the model was made from, or holds it. Its rows prove nothing, so the "
+        f"{counted(int(old.sum()), 'row')} that could be among them are left out. Give only new cases."
+    )
+    return Seen(old, none, none, (warning,))

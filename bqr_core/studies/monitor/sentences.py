@@ -31,7 +31,7 @@ METHOD = (
 def verdict(result: Check) -> str:
     model, worst = result.model, result.worst
     if not result.fresh:
-        return "Nothing can be told: the model has already seen every one of these cases."
+        return "Nothing can be told: none of these cases is known to be new to the model."
     if not result.labelled:
         return f"{'Too early to tell: no' if worst else 'No'} outcome is known yet. {_expectation(result)}"
     if worst is None:
@@ -68,6 +68,8 @@ def explanation(result: Check) -> str:
         return "That is more than chance explains. Without dates, it cannot be told since when."
     if worst.status == "holding":
         return "That is clearly under the cap, and the latest cases show no turn." if result.periods else ""
+    if not worst.rate.total:
+        return f"Of {counted(result.fresh, 'new case')}, {result.answers[REVIEW].count:,} went to review."
     if worst.blind:
         return "Some answers have no outcomes at all, so more cases like these cannot show that it holds."
     return "Chance could still explain that, or the latest cases, either way. Check again with the next batch added."
@@ -78,8 +80,8 @@ def details(result: Check) -> list[str]:
     if not result.fresh:
         return []
     lines = [
-        f"Of {counted(result.fresh, 'new case')}, {result.answers[REVIEW].count:,} went to review and "
-        f"{result.labelled:,} have an outcome."
+        f"Of {counted(result.fresh, 'new case')}, {result.answers[REVIEW].count:,} went to review "
+        f"({result.unfamiliar:,} as unfamiliar). An outcome is known for {result.labelled:,}."
     ]
     if result.labelled:
         lines += [_test(result.model, each) for each in result.watched]

@@ -174,3 +174,18 @@ def test_the_training_table_proves_nothing(with_baseline):
     assert checked(model, new).seen == 0
     if with_baseline:
         assert checked(model, pd.concat([table[:7], new])).error == checked(model, new).error
+
+
+def test_cases_that_are_listed_twice_are_no_new_evidence():
+    model, table = later(ERROR, 0.16, 100)
+    table = table.assign(loan_id=[f"L{number}" for number in table.index])
+    assert checked(model, pd.concat([table.assign(lost=None), *[table] * 5])).worst == checked(model, table).worst
+    assert checked(model, pd.concat([table] * 5).drop(columns="loan_id")).error.total == 500
+
+
+def test_weights_of_zero_count_for_nothing():
+    model, table = later(SETTINGS["Error, weighted rows"], np.repeat([0.02, 0.9], [500, 100]), 600)
+    weightless = table.assign(**{"stands for": table["stands for"].where(table.index < 500, 0)})
+    assert checked(model, weightless).error.value == pytest.approx(checked(model, table[:500]).error.value)
+    with pytest.raises(InputError, match="0 in every row"):
+        checked(model, weightless[500:])
