@@ -1,6 +1,6 @@
 """A room of visitors on the real server, on loopback. Each has a seed of their own, so the cache does no work.
 
-python -m benchmarks.room [--visitors 30] [--rounds 10] [--rows 1000000] [--only-wide]
+python -m benchmarks.room [--visitors 30] [--rounds 10] [--rows 1000000] [--only-wide | --release CHECKOUT]
 """
 
 import argparse
@@ -11,12 +11,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from math import inf
+from pathlib import Path
 
 import psutil
 
 from benchmarks import wide
 from benchmarks.markdown import print_heading, print_row
-from benchmarks.serving import Server, serve
+from benchmarks.serving import Server, serve, serve_checkout
 from benchmarks.socket_visitor import SocketVisitor, Visit, arrive
 from bqr_core.jobs.scheduler import MEGABYTE
 
@@ -74,9 +76,13 @@ async def beside_a_giant(server: Server, seeds: Sequence[int], rows: int) -> tup
         return giant.visit, theirs.result(), peak / MEGABYTE
 
 
+def frame_rate(visit: Visit) -> float:
+    """From the request to the last snapshot, so the wait for the first one counts."""
+    return len(visit.steps) / visit.deliveries[-1] if visit.steps else 0
+
+
 def training_rows(visits: Sequence[Visit], who: str) -> Iterator[tuple[str, str, str]]:
-    """Rates run from the request to the last snapshot, so the wait for the first one counts."""
-    frames = [len(visit.steps) / visit.deliveries[-1] if visit.steps else 0 for visit in visits]
+    frames = [frame_rate(visit) for visit in visits]
     waits = [max(b - a for a, b in itertools.pairwise([0.0, *visit.deliveries])) for visit in visits if visit.steps]
     yield f"{who}: new frames a second", spread(frames, "slowest", min(frames)), "1.5 or more"
     updates = [len(visit.deliveries) / visit.deliveries[-1] if visit.steps else 0 for visit in visits]
@@ -102,8 +108,8 @@ async def measure(visitors: int, rounds: int, rows: int) -> list[tuple[str, str,
 
     trainings = [visit for one in done for visit in one.trainings]
     slides = [visit for one in done for visit in one.slides]
-    answers = [min(visit.charts.values(), default=float("inf")) for visit in slides]
-    wholes = [visit.finished or float("inf") for visit in slides]
+    answers = [min(visit.charts.values(), default=inf) for visit in slides]
+    wholes = [visit.finished or inf for visit in slides]
     errors = sum(len(visit.errors) for visit in [*trainings, *slides, giant, *others]) + tracebacks
     return [
         *training_rows(trainings, f"{visitors} training at once"),
@@ -116,13 +122,31 @@ async def measure(visitors: int, rounds: int, rows: int) -> list[tuple[str, str,
     ]
 
 
+async def beside_the_release(release: Path, visitors: int, rounds: int) -> None:
+    """Two servers take the rounds in turn, after one each to warm up. Figures are medians over the rounds."""
+    done: tuple[list[Round], list[Round]] = [], []
+    with serve() as ours, serve_checkout(release) as theirs:
+        for number in range(rounds + 1):
+            for server, own in zip((ours, theirs), done, strict=True):
+                own.append(await one_round(server, range(1 + number * visitors, 1 + (number + 1) * visitors)))
+    frames = [statistics.median(min(map(frame_rate, one.trainings)) for one in own[1:]) for own in done]
+    pages = [statistics.median(max(visit.finished or inf for visit in one.slides) for one in own[1:]) for own in done]
+    print_heading(f"the slowest of {visitors}", "this", "the release", "times better (goal 1.5)")
+    print_row("new frames a second", *frames, frames[0] / frames[1])
+    print_row("the whole noise page, s", *pages, pages[1] / pages[0])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=30, choices=range(2, 101), metavar="2..100")
     parser.add_argument("--rounds", type=int, default=10, choices=range(1, 31), metavar="1..30")
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the one large fit")
     parser.add_argument("--only-wide", action="store_true", help="measure only beside the wide table")
+    parser.add_argument("--release", type=Path, help="measure only beside this checkout of the first release")
     args = parser.parse_args()
+    if args.release:
+        asyncio.run(beside_the_release(args.release, args.visitors, args.rounds))
+        return
     asyncio.run(wide.compare())
     if args.only_wide:
         return

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -66,6 +66,11 @@ def serve(
         finally:
             process.kill()
             process.wait()
+
+
+def serve_checkout(folder: Path, **env: str) -> AbstractContextManager[Server]:
+    """The app of another checkout, such as an earlier release, as a peer."""
+    return serve(cwd=folder, env=env | {"PYTHONPATH": str(folder.resolve())})
 
 
 def find_chromium(playwrights_own: str) -> str | None:

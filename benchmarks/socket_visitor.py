@@ -27,6 +27,7 @@ class Visit:
     steps: set[int] = field(default_factory=set)  # of the training snapshots received
     deliveries: list[float] = field(default_factory=list)  # when new snapshots came
     charts: dict[str, float] = field(default_factory=dict)  # when each chart first came
+    figures: dict[str, str] = field(default_factory=dict)  # each chart as it last came
     pictures: dict[str, float] = field(default_factory=dict)  # when the playground first answered each drawing
     errors: list[str] = field(default_factory=list)
     finished: float | None = None
@@ -111,6 +112,7 @@ class SocketVisitor:
     def _see_component(self, data: dict[str, Any]) -> None:
         if "figure" in data:
             self.visit.charts.setdefault(data["name"], self.visit.age)
+            self.visit.figures[data["name"]] = data["figure"]
         if data.get("picture"):
             self.visit.pictures.setdefault(data["drawing"], self.visit.age)
         if steps := {frame["step"] for frame in data.get("frames", ())} - self.visit.steps:

@@ -90,15 +90,19 @@ def follow(
     /,
     *args: Any,
     on_news: Callable[[Any], object] | None = None,
+    early_look: bool = False,
     **kwargs: Any,
 ) -> Job[T]:
     """The job as it stands now, without waiting. The page is run again when it ends.
 
-    It is also run again for each new partial answer, unless ``on_news`` takes those.
+    It is also run again for each new partial answer, unless ``on_news`` takes those. With ``early_look`` it
+    waits a moment for the first one, which spares drawing the page without it.
     """
     area = st.empty()
     job = _submit(KeyedCall(study, *args, **kwargs), label, area)
-    if job.wait(_GLANCE_SECONDS):
+    if early_look:
+        job.wait_for_answer(TICK_SECONDS)
+    if job.wait(0 if early_look else _GLANCE_SECONDS):
         return _settle(job, label, area)
     watch = _watch(job, label, area)
     watch.on_news = on_news

@@ -24,6 +24,7 @@ class Job(Generic[T]):
     error: Exception | None = None
     _result: Any = None
     _ended: threading.Event = field(default_factory=threading.Event)
+    _answered: threading.Event = field(default_factory=threading.Event)
 
     @property
     def finished(self) -> bool:
@@ -42,6 +43,10 @@ class Job(Generic[T]):
         """Whether the job has ended, after waiting at most this long for it to."""
         return self._ended.wait(seconds)
 
+    def wait_for_answer(self, seconds: float) -> None:
+        """Wait at most this long for a first partial answer, or for the end."""
+        self._answered.wait(seconds)
+
     def record(self, step: Progress | Notice) -> None:
         if isinstance(step, Notice):
             self.notices = tuple(dict.fromkeys((*self.notices, step.text)))
@@ -50,14 +55,16 @@ class Job(Generic[T]):
         if step.partial is not None and step.partial is not self.partial:
             self.partial = step.partial
             self.news += 1
+            self._answered.set()
 
     def end(
         self, state: Literal["finished", "failed", "stopped"], result: Any = None, error: Exception | None = None
     ) -> "Job[T]":
         self._result, self.error, self.state = result, error, state
         self._ended.set()
+        self._answered.set()
         return self
 
     def frozen(self) -> "Job[T]":
         """This job as it stands, for someone who has stopped watching. It may go on for others."""
-        return replace(self, _ended=threading.Event()).end("stopped")
+        return replace(self, _ended=threading.Event(), _answered=threading.Event()).end("stopped")

@@ -22,7 +22,7 @@ from bqr_core.work import Progress, Work, relay, stage
 
 MOST_ROWS = 10_000
 TRAINED_ALPHAS = (1.5, 2.0, 3.0, 4.0, 6.0, 8.0)
-EARLY_ROUND = 2  # in a full room every fit is slow, so each shows what it has after this round
+EARLY_ROUND = 1  # in a full room every fit is slow, so each shows what it has after this round
 ROWS_PER_GROUP, MOST_GROUPS = 40, 15
 
 

@@ -27,7 +27,7 @@ def show(dataset: Dataset, recipe: Recipe) -> None:
         st.container(),
     )
     with progress:
-        job = ui.follow(FITTING, fit_noisy, dataset, recipe, twist)
+        job = ui.follow(FITTING, fit_noisy, dataset, recipe, twist, early_look=dataset.curve is None)
     fit: NoisyFit | None = job.result
     with actions:
         st.button(
