@@ -3,6 +3,7 @@
 The page's thread only watches. A click or a refresh interrupts the watching, never the job.
 """
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -30,6 +31,7 @@ T = TypeVar("T")
 TICK_SECONDS = 0.4
 _GLANCE_SECONDS = 0.1  # a job that ends this soon never shows a bar
 _FIRST_REDRAW_SECONDS = 4.0
+_BAR_SECONDS_A_JOB = 0.06
 _MOST_HALTED = 8
 _LARGE_ROWS, _LARGE_CELLS = 50_000, 1_000_000  # up to these, a job needs a few tens of megabytes
 _MISSING = object()
@@ -50,8 +52,13 @@ class _ProgressBar:
     news: int
     on_news: Callable[[Any], object] | None = None
     shown: tuple[int, str] = field(default=(-1, ""))
+    due: float = 0.0
 
     def draw(self) -> None:
+        """In a full room every bar creeps, and drawing them all at each tick would slow the jobs further."""
+        if time.monotonic() < self.due:
+            return
+        self.due = time.monotonic() + _BAR_SECONDS_A_JOB * ROOM.scheduler.running
         place = ROOM.scheduler.place_in_line(self.job) if self.job.state == "waiting" else 0
         detail = f"the server is busy, and you are number {place} in line" if place else sentence(self.job.text)
         text = detail if detail.startswith(self.label) else ": ".join(filter(None, (self.label, detail)))
@@ -137,11 +144,15 @@ def keep_following() -> None:
         _hide_leftovers(watches[0].row, drawn=True)
     # React shows a newly loaded kind of widget only when idle, which a slow browser never is while bars move.
     # Drawing the page again shows it at once, so that is done now and then, ever more rarely.
+    # A page that has followed the same jobs to their end before has all its widgets.
+    seen = st.session_state.setdefault("waiting.seen", set())
     patience = st.session_state.pop("waiting.patience", _FIRST_REDRAW_SECONDS)
+    if all(watch.label in seen for watch in watches):
+        patience = math.inf
     started = next_tick = time.monotonic()
     while watches:
         if time.monotonic() - started > patience:
-            st.session_state["waiting.patience"] = 2 * patience
+            st.session_state["waiting.patience"] = 4 * patience
             st.rerun()
         next_tick = max(next_tick + TICK_SECONDS, time.monotonic())
         watches[0].job.wait(next_tick - time.monotonic())
@@ -149,6 +160,7 @@ def keep_following() -> None:
         for watch in watches:
             news, watch.news = watch.job.news != watch.news, watch.job.news
             if watch.job.ended or (news and not watch.on_news):
+                seen.update([watch.label] * watch.job.finished)
                 _remember_unless_finished(watch.job)
                 st.rerun()
             if news and watch.on_news:

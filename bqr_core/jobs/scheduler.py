@@ -108,6 +108,10 @@ class Scheduler:
             if not held:
                 self._held.pop(owner, None)
 
+    @property
+    def running(self) -> int:
+        return len(self._running)
+
     def place_in_line(self, job: Job[Any]) -> int:
         """1 for the next to start; 0 once it has."""
         with self._changed:
