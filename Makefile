@@ -25,7 +25,7 @@ reproduce: .venv/.bench
 # Needs no .venv: any Python with torch, pandas, scikit-learn and pytest will do.
 gpu:
 	$(PYTHON) -m pytest tests/gpu
-	$(PYTHON) -m benchmarks.step --device cuda
+	$(PYTHON) -m benchmarks.gpu
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
