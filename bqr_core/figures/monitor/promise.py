@@ -29,6 +29,7 @@ def by_part(series: Series, *, periods: bool) -> go.Figure:
         name="Observed, with its 95% interval",
         mode=joined,
         marker={"color": theme.ERROR, "size": 8},
+        cliponaxis=False,
         customdata=list(zip(names, series.rows, strict=True)),
         hovertemplate=f"%{{customdata[0]}}: %{{y:{form}}} among %{{customdata[1]:,}}<extra>Observed</extra>",
     )
@@ -60,7 +61,7 @@ def by_part(series: Series, *, periods: bool) -> go.Figure:
         height=320,
         showlegend=True,
         xaxis={"tickvals": places[::step], "ticktext": names[::step], "range": (-0.5, len(places) - 0.5)}
-        | {"zeroline": False, "showgrid": False},
+        | {"zeroline": False, "showgrid": False, "ticklabeloverflow": "allow"},
         yaxis={"tickformat": form, "rangemode": "tozero"},
     )
 

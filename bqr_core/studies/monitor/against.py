@@ -100,12 +100,7 @@ class Duel:
 
 def duel(ours: Cases, theirs: Cases, names: tuple[str, str]) -> Duel:
     """A held-out row counts, as it changed no probability. That it helped to set a policy is said."""
-    both = ours.known & theirs.known if len(ours) == len(theirs) else None
-    if (
-        both is None
-        or (ours.labels != theirs.labels)[both].any()
-        or (not both.any() and ours.model.target != theirs.model.target)
-    ):
+    if not _same_question(ours, theirs):
         raise InputError(
             f"The two models answer different questions: {quoted(names[0])} tells {listed(ours.model.class_names)} "
             f"in {quoted(ours.model.target)}, and {quoted(names[1])} {listed(theirs.model.class_names)} in "
@@ -132,15 +127,22 @@ def duel(ours: Cases, theirs: Cases, names: tuple[str, str]) -> Duel:
     )  # fmt: skip
 
 
+def _same_question(ours: Cases, theirs: Cases) -> bool:
+    """The outcomes tell, if both models know any. A model from Python names no target."""
+    if len(ours) != len(theirs):
+        return False
+    if (both := ours.known & theirs.known).any():
+        return bool((ours.labels == theirs.labels)[both].all())
+    return len({ours.model.target, theirs.model.target} - {""}) < 2
+
+
 def _differences(ours: Cases, theirs: Cases, used: Bools, weights: Floats | None) -> Iterator[Difference]:
     labels = ours.labels[used]
-    scores, decisions = (
-        [each.scores.log_odds[used] for each in (ours, theirs)],
-        [ours.decisions[used], theirs.decisions[used]],
-    )
+    scores = ours.scores.log_odds[used], theirs.scores.log_odds[used]
+    decisions = ours.decisions[used], theirs.decisions[used]
     if labels.any() and not labels.all():
         areas = [auc(labels, each, weights) for each in scores]
-        yield Difference("auc", areas[0], areas[1], auc_difference(labels, scores[0], scores[1], weights))
+        yield Difference("auc", areas[0], areas[1], auc_difference(labels, *scores, weights))
     values = {
         "log_loss": [log_loss(each, labels) for each in scores],
         "wrong": [(each == np.where(labels, NO, YES)).astype(float) for each in decisions],
@@ -151,9 +153,8 @@ def _differences(ours: Cases, theirs: Cases, used: Bools, weights: Floats | None
         values["cost"] = [row_costs(goal, labels, each, stakes) for each in decisions]
     for measure, (first, second) in values.items():
         gap = (cost_difference if measure == "cost" else mean_difference)(first, second, weights)
-        yield Difference(
-            measure, float(np.average(first, weights=weights)), float(np.average(second, weights=weights)), gap
-        )
+        means = np.average([first, second], axis=1, weights=weights).tolist()
+        yield Difference(measure, means[0], means[1], gap)
 
 
 def _notes(rows: Bools, models: dict[Cases, str]) -> Iterator[str]:

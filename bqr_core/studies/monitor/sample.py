@@ -11,7 +11,7 @@ from bqr_core.records import Bools, Floats
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.gaps import chances_of_lead
 from bqr_core.stats.intervals import Rate
-from bqr_core.stats.policies.policy import NO, REVIEW, YES
+from bqr_core.stats.policies.policy import REVIEW, YES
 from bqr_core.studies.monitor.cases import Cases
 from bqr_core.words import counted, out_of, percent
 
@@ -42,9 +42,9 @@ def sample_of(cases: Cases, rows: Bools) -> Sample:
     if cases.audited is not None and (cases.audited & known).any() and Rate.of(known[automatic]).value < NEARLY_ALL:
         due, auditing = rows & (cases.audited | ~automatic), True
     used, reviewed = known & due, rows & ~automatic
-    no, yes = (automatic & (cases.scores.positive if answer else ~cases.scores.positive) for answer in (False, True))
-    answered = automatic & (cases.decisions != REVIEW)  # all of them, unless another model scored the file
-    no, yes = (np.where(answered, cases.decisions == answer, side) for answer, side in ((NO, no), (YES, yes)))
+    # If another model scored the file, an automatic answer may be one that this model would review.
+    says_yes = np.where(cases.decisions == REVIEW, cases.scores.positive, cases.decisions == YES)
+    no, yes = automatic & ~says_yes, automatic & says_yes
     by_answer = _uneven(used, no & due, yes & due)
     uneven = by_answer or _uneven(used, automatic & due, reviewed)
     stands_for, blind = np.ones(len(cases)), np.zeros(len(cases), dtype=bool)
@@ -55,13 +55,10 @@ def sample_of(cases: Cases, rows: Bools) -> Sample:
             blind |= part
     notes, warnings = [], []
     if auditing:
-        others = int((known & ~due).sum())
-        notes.append(
-            f"The audit gives outcomes for {out_of(Rate.of(used[automatic]), 'automatic answers', percent)}, and "
-            "these are weighted to stand for all."
-            + f" Another {others:,} are left out, as they were not drawn at random."
-            * bool(others)
-        )
+        drawn = out_of(Rate.of(used[automatic]), "automatic answers", percent)
+        notes.append(f"The audit gives outcomes for {drawn}, and these are weighted to stand for all.")
+    if others := int((known & ~due).sum()):
+        notes.append(f"Left out, as not drawn for the audit: {counted(others, 'outcome')}.")
     if uneven:
         warnings.append(_uneven_warning(cases, used, [part & due for part in (no, reviewed, yes)], bool(blind.any())))
     elif used.any() and (missing := int((due & ~used).sum())):
@@ -82,9 +79,9 @@ def _uneven(used: Bools, first: Bools, second: Bools) -> bool:
 def _uneven_warning(cases: Cases, used: Bools, parts: list[Bools], blind: bool) -> str:
     no, _, yes = decision_names(cases.model)
     names = (f"answered {no}", "sent to review", f"answered {yes}")
-    shares = [f"{out_of(Rate.of(used[part]), name)}" for name, part in zip(names, parts, strict=True) if part.any()]
+    shares = [out_of(Rate.of(used[part]), name) for name, part in zip(names, parts, strict=True) if part.any()]
     remedy = (
-        "Where there is none, every answer is taken to be right, so a cap can be shown broken but never holding."
+        "Where there is none, the best is assumed. A cap that counts those cases can be broken, but never holding."
         if blind
         else "Each is weighted to stand for its answer, which is fair only if they were picked at random."
     )

@@ -15,7 +15,6 @@ from bqr_core.errors import InputError
 from bqr_core.models.model import Model
 from bqr_core.studies.monitor.cases import Cases, Layout, read_cases
 from bqr_core.studies.monitor.demo import MONTH, fresh_year
-from bqr_ui.data import Upload
 
 _KEPT = "monitor.files"
 _CASES_HELP = (
@@ -26,8 +25,8 @@ _CASES_HELP = (
 
 @dataclass(frozen=True)
 class Files:
-    cases: Upload
-    outcomes: Upload | None = None
+    cases: ui.data.Upload
+    outcomes: ui.data.Upload | None = None
     layout: Layout = field(default_factory=Layout)
     demo: bool = False
 
@@ -39,7 +38,7 @@ class Files:
 
 
 def show_box() -> None:
-    def take(upload: Upload) -> None:
+    def take(upload: ui.data.Upload) -> None:
         ui.visitor().keep(_KEPT, Files(upload))
 
     megabytes = Limits.from_environment().megabytes
@@ -63,7 +62,7 @@ def show_settings(files: Files) -> None:
     def change(**changes: Any) -> None:
         ui.visitor().keep(_KEPT, replace(files, **changes))
 
-    def join(upload: Upload) -> None:
+    def join(upload: ui.data.Upload) -> None:
         table = load_cells(upload.content).frame
         shared = [name for name in table if name.casefold() in map(str.casefold, ours)]
         if not shared:
@@ -97,10 +96,11 @@ def show_settings(files: Files) -> None:
 
 
 def _demo(choice: Choice) -> Files:
-    return Files(Upload.of("a year of fresh cases from the sample", fresh_year(choice)), None, Layout(by=MONTH), True)
+    cases = ui.data.Upload.of("a year of fresh cases from the sample", fresh_year(choice))
+    return Files(cases, layout=Layout(by=MONTH), demo=True)
 
 
-def _names(upload: Upload, reading: ReadOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _names(upload: ui.data.Upload, reading: ReadOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Of its own columns, and of its sheets."""
     raw = load_cells(upload.content, reading, scoring=True)
     return tuple(name for name in raw.frame if not name.startswith("bqr_")), raw.sheets

@@ -9,13 +9,12 @@ from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.decide.decision import decide
 from bqr_core.studies.monitor.handover import model_to_save
 from bqr_core.studies.training import Run
-from bqr_ui.models import ActiveModel
 
 TRAINED_HERE = "Trained here"
 _OTHER = "monitor.other"
 
 
-def checked() -> ActiveModel:
+def checked() -> ui.models.ActiveModel:
     active = ui.models.current_model()
     return _as_saved(active.run) if active.run else active
 
@@ -26,7 +25,7 @@ def show_choice() -> None:
         ui.choice("Check", "model", labels, widget="radio", horizontal=True, label_visibility="collapsed")
 
 
-def other_than(active: ActiveModel) -> ActiveModel | None:
+def other_than(active: ui.models.ActiveModel) -> ui.models.ActiveModel | None:
     """One that was opened for the purpose, or else whichever of the saved and the trained model is not checked."""
     if opened := ui.visitor().get(_OTHER):
         return opened
@@ -37,16 +36,16 @@ def other_than(active: ActiveModel) -> ActiveModel | None:
 
 def show_other_box() -> None:
     def take(upload: ui.data.Upload) -> None:
-        ui.visitor().keep(_OTHER, ActiveModel(parse_model(upload.content), upload.digest, upload.name))
+        ui.visitor().keep(_OTHER, ui.models.ActiveModel(parse_model(upload.content), upload.digest, upload.name))
 
     ui.file_box("A model to compare with", "monitor.other", take, max_upload_size=MOST_MEGABYTES, help="A .bqr file.")
     if opened := ui.visitor().get(_OTHER):
         st.button(f"Put {ui.literal(opened.name)} away", on_click=ui.visitor().drop, args=(_OTHER,), type="tertiary")
 
 
-def _as_saved(run: Run) -> ActiveModel:
+def _as_saved(run: Run) -> ui.models.ActiveModel:
     goal = ui.policy.current_goal(run.dataset)
-    return ActiveModel(
+    return ui.models.ActiveModel(
         ui.await_result("Noting its rows", _model, run, goal), (run.key, goal, "saved"), TRAINED_HERE, run
     )
 

@@ -16,8 +16,6 @@ from bqr_core.studies.monitor import sentences
 from bqr_core.studies.monitor.against import Duel, duel
 from bqr_core.studies.monitor.cases import table_to_train_on
 from bqr_core.studies.monitor.check import Check, Series, check
-from bqr_ui.data import Upload
-from bqr_ui.models import ActiveModel
 from bqr_ui.panels.data.same_choices import offer_retraining
 from bqr_ui.panels.monitor import thresholds
 from bqr_ui.panels.monitor.files import Files
@@ -25,7 +23,7 @@ from bqr_ui.panels.monitor.files import Files
 PREVIEW_ROWS = 200
 
 
-def show_promise(active: ActiveModel, files: Files, answer: DeltaGenerator) -> None:
+def show_promise(active: ui.models.ActiveModel, files: Files, answer: DeltaGenerator) -> None:
     with answer:
         result, table = ui.await_result("Checking", _check, active.model, files)
         ui.verdict(sentences.verdict(result))
@@ -58,7 +56,9 @@ def show_promise(active: ActiveModel, files: Files, answer: DeltaGenerator) -> N
         st.markdown(ui.bullets([*sentences.details(result), policy_in_brief(active.model), *result.notes, *method]))
 
 
-def show_against(active: ActiveModel, other: ActiveModel, files: Files, answer: DeltaGenerator) -> None:
+def show_against(
+    active: ui.models.ActiveModel, other: ui.models.ActiveModel, files: Files, answer: DeltaGenerator
+) -> None:
     with answer:
         result = ui.await_result("Comparing", _duel, active.model, other.model, (active.name, other.name), files)
         ui.verdict(result.verdict)
@@ -86,7 +86,7 @@ def _charts(series: tuple[Series, ...], name: str) -> None:
                 ui.chart(by_part(each, periods=name == "period"), f"{name}_{place}")
 
 
-def _offer_report(result: Check, active: ActiveModel, files: Files) -> None:
+def _offer_report(result: Check, active: ui.models.ActiveModel, files: Files) -> None:
     def report() -> str:
         from bqr_core.report.monitor import render_check
 
@@ -95,11 +95,11 @@ def _offer_report(result: Check, active: ActiveModel, files: Files) -> None:
     ui.download("Download the report", report, files.cases.name, "check.html")
 
 
-def _check(model: Model, files: Files) -> tuple[Check, Upload | None]:
+def _check(model: Model, files: Files) -> tuple[Check, ui.data.Upload | None]:
     """Also the cases as a table to train on, if their own file is not one."""
     cases = files.read(model)
-    table = table_to_train_on(cases)
-    return check(cases), Upload.of(f"{PurePath(files.cases.name).stem} with outcomes.csv", table) if table else None
+    table, name = table_to_train_on(cases), f"{PurePath(files.cases.name).stem} with outcomes.csv"
+    return check(cases), ui.data.Upload.of(name, table) if table else None
 
 
 def _duel(ours: Model, theirs: Model, names: tuple[str, str], files: Files) -> Duel:

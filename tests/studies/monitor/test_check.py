@@ -189,3 +189,9 @@ def test_weights_of_zero_count_for_nothing():
     assert checked(model, weightless).error.value == pytest.approx(checked(model, table[:500]).error.value)
     with pytest.raises(InputError, match="0 in every row"):
         checked(model, weightless[500:])
+
+
+def test_a_cap_on_error_needs_no_outcome_for_a_reviewed_case():
+    model, table, decisions = fresh(ERROR.goal)
+    result = checked(model, table.assign(lost=table["lost"].where(decisions != REVIEW)))
+    assert result.worst == checked(model, table).worst
