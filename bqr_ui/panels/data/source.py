@@ -13,7 +13,6 @@ from bqr_core.data.samples import UPLOAD_SLUG, folder_notes, samples
 from bqr_core.data.targets import asked_again
 from bqr_core.errors import InputError
 from bqr_core.models.file.storage import is_model_file, parse_model
-from bqr_ui.data import Upload
 from bqr_ui.panels.data import same_choices
 from bqr_ui.panels.data.drafts import Draft
 
@@ -54,13 +53,13 @@ def show(draft: Draft) -> None:
         _offer(f"Bring back {ui.literal(earlier[0].upload.title)}", partial(pick, "earlier 1"), "undo")
 
 
-def _take(draft: Draft, *uploads: Upload) -> None:
+def _take(draft: Draft, *uploads: ui.data.Upload) -> None:
     """Tables are stacked. A model among them, or one that waits for a table, brings its choices."""
     models = [one for one in uploads if is_model_file(one.content)]
     tables = [one for one in uploads if one not in models]
     if len(models) > 1:
         raise InputError("The choices can come from only one model. Upload one, with the tables.")
-    upload = Upload.stack(tables) if tables else draft.upload
+    upload = ui.data.Upload.stack(tables) if tables else draft.upload
     if models:
         saved = ui.models.ActiveModel(parse_model(models[0].content), models[0].digest, models[0].name)
         same_choices.ask(same_choices.Request(saved, upload))
@@ -74,7 +73,7 @@ def _offer_stack(draft: Draft, new: ui.data.EarlierUpload, old: ui.data.EarlierU
     """If the last two uploads look like parts of one table, and neither holds the other already."""
     alike = 2 * len(match_names(list(old.columns), new.columns)) > len(old.columns)
     if alike and {file.content for file in old.upload.files}.isdisjoint(file.content for file in new.upload.files):
-        both = Upload.stack([old.upload, new.upload])
+        both = ui.data.Upload.stack([old.upload, new.upload])
         choice = asked_again(new.choice if new.columns == old.columns else old.choice, both.first_choice)
         choice = replace(choice, reading=_shared_layout(choice.reading, old.choice.reading, new.choice.reading))
         _offer(f"Stack it with {ui.literal(old.upload.title)}", partial(draft.propose, choice, both), "stacks")
