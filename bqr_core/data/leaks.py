@@ -34,6 +34,8 @@ def find_leaks(dataset: Dataset) -> tuple[Leak, ...]:
     """Columns that predict the target almost alone, or hold a rare value that almost always comes with one class."""
     if len(dataset.columns) < 2 or len(dataset) < FEWEST_ROWS:
         return ()
+    if dataset.choice.drawing:  # a point's place is never found out after its label
+        return ()
     rows = at_random(len(dataset), max(MOST_CELLS // len(dataset.columns), 10_000))
     features, labels = dataset.features.iloc[rows], dataset.labels[rows]
     if labels.all() or not labels.any():

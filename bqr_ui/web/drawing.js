@@ -4,7 +4,7 @@ export const EDGE = 255;
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 const YES = 1;
 const FLIPPED = 2;
-const SPRAY_PX = 7; // of travel for each new point
+const SPRAY_PX = 5; // of travel for each new point
 const FLIP_SHARE = 1 / 3; // of the points that a drag passes. A whole patch of flips would be no noise, but a new cloud
 
 export const isYes = (mark) => Boolean(mark & YES);

@@ -120,7 +120,7 @@ export class Picture {
       this.stroke(zone.edge, this.colours[name], 2);
     }
     const unseen = where(beyondData);
-    this.fill(unseen.area, this.paper, 0.62);
+    this.fill(unseen.area, this.paper, 0.55);
     this.fill(unseen.area, this.pattern(10, muted, "M4 4h1v1h-1z"), 0.55);
   }
 

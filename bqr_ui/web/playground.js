@@ -14,6 +14,7 @@ const TOOLS = {
   draw: { kind: "curve", name: "Draw", key: "d", hint: "Drag to draw the hidden curve" },
   ask: { name: "Ask", key: "a", hint: "Tap any spot to see its quantiles, and change nothing" },
 };
+const FIRST_TOOL = { points: "yes", curve: "draw" };
 const KINDS = { points: "Points", curve: "Curve" };
 const LEGEND = { truth: "Your curve, and its true 80% band", model: "The model's deciles", guess: "Nearly all labels agree" };
 
@@ -68,8 +69,9 @@ class Board {
       return one;
     });
     this.undoButton = button(edits, "Undo", () => this.undo());
+    button(edits, "Clear", () => this.clear());
     this.picker = add(edits, "select", { className: "bqr-button", ariaLabel: "Start from" });
-    this.picker.onchange = () => this.start(this.starts[this.picker.value]);
+    this.picker.onchange = () => this.change(this.starts[this.picker.value]);
     this.picker.onblur = () => (this.picker.value = "");
     this.kindButtons = Object.entries(KINDS).map(([kind, name]) =>
       Object.assign(button(kinds, name, () => this.turnTo(kind)), { value: kind }),
@@ -104,11 +106,12 @@ class Board {
     for (const one of this.toolButtons) one.hidden = (TOOLS[one.value].kind ?? kind) !== kind;
     for (const one of this.kindButtons) one.ariaPressed = one.value === kind;
     const titles = Object.keys(this.starts).filter((title) => kindOf(this.starts[title]) === kind);
-    const prompt = Object.assign(new Option("Start from…", ""), { hidden: true });
+    this.blank = this.starts[titles.pop()];
+    const prompt = Object.assign(new Option("Start from", ""), { hidden: true });
     this.picker.replaceChildren(prompt, ...titles.map((title) => new Option(title)));
     this.picture.show(null);
     this.paintSpot();
-    this.take(kind === "curve" ? "draw" : "yes");
+    this.take(FIRST_TOOL[kind]);
   }
 
   change(code) {
@@ -122,9 +125,9 @@ class Board {
     this.refresh();
   }
 
-  start(code) {
-    this.hint.textContent = decode(code).points.length ? "" : TOOLS[this.tool].hint;
-    this.change(code);
+  clear() {
+    this.change(this.blank);
+    this.take(FIRST_TOOL[this.drawing.kind]);
   }
 
   turnTo(kind) {

@@ -17,6 +17,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import ROOT, free_port, serve, wait_until_listening
+from bqr_core.data.drawings.drawing import MOST_POINTS, Drawing
 from tests.browser.conftest import unavailable
 
 LOGIN = {"username": "class", "password": "only for this test"}
@@ -105,6 +106,12 @@ def test_the_password_earns_a_cookie_that_opens_the_websocket_and_nothing_else(n
         # nginx redirects /bqr before it asks for the password, and a shared cache may keep a script.
         for path, headers in (("/bqr/", {}), ("/bqr", {}), (STREAM, {}), ("/bqr/web/chart.js", BASIC)):
             assert SECRET not in str(ask(port, path, **headers)[1])
+
+
+def test_nginx_passes_the_link_of_the_largest_drawing(nginx, replicas):
+    link = f"/bqr/playground?data=drawing&drawing={Drawing('points', ((0, 0, 0),) * MOST_POINTS).code}"
+    with nginx(*replicas) as port:
+        assert ask(port, link, **BASIC, Referer=f"http://127.0.0.1:{port}{link}")[0] == 200
 
 
 @pytest.mark.parametrize("secret", ["", "RANDOM"])

@@ -53,7 +53,7 @@ class Drawing:
     @classmethod
     def read(cls, code: str) -> Self:
         if not (match := _CODE.fullmatch(code)):
-            raise InputError("It is not written as a drawing is.")
+            raise InputError("It is not written as Playground writes one: copy the link again.")
         kind, count, digits = match[1], int(match[2]), match[3]
         if count > MOST_POINTS:
             raise InputError(f"It has {count:,} points, and a drawing holds at most {MOST_POINTS:,}.")

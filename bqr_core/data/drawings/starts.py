@@ -13,7 +13,10 @@ _KNOTS = 52  # of a curve: one every fifth step of the grid
 
 @cache
 def starts(count: int = 400) -> dict[str, Drawing]:
-    """By their titles. Each but the empty one has about ``count`` points, or is a curve."""
+    """By their titles. Each but the empty one has about ``count`` points, or is a curve.
+
+    The last of each kind is blank.
+    """
     rng = np.random.default_rng(0)
     yes, rare = np.arange(count) % 2 == 1, np.arange(count) % 16 == 0
     side, along = np.where(yes, 1.0, -1.0)[:, None], np.linspace(0, 1, count)

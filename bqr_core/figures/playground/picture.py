@@ -19,22 +19,26 @@ COLOURS = {"yes": theme.YES, "no": theme.NO, "review": theme.REVIEW, "model": th
 COLOURS |= {"flipped": theme.ERROR, "muted": theme.MUTED}
 SHOWN_ROWS = 400  # of a curve
 _NEVER = 1000.0  # log-odds that no model reaches
+_FEWEST_CELLS = 20  # of an area that gets a name
 _MARGIN = 3  # cells along the edge, which a name would stick out of
 
 
 def zones_picture(zones: Zones, spot: Spot) -> dict[str, Any]:
     fit, scores = zones.fit, zones.scores
     seen, sure = fit.gaps <= FAR, scores.confidence >= zones.min_confidence
-    areas = {"yes": seen & sure & scores.positive, "no": seen & sure & ~scores.positive, "review": seen & ~sure}
+    areas = {"yes": sure & scores.positive, "no": sure & ~scores.positive, "review": ~sure, "no data": ~seen}
+    names = {
+        name: _roomiest(area, sure if name == "no data" else seen, fit.gaps)
+        for name, area in areas.items()
+        if area.sum() >= _FEWEST_CELLS
+    }
     cut = float(logit(0.5 + zones.min_confidence)) if zones.min_confidence < 0.5 else _NEVER
     moving = {"logOdds": scores.log_odds, "cut": np.array([cut]), "beyondData": fit.gaps - FAR}
     return {
         "kind": "points",
         "spot": _spot(spot),
         "moving": {name: _listed(values) for name, values in moving.items()},
-        "names": {
-            name: _roomiest(area, fit.gaps) for name, area in (areas | {"no data": ~seen}).items() if area.sum() > 8
-        },
+        "names": names,
         "flipped": [point for point, flipped in zip(fit.drawing.points, fit.flipped, strict=True) if flipped],
     }
 
@@ -58,10 +62,12 @@ def _listed(values: NDArray[Any]) -> list[float]:
     return values.astype(float).round(3).ravel().tolist()
 
 
-def _roomiest(area: Bools, gaps: Floats) -> list[float]:
+def _roomiest(area: Bools, preferred: Bools, gaps: Floats) -> list[float]:
     """Where to write an area's name: well inside it, and clear of the points."""
+    if (area & preferred).sum() >= 2 * _FEWEST_CELLS:
+        area = area & preferred
     depth, core = np.zeros(area.shape), area
-    for _ in range(2):
+    for _ in range(3):
         depth += core
         padded = np.pad(core, 1, mode="edge")
         core = core & padded[2:, 1:-1] & padded[:-2, 1:-1] & padded[1:-1, 2:] & padded[1:-1, :-2]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from bqr_core import InputError, read_table
 from bqr_core.data.drawings.drawing import MOST_POINTS, NOISES, Drawing
 from bqr_core.data.drawings.starts import starts
+from bqr_core.data.leaks import find_leaks
 from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.data.samples import find_sample, sample_dataset, sample_source
 
@@ -95,6 +96,11 @@ def test_drawings_that_differ_never_share_a_cached_result():
     drawings = wave, replace(wave, noise_size=0.3), replace(wave, noise_shape="skewed"), moons
     drawings += (replace(moons, points=moons.points[:-1]),)
     assert len({drawing.key for drawing in drawings}) == len({dataset_of(one).key for one in drawings}) == 5
+
+
+def test_two_clouds_side_by_side_are_no_leak_as_they_would_be_in_a_file():
+    clouds = dataset_of(Drawing("points", tuple((4 * k, 37 * k % 256, k // 30) for k in range(60))))
+    assert not find_leaks(clouds) and find_leaks(replace(clouds, choice=replace(clouds.choice, drawing=None)))
 
 
 def test_every_start_fits_in_a_link_and_has_no_twins():
