@@ -68,7 +68,7 @@ def _spots(cases: Cases, sample: Sample) -> tuple[WeakSpot, ...] | None:
     rows = np.flatnonzero(sample.used & (cases.decisions != REVIEW))
     if len(rows) < 4 * FEWEST_ROWS:
         return None
-    skipped = [column.name for column in cases.model.encoder.columns if column.kind == "text"]
+    skipped = [column.name for column in cases.model.encoder.columns if column.kind in ("text", "picture")]
     table = cases.rows.typed.drop(columns=[*skipped, cases.clock and cases.clock.column], errors="ignore")
     rows = np.random.default_rng(0).permutation(rows[np.lexsort((cases.labels[rows], cases.prints[rows]))])
     first, second = np.split(rows, [min(len(rows) // 2, MOST_ROWS, MOST_CELLS // (table.shape[1] + 1))])

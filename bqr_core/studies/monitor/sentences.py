@@ -99,6 +99,8 @@ def changes(result: Check) -> list[str]:
         "training."
         for drift in found.drifts[:MOST_DRIFTS]
     ] or ["No column has clearly drifted from training."]
+    if texts := [column.name for column in result.model.encoder.columns if column.kind == "text"]:
+        lines.append(f"Free text is not checked for drift: {listed(texts)}.")
     if more := [drift.column for drift in found.drifts[MOST_DRIFTS:]]:
         lines.append(f"Also drifted: {listed(more)}.")
     if found.calibration:
