@@ -77,7 +77,7 @@ def _walk_once(
     weights = mean_weights(network.levels).astype(np.float32)
 
     def readout(heads: Floats) -> Floats:
-        if not log_odds and network.tilt == 1:
+        if not log_odds and not network.untwists:
             return np.sort(heads, axis=1) @ weights
         said = network.read_heads(heads.astype(float))
         return said.log_odds if log_odds else said.quantiles @ weights
