@@ -22,5 +22,9 @@ def reasons(model: Model, typed: pd.DataFrame, effects: Floats) -> Texts:
         code, (rows, ranks) = model.encoder.codes[position], np.nonzero(strongest == position)
         values, effect = typed[code.column.name].iloc[rows], effects[rows, position]
         direction = 1 + (effect > NEGLIGIBLE) - (effect < -NEGLIGIBLE)
-        sentences[rows, ranks] = f"{code.column.name} is " + cell_texts(values) + code.rank(values) + endings[direction]
+        # Each distinct value is put in words once.
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        distinct = pd.Series(distinct)
+        openings = f"{code.column.name} is " + cell_texts(distinct) + code.rank(distinct)
+        sentences[rows, ranks] = (openings[:, None] + endings)[codes, direction]
     return sentences
