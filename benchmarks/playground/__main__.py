@@ -79,16 +79,19 @@ async def room(count: int, rounds: int) -> list[tuple[str, str, str]]:
             for visitor in visitors:
                 await visitor.open("playground")
                 await visitor.until()
-            waits, errors, megabytes = [], 0, []
+            process, waits, errors, megabytes = psutil.Process(server.process.pid), [], 0, []
+            before = sum(process.cpu_times()[:2])
             for turn in range(rounds):
                 strokes = (two_strokes(visitor, number, turn) for number, visitor in enumerate(visitors))
                 for wait, visit in await asyncio.gather(*strokes):
                     waits.append(wait)
                     errors += len(visit.errors)
-                megabytes.append(psutil.Process(server.process.pid).memory_info().rss / MEGABYTE)
+                megabytes.append(process.memory_info().rss / MEGABYTE)
+            busy = (sum(process.cpu_times()[:2]) - before) / rounds
         errors += server.log.read_text().count("Traceback")
     return [
         (f"{count} make two strokes at once: both answered, s", spread(waits, "worst", max(waits)), "within 5"),
+        ("the server's CPU time for a round, s", f"{busy:.1f}", ""),
         ("memory after each round, MB", ", ".join(f"{one:.0f}" for one in megabytes), "under 2048"),
         ("errors on pages or in the log", str(errors), "0"),
     ]

@@ -48,7 +48,7 @@ def current_spot() -> tuple[float, float]:
 def show(drawing: Drawing, answer: Answer) -> None:
     data = {"drawing": drawing.code, "learning": answer.learning, "picture": answer.picture}
     fixed = {"starts": _STARTS, "most": MOST_POINTS, "colours": COLOURS}
-    ui.mount("playground", data | fixed, key=KEY, on_hand_change=lambda: None)
+    ui.mount("playground", data | fixed, key=KEY, on_hand_change=_link_to_hand)
     _follow_hand()  # after a restart of the server, the browser's copy is only known from here on
 
 
@@ -58,12 +58,19 @@ def _hand() -> dict[str, Any]:
 
 
 def _follow_hand() -> None:
-    code = _hand().get("drawing")
-    if isinstance(code, str) and code != ui.link.get("drawing"):
-        try:
-            Drawing.read(code)
-        except InputError:
-            return  # no browser of ours sends this
-        ui.link.write(drawing=code, **ui.data.changes_to_use(DRAWING_SLUG))
-        ui.notices.dismiss()
+    if _link_to_hand():
         st.rerun()  # the menu's links are already drawn
+
+
+def _link_to_hand() -> bool:
+    """Put the browser's drawing in the link. True if that changed it."""
+    code = _hand().get("drawing")
+    if not isinstance(code, str) or code == ui.link.get("drawing"):
+        return False
+    try:
+        Drawing.read(code)
+    except InputError:
+        return False  # no browser of ours sends this
+    ui.link.write(drawing=code, **ui.data.changes_to_use(DRAWING_SLUG))
+    ui.notices.dismiss()
+    return True
