@@ -203,12 +203,12 @@ class Board {
     this.paint();
   }
 
-  // At most once a frame, however fast the pen reports.
   paint() {
+    const full = `A drawing holds at most ${this.most.toLocaleString("en")} points. Erase some to paint more.`;
+    if (this.stroke?.overflowed && this.hint.textContent !== full) this.hint.textContent = full;
+    // At most once a frame, however fast the pen reports.
     this.frame ??= requestAnimationFrame(() => {
       this.frame = undefined;
-      const full = `A drawing holds at most ${this.most.toLocaleString("en")} points. Erase some to paint more.`;
-      if (this.stroke?.overflowed) this.hint.textContent = full;
       this.picture.paintDrawing(this.drawing, this.pointed && { ...this.pointed, reach: this.reach }, this.spot);
     });
   }
