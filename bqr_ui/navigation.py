@@ -10,6 +10,7 @@ import streamlit as st
 from bqr_core.data.paths import app_folder
 from bqr_core.errors import InputError
 from bqr_ui import link
+from bqr_ui.components import run_script
 from bqr_ui.hosting.visitors import visitor
 
 Menu = Mapping[str, Sequence[tuple[str, str, str]]]  # under each heading, the path, title and icon of its pages
@@ -39,6 +40,7 @@ def show_menu(menu: Menu) -> None:
                 st.page_link(
                     page_file(path), icon=f":material/{icon}:", query_params=_settings_for(path), width="stretch"
                 )
+        run_script("menu", "closing")
 
 
 def page_link(page: str, label: str | None = None, /, **changes: object) -> None:
