@@ -33,9 +33,21 @@ export function child(parent, className, tag = "div") {
   );
 }
 
+// A style sheet may set a chart's height, and the least size of its text. Otherwise these are 0.
+const asked = (element, what) => Math.round(parseFloat(getComputedStyle(element).getPropertyValue(`--bqr-chart-${what}`)));
+
+function enlargeText(part, least) {
+  for (const [key, value] of Object.entries(part)) {
+    if (key.endsWith("font") && value.size < least) value.size = least;
+    else if (value && typeof value === "object") enlargeText(value, least);
+  }
+}
+
 const resizing = new ResizeObserver((entries) => {
   for (const { target } of entries) {
-    if (target.figure && target.offsetWidth && target.offsetWidth !== target.layout.width) draw(target, target.figure);
+    if (!target.figure || !target.offsetWidth) continue;
+    const height = asked(target, "height") || target.layout.height;
+    if (target.offsetWidth !== target.layout.width || height !== target.layout.height) draw(target, target.figure);
   }
 });
 
@@ -60,7 +72,7 @@ export function draw(element, figure) {
   caption(element, layout.title);
   delete layout.title;
   layout.margin = { t: layout.annotations?.length ? 26 : 12, ...layout.margin };
-  layout.height = (layout.height ?? 360) - 24;
+  layout.height = asked(element, "height") || (layout.height ?? 360) - 24;
   layout.width = element.offsetWidth || undefined;
   layout.font = { ...layout.font, color: ink, family: style.fontFamily };
   layout.hoverlabel = { bgcolor: paper, font: { color: ink }, ...layout.hoverlabel };
@@ -70,6 +82,11 @@ export function draw(element, figure) {
   // On a touch screen a drag must scroll the page.
   if (TOUCH) layout.dragmode = false;
   if (matchMedia("(max-width: 480px)").matches) layout.font.size = 11;
+  const least = asked(element, "text");
+  if (least) {
+    layout.hoverlabel.font.size ??= least;
+    enlargeText(layout, least);
+  }
   resizing.observe(element);
   return (element.drawing = window.Plotly.react(element, figure.data, layout, CONFIG));
 }
