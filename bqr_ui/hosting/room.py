@@ -10,6 +10,7 @@ from bqr_core.errors import InputError
 from bqr_core.jobs.cache import Cache
 from bqr_core.jobs.footprint import Ledger, Parts, parts_of
 from bqr_core.jobs.scheduler import MEGABYTE, Scheduler
+from bqr_ui.hosting.classes import Classes
 
 GRACE_SECONDS = 120  # a visitor's jobs go on for this long after their last tab has gone
 KEEP_SECONDS = 3600  # and their uploads stay this long, as does a result that nobody asks for
@@ -80,6 +81,7 @@ class Room:
         self.scheduler = Scheduler(self.cache)
         self.visitor_bytes, self.kept_bytes = visitor_bytes, kept_bytes
         self.ledger = Ledger()
+        self.classes = Classes()
         self.lock = threading.RLock()
         self._visitors: dict[str, Visitor] = {}
 
@@ -127,6 +129,7 @@ class Room:
                 if not visitor.holds_anything:
                     del self._visitors[cookie]
         self.cache.expire(keep_seconds)
+        self.classes.expire()
 
     def _gone(self, seconds: float) -> dict[str, Visitor]:
         since = time.monotonic() - seconds

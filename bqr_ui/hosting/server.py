@@ -14,7 +14,7 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -118,6 +118,13 @@ def _serve_script(request: Request) -> Response:
     return Response(_plotly(), media_type=kind, headers=headers)
 
 
+async def _class_news(request: Request) -> Response:
+    """For web/class_news.js. A class that has ended has no numbers."""
+    room = ROOM.classes.find(request.path_params["code"])
+    news = {"turn": room.turn, "votes": len(room.poll(room.lesson).votes)} if room else {}
+    return JSONResponse(news, headers={"Cache-Control": "no-store"})
+
+
 def _go_up(request: Request) -> Response:
     """Below a page's path, Streamlit's own scripts would not load, and the tab would stay blank."""
     if "text/html" not in request.headers.get("accept", ""):
@@ -128,7 +135,8 @@ def _go_up(request: Request) -> Response:
 
 def routes() -> list[BaseRoute]:
     below_pages = [f"{_base()}/{page.stem}/{{rest:path}}" for page in page_file("home").parent.glob("*.py")]
-    return [Route(_base() + "/web/{name}", _serve_script), *(Route(path, _go_up) for path in below_pages)]
+    own = [Route(_base() + "/web/{name}", _serve_script), Route(_base() + "/classes/{code}", _class_news)]
+    return [*own, *(Route(path, _go_up) for path in below_pages)]
 
 
 def middleware() -> list[Middleware]:

@@ -25,6 +25,11 @@ def tab_id() -> str:
     return st.session_state.setdefault("visitors.tab", new_id())
 
 
+def visitor_id() -> str:
+    """Where cookies are refused, each tab is a visitor of its own."""
+    return id_in(st.context.cookies) or tab_id()
+
+
 def visitor() -> Visitor:
-    """This browser's store. Where cookies are refused, each tab is a visitor of its own."""
-    return ROOM.visitor(id_in(st.context.cookies) or tab_id())
+    """This browser's store."""
+    return ROOM.visitor(visitor_id())
