@@ -37,7 +37,7 @@ def choice(
     name: str,
     labels: Mapping[str, str],
     default: str | None = None,
-    widget: Literal["segmented", "radio", "select"] = "segmented",
+    widget: Literal["segmented", "radio", "select", "slider"] = "segmented",
     **options: Any,
 ) -> str:
     """The slug of one of ``labels``, which maps slugs to what is shown."""
@@ -47,6 +47,7 @@ def choice(
         "segmented": st.segmented_control,
         "radio": st.radio,
         "select": st.selectbox,
+        "slider": st.select_slider,
     }
     if widget == "segmented":
         options["required"] = True

@@ -24,6 +24,7 @@ PARAMETERS = frozenset({
     "amount", "current_score", "monitor", "protect", "score", "use", "weight",
     "false_alarm_share", "in_each_group", "max_missed_amount", "miss_share",
     "drawing", "noise_shape", "noise_size",
+    "join", "lured", "month", "present", "seen", "stated",
 })  # fmt: skip
 OF_ONE_TABLE = ("race_accuracy",)  # these mean nothing on another
 

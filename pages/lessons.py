@@ -1,79 +1,36 @@
-"""Six short lessons: predict, try it, and see what the numbers say."""
+"""Short lessons: predict, try it, and see what the numbers say. Alone, or in a class that a teacher leads."""
 
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_ui.hosting.visitors import visitor_id
+from bqr_ui.panels.lessons import classroom
 from bqr_ui.panels.lessons.experiments import EXPERIMENTS
+from bqr_ui.panels.lessons.steps import Sitting
 from bqr_ui.panels.lessons.text import read_lessons
 
-lessons = read_lessons()
+lessons, room = read_lessons(), classroom.current()
 slugs = list(lessons)
 slug = ui.link.slug("lesson", slugs, slugs[0])
-lesson, experiment = lessons[slug], EXPERIMENTS[slug]
-predictions: dict[str, str] = st.session_state.setdefault("lessons.predictions", {})
-revealed: set[str] = st.session_state.setdefault("lessons.revealed", set())
+sitting = Sitting(room, visitor_id(), slug, lessons[slug], EXPERIMENTS[slug])
+room.turn_to(sitting.person, slug)
+presenting = ui.link.slug("present", ("0", "1"), "0") == "1"
 
+ui.start_page(sitting.lesson.title, terms=sitting.experiment.terms)
+if sitting.leads:
+    names = {one: f"{number} · {lessons[one].name}" for number, one in enumerate(slugs, 1)}
+    ui.choice("Lesson", "lesson", names, widget="select" if presenting else "segmented", label_visibility="collapsed")
+if sitting.teaches:
+    classroom.teachers_bar(room)
+elif not sitting.leads:
+    classroom.pupils_bar(room)
 
-def start_again() -> None:
-    predictions.pop(slug, None)
-    revealed.discard(slug)
-    ui.link.write(**dict.fromkeys(experiment.controls))
-
-
-def ask() -> None:
-    st.markdown(lesson.introduction)
-    prediction = st.radio(f"**{lesson.question}**", list(lesson.options), None, lesson.options.get, key=f"guess.{slug}")
-    st.button(
-        "Lock in my prediction",
-        type="primary",
-        disabled=prediction is None,
-        on_click=predictions.__setitem__,
-        args=(slug, prediction),
-    )
-
-
-def answer(outcome: str, text: str) -> None:
-    if outcome == predictions[slug]:
-        st.success("**Your prediction held.**", icon=":material/check_circle:")
-    else:
-        st.info(
-            f"**Your prediction did not hold.** The numbers say: {lesson.options[outcome]}",
-            icon=":material/swap_horiz:",
-        )
-    st.markdown(text)
-
-
-ui.start_page(lesson.title, terms=experiment.terms)
-names = {one: f"{number} · {lessons[one].name}" for number, one in enumerate(slugs, 1)}
-ui.choice("Lesson", "lesson", names, label_visibility="collapsed")
-words, picture = st.columns([2, 3], gap="medium")
-
-if slug not in predictions:
-    with words:
-        ask()
-    with picture:
-        experiment.show_labels()
-else:
-    words.markdown(f"**{lesson.question}**  \nYou predicted: *{lesson.options[predictions[slug]]}*")
-    if slug not in revealed:
-        words.markdown(lesson.task)
-    controls = words.container(key=f"lesson-controls-{slug}")
-    with picture:
-        finding = experiment.run(experiment.dataset, controls)
-    with words:
-        if slug in revealed:
-            answer(finding.outcome, lesson.answer_from(finding))
-        else:
-            st.button("Show the answer", type="primary", on_click=revealed.add, args=(slug,))
-    if slug in revealed:
-        picture.markdown(f"**Why.** {lesson.why}")
-        with words.container(horizontal=True, vertical_alignment="center"):
-            if slug != slugs[-1]:
-                following = {"lesson": slugs[slugs.index(slug) + 1]}
-                st.button("Next lesson", type="primary", on_click=ui.link.write, kwargs=following)
-            else:
-                fresh = dict.fromkeys((*ui.data.QUESTION_PARAMETERS, "rows", "data_seed"))
-                ui.page_link("decide", "**Set a policy of your own**", data="business", **fresh)
-            st.button("Predict again", on_click=start_again)
-
-picture.caption(f"This lesson always uses the sample “{experiment.dataset.name}”, whatever data is in use elsewhere.")
+body = st.container(key="steps")
+with st.container(horizontal=True, vertical_alignment="center", key="presenting" if presenting else None):
+    if sitting.leads:
+        ui.toggle("Presenter mode", "present")
+    if not room.code:
+        classroom.offer_to_open(slug)
+    st.caption(f"This lesson always uses the sample “{sitting.experiment.dataset.name}”, whatever is in use elsewhere.")
+with body:
+    sitting.show(following=next(iter(slugs[slugs.index(slug) + 1 :]), None))

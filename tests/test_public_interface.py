@@ -21,6 +21,7 @@ from bqr_core.data.columns import KINDS
 from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.samples import load_sample, samples
 from bqr_core.records import Recipe
+from bqr_core.studies.lessons.findings import SHAPES
 from bqr_core.studies.suspects import find_suspects
 from bqr_core.work import drain
 from bqr_ui.data import QUESTION_PARAMETERS
@@ -150,13 +151,17 @@ LINKS = {
     "decide?amount=Age&goal=missed_amount&protect=Plan": {"max_missed_amount": (0.005, 0.5), "in_each_group": "0 1"},
     "learning_rates?data=d2&race_epochs=10": {"race_accuracy": (0.5, 1), "race_rows": "held_out training"},
     "learning_rates?data=d2": {"race_epochs": "10 100 1000"},
-    "lessons": {"lesson": "labels quantiles confidence noise explain policy"},
+    "lessons": {"lesson": "labels quantiles confidence noise explain policy calibration little_data shift"},
+    "lessons?lesson=calibration": {"stated": "10 20 30 40 50 60 70 80 90", "present": "0 1"},
+    "lessons?lesson=little_data": {"seen": "30 100 300 1000 3000"},
+    "lessons?lesson=shift": {"month": (1, 24), "lured": (0, 10)},
     "lessons?lesson=labels": {"grades": "2 4 8 16"},
     "lessons?lesson=quantiles": {"training": "1 3 end", "penalty": "0 0.01 1"},
 }
 # These hold a sample's own column names and values.
 FREE_TEXT = "target positive threshold drop split_by column second_column case_id edits locked shift_column shift_value"
 FREE_TEXT += " drawing explained_id current_score protect amount weight"
+FREE_TEXT += " join"  # a class's code
 
 
 def spelt(function):
@@ -342,7 +347,7 @@ def test_link_values(open_page, view):  # noqa: F811
     quick = {"data": "business", "rows": 200, "members": 1, "epochs": 1, "layers": 8}
     page = open_page(path, **quick | dict(parse_qsl(link)) | dict.fromkeys(LINKS[view], "nonsense"))
     if link.startswith("lesson="):  # a lesson's controls come after the prediction
-        page.radio[0].set_value({"lesson=labels": "both", "lesson=quantiles": "sure"}[link]).run()
+        page.radio[0].set_value(SHAPES[link.removeprefix("lesson=")].outcomes[0]).run()
         page.button[0].click().run()
     notices = " ".join(warning.value for warning in page.warning).replace("` ", "").replace(" `", "")
     for name, values in LINKS[view].items():

@@ -8,6 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.serving import CHROMIUM_FLAGS, find_chromium, serve
 from tests.browser.driver import PATIENCE_MS, App
 
+# To a browser, plain HTTP from this name is like a server on a school's network: not a secure context.
+_NAME_FOR_LOOPBACK = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
+
 
 def pytest_itemcollected(item):
     item.add_marker("browser")
@@ -26,7 +29,7 @@ def browser():
         chromium = find_chromium(playwright.chromium.executable_path)
         if not chromium:
             unavailable("Chromium is missing: run `playwright install chromium`, or set BQR_CHROMIUM to its path")
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield playwright.chromium.launch(executable_path=chromium, args=[*CHROMIUM_FLAGS, _NAME_FOR_LOOPBACK])
 
 
 @pytest.fixture(scope="package")

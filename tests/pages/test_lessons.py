@@ -5,9 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import bqr_ui as ui
 from bqr_core.stats.links import sigmoid
-from bqr_core.studies import lessons
-from bqr_core.studies.lessons import SHAPES
+from bqr_core.studies.lessons import findings
+from bqr_core.studies.lessons.findings import SHAPES
 from bqr_ui.navigation import SHARED_WITH_LESSONS
 from bqr_ui.panels.lessons import text as lesson_text
 from bqr_ui.panels.lessons.experiments import EXPERIMENTS
@@ -31,10 +32,13 @@ neither = "Neither"
 EXPECTED = {
     "labels": "number",
     "quantiles": "sure",
+    "calibration": "one",
+    "little_data": "spread",
     "confidence": "some",
     "noise": "timid",
     "explain": "contract",
     "policy": "under",
+    "shift": "noticed",
 }
 
 
@@ -45,10 +49,14 @@ def click(page, label):
     return page
 
 
-def take(open_page, lesson, prediction, **link):
+def predict(open_page, lesson, prediction, **link):
     page = open_page("lessons", lesson=lesson, **link)
     page.radio(key=f"guess.{lesson}").set_value(prediction).run()
-    return click(click(page, "Lock in my prediction"), "Show the answer")
+    return click(page, "Lock in my prediction")
+
+
+def take(open_page, lesson, prediction, **link):
+    return click(predict(open_page, lesson, prediction, **link), "Show the answer")
 
 
 def text(page):
@@ -60,13 +68,13 @@ def watch(monkeypatch):
     """Keeps the results that a lesson was last judged on, and its finding."""
 
     def watch(name):
-        seen, judge = SimpleNamespace(), getattr(lessons, name)
+        seen, judge = SimpleNamespace(), getattr(findings, name)
 
         def watched(asked, *others, **results):
             vars(seen).update(results, asked=asked, finding=judge(asked, *others, **results))
             return seen.finding
 
-        monkeypatch.setattr(lessons, name, watched)
+        monkeypatch.setattr(findings, name, watched)
         return seen
 
     return watch
@@ -96,11 +104,11 @@ def edit(tmp_path, monkeypatch):
 def test_a_prediction_comes_first_and_is_judged(open_page, charts, lesson):
     page = open_page("lessons", lesson=lesson)
     assert list(charts(page)) == ["classes"]
-    assert [(button.label, button.disabled) for button in page.button] == [("Lock in my prediction", True)]
+    assert (page.button[0].label, page.button[0].disabled) == ("Lock in my prediction", True)
 
     page.radio(key=f"guess.{lesson}").set_value(EXPECTED[lesson]).run()
     click(page, "Lock in my prediction")
-    assert "classes" not in charts(page)
+    assert len(charts(page)) == 1 and "classes" not in charts(page)
     assert not page.radio and not page.success and "**Why.**" not in text(page)
     assert held(click(page, "Show the answer"))
     assert "{" not in text(page) and "nan" not in text(page)
@@ -109,6 +117,27 @@ def test_a_prediction_comes_first_and_is_judged(open_page, charts, lesson):
     click(page, "Predict again").radio(key=f"guess.{lesson}").set_value(wrong).run()
     assert not held(click(click(page, "Lock in my prediction"), "Show the answer"))
     assert lesson_text.read_lessons()[lesson].options[EXPECTED[lesson]] in page.info[0].value
+
+
+@pytest.mark.parametrize(
+    ("lesson", "giveaway"),
+    [("quantiles", "Out of order"), ("little_data", "Truth"), ("noise", "Best: "), ("explain", "Mean importance")],
+)
+def test_what_gives_an_answer_away_waits_for_it(open_page, charts, lesson, giveaway):
+    page = predict(open_page, lesson, EXPECTED[lesson])
+    assert giveaway not in str(charts(page))
+    assert giveaway in str(charts(click(page, "Show the answer")))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "link", "reach"),
+    [("calibration", {}, 0.5), ("confidence", {}, 0), ("confidence", {"delta": 0.07}, 0.07), ("shift", {}, 12)],
+)
+def test_a_chart_goes_no_further_than_its_slider(open_page, monkeypatch, lesson, link, reach):
+    drawn = []
+    monkeypatch.setattr(ui, "chart", lambda figure, name: drawn.append(figure))
+    predict(open_page, lesson, EXPECTED[lesson], **link)
+    assert max(max(trace.x) for trace in drawn[-1].data if trace.name != "As stated") == pytest.approx(reach)
 
 
 def test_the_miss_in_the_answer_follows_the_grades(open_page, watch):
@@ -181,7 +210,7 @@ def test_tightening_the_cap_as_the_task_says_leaves_the_verdict_alone(open_page,
 
 
 def test_every_control_that_a_page_also_has_is_kept_apart():
-    lessons_alone = {"grades", "training", "penalty"}
+    lessons_alone = {"grades", "training", "penalty", "stated", "seen", "month", "lured"}
     assert {name for one in EXPERIMENTS.values() for name in one.controls} - lessons_alone == set(SHARED_WITH_LESSONS)
 
 

@@ -7,7 +7,8 @@ from bqr_core.figures import theme
 from bqr_core.studies.bands.crossing import Crossing
 
 
-def heads_chart(result: Crossing) -> go.Figure:
+def heads_chart(result: Crossing, *, marked: bool) -> go.Figure:
+    """If ``marked``, with stripes where they are out of order."""
     colours = sample_colorscale([list(stop) for stop in theme.LOW_TO_HIGH], len(result.levels))
     heads = [
         go.Scatter(
@@ -25,7 +26,7 @@ def heads_chart(result: Crossing) -> go.Figure:
         line_shape="hvh", fill="tozeroy", fillcolor=theme.faded(theme.ERROR, 0.16), hoverinfo="skip",
     )  # fmt: skip
     return theme.figure(
-        [*heads, stripes],
+        [*heads, stripes] if marked else heads,
         title=f"Each head by its level, unsorted: out of order on {result.everywhere.value:.0%} of held-out rows",
         x=theme.shortened(result.column),
         y="← no · latent score · yes →",
@@ -33,6 +34,6 @@ def heads_chart(result: Crossing) -> go.Figure:
         hovermode="x unified",
         legend={"traceorder": "normal", "font_size": 12},
         xaxis={"zeroline": False, "hoverformat": ".2f"},
-        yaxis={"overlaying": "y2", "tickmode": "auto", "zerolinecolor": theme.MUTED},  # the stripes lie behind
-        yaxis2={"range": [0, 1], "visible": False, "fixedrange": True},
+        yaxis={"overlaying": "y2" if marked else None, "tickmode": "auto", "zerolinecolor": theme.MUTED},
+        yaxis2={"range": [0, 1], "visible": False, "fixedrange": True},  # the stripes lie behind
     )

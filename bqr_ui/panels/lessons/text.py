@@ -8,7 +8,7 @@ from typing import Any
 
 import bqr_ui as ui
 from bqr_core.errors import InputError
-from bqr_core.studies.lessons import SHAPES, Finding
+from bqr_core.studies.lessons.findings import SHAPES, Finding
 from bqr_core.words import listed, quoted
 
 FILE = ui.ASSETS / "lessons.toml"

@@ -9,15 +9,15 @@ from bqr_core.data.samples import load_sample
 from bqr_core.records import Recipe
 from bqr_core.stats.intervals import Rate
 from bqr_core.stats.retention import retain
-from bqr_core.studies import lessons
 from bqr_core.studies.bands.crossing import crossing
+from bqr_core.studies.lessons import findings
 from bqr_core.studies.training import train
 from bqr_core.work import drain
 
 
 def judged(lesson, finding):
-    assert set(finding.facts) == set(lessons.SHAPES[lesson].facts)
-    assert finding.outcome in lessons.SHAPES[lesson].outcomes
+    assert set(finding.facts) == set(findings.SHAPES[lesson].facts)
+    assert finding.outcome in findings.SHAPES[lesson].outcomes
     return finding.outcome
 
 
@@ -42,7 +42,7 @@ def test_crossing_is_judged_by_rates_not_counts(sure, unsure, outcome):
     result = SimpleNamespace(
         where_sure=Rate(*sure), where_unsure=Rate(*unsure), everywhere=Rate(sure[0] + unsure[0], 100)
     )
-    assert judged("quantiles", lessons.where_heads_cross(result, shown=result)) == outcome
+    assert judged("quantiles", findings.where_heads_cross(result, shown=result)) == outcome
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_the_price_of_halving_the_error(wrong_rows, outcome, said):
     wrong = np.isin(np.arange(100), wrong_rows)
     everything = SimpleNamespace(wrong=Rate.of(wrong))
     result = SimpleNamespace(curve=retain(wrong, np.arange(100) / 200), everything=everything, verdict="")
-    finding = lessons.price_of_halving(result)
+    finding = findings.price_of_halving(result)
     assert judged("confidence", finding) == outcome
     assert said in finding.facts["halving"]
 
@@ -62,17 +62,17 @@ def test_the_price_of_halving_the_error(wrong_rows, outcome, said):
 def test_the_error_against_a_cap_of_a_tenth(wrong, outcome):
     policy, outcomes = SimpleNamespace(goal=SimpleNamespace(max_error=0.1)), SimpleNamespace(error=Rate(wrong, 1000))
     decision = SimpleNamespace(policy=policy, outcomes=outcomes, verdict="", promise="")
-    assert judged("policy", lessons.error_against_cap(decision, your_cap=0.1, shown=decision)) == outcome
+    assert judged("policy", findings.error_against_cap(decision, your_cap=0.1, shown=decision)) == outcome
 
 
 def test_a_share_never_rounds_across_the_line_that_it_is_judged_by():
     result = SimpleNamespace(everything=SimpleNamespace(wrong=Rate(1, 1000)), verdict="")
     result.curve = SimpleNamespace(error=np.array([0.001, 0]), retention=np.array([1, 0.754]), cutoffs=[0, 0.1])
-    finding = lessons.price_of_halving(result)
+    finding = findings.price_of_halving(result)
     assert finding.outcome == "few" and "24.6%" in finding.facts["halving"]
 
     policy = SimpleNamespace(goal=SimpleNamespace(max_error=0.1))
     for wrong, outcome, said in ((946, "under", "9.46%"), (950, "at", "9.5%")):
         decision = SimpleNamespace(policy=policy, outcomes=SimpleNamespace(error=Rate(wrong, 10_000)))
-        finding = lessons.error_against_cap(decision, your_cap=0.1, shown=SimpleNamespace(verdict="", promise=""))
+        finding = findings.error_against_cap(decision, your_cap=0.1, shown=SimpleNamespace(verdict="", promise=""))
         assert finding.outcome == outcome and said in finding.facts["error"]

@@ -18,6 +18,9 @@ from bqr_core.studies.confidence.retention import Confidence
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.decide.sentences import Account
 from bqr_core.studies.explain import Explanation, Waterfall
+from bqr_core.studies.lessons.calibration import ASKED, BOLDNESS, Record
+from bqr_core.studies.lessons.little_data import Fan
+from bqr_core.studies.lessons.shift import LAST_QUIET_MONTH, MONTHS, TwoYears
 from bqr_core.studies.noise.untwisting import Untwisting
 from bqr_core.studies.training import Run
 from bqr_core.words import out_of, percent, quoted, telling_apart
@@ -26,6 +29,9 @@ CLEARLY_CLOSER = 0.75  # of the distance before
 SAME_CONFIDENCE = 0.03  # in mean δ
 FEW, SOME = 0.25, 0.5  # of the rows, handed over
 AT_THE_CAP = 0.005
+AS_STATED = 0.08  # at most this far from the stated chance
+_AS_STATED_ENDS = ASKED / 100 - AS_STATED, ASKED / 100 + AS_STATED
+MORE_REVIEWS = 0.05  # of all cases
 SUSPECTS = {
     "bill": "Monthly bill",
     "contract": "Contract",
@@ -47,10 +53,19 @@ SHAPES = {
         ("answers", "number", "both", "neither"), ("rows", "wrong", "graded_wrong", "miss", "graded_miss", "your_miss")
     ),
     "quantiles": Shape(("unsure", "sure", "nowhere"), ("sure", "unsure", "yours")),
+    "calibration": Shape(("both", "one", "neither"), ("right", "first", "second", "boldness")),
+    "little_data": Shape(
+        ("spread", "mistakes", "both", "neither"),
+        ("few", "many", "spread", "later_spread", "error", "later_error", "least_error"),
+    ),
     "confidence": Shape(("few", "some", "most"), ("error", "halving", "yours")),
     "noise": Shape(("timid", "same", "bold"), ("flipped", "clean", "twisted", "untwisted", "alpha", "yours")),
     "explain": Shape(tuple(SUSPECTS), ("ranking", "idle", "yours")),
     "policy": Shape(("over", "at", "under", "refused"), ("cap", "error", "your_cap", "yours", "promise")),
+    "shift": Shape(
+        ("holds", "reviews", "noticed", "unnoticed"),
+        ("cap", "before", "after", "expected", "reviewed", "later_reviewed", "alarm"),
+    ),
 }
 
 
@@ -91,6 +106,27 @@ def where_heads_cross(free: Crossing, *, shown: Crossing) -> Finding:
     form = telling_apart(sure.value, unsure.value) if sure.total and unsure.total else ".1%"
     facts = {name: out_of(rate, "rows", f"{{:{form}}}".format) for name, rate in rates.items()}
     return Finding(oftener if free.everywhere.count else "nowhere", facts)
+
+
+def whose_chances_hold(model: Record, twin: Record) -> Finding:
+    rates = {"first": model.came_true[ASKED], "second": twin.came_true[ASKED]}
+    holding = sum(abs(rate.value - ASKED / 100) <= AS_STATED for rate in rates.values())
+    form = {name: telling_apart(rate.value, *_AS_STATED_ENDS, decimals=0) for name, rate in rates.items()}
+    return Finding(
+        ("neither", "one", "both")[holding],
+        {name: out_of(rate, spell=f"{{:{form[name]}}}".format) for name, rate in rates.items()}
+        | {"right": out_of(model.right, "new subscribers"), "boldness": f"{BOLDNESS:g}"},
+    )
+
+
+def what_rows_cure(few: Fan, many: Fan) -> Finding:
+    """Which falls by more than half: the spread between refits, or their mistakes."""
+    halved = (many.width < few.width / 2, many.error < few.error / 2)
+    outcomes = {(True, True): "both", (True, False): "spread", (False, True): "mistakes", (False, False): "neither"}
+    facts = {"few": f"{len(few.x):,}", "many": f"{len(many.x):,}"}
+    facts |= {"spread": f"{100 * few.width:.0f}", "later_spread": f"{100 * many.width:.0f}"}
+    errors = {"error": few.error, "later_error": many.error, "least_error": many.least_error}
+    return Finding(outcomes[halved], facts | {name: f"{error:.1%}" for name, error in errors.items()})
 
 
 def price_of_halving(result: Confidence) -> Finding:
@@ -142,3 +178,18 @@ def error_against_cap(decision: Decision, *, your_cap: float, shown: Account) ->
         return Finding("refused", facts)
     outcome = "at" if round(abs(error.value - cap), 12) <= AT_THE_CAP else "under" if error.value < cap else "over"
     return Finding(outcome, facts)
+
+
+def after_the_change(years: TwoYears) -> Finding:
+    first, second = (1, LAST_QUIET_MONTH), (LAST_QUIET_MONTH + 1, MONTHS)
+    after, alarm = years.error(*second), years.watched(MONTHS).alarm
+    reviewed, later_reviewed = years.reviewed(*first).value, years.reviewed(*second).value
+    if after.value > years.cap:
+        outcome = "noticed" if alarm else "unnoticed"
+    else:
+        outcome = "reviews" if later_reviewed > reviewed + MORE_REVIEWS else "holds"
+    facts = {"cap": percent(years.cap), "before": out_of(years.error(*first)), "after": out_of(after)}
+    facts |= {"expected": f"{years.expected_error(*second):.1%}"}
+    facts |= {"reviewed": f"{reviewed:.0%}", "later_reviewed": f"{later_reviewed:.0%}"}
+    raised = f"raises the alarm after month {alarm}" if alarm else "raises no alarm"
+    return Finding(outcome, facts | {"alarm": raised})
