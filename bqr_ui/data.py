@@ -14,6 +14,7 @@ from bqr_core.data.drawings.drawing import NOISE_SIZES, NOISES, Drawing
 from bqr_core.data.drawings.starts import FIRST, starts
 from bqr_core.data.labels import number_text
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.reading.pictures.archive import decoded
 from bqr_core.data.roles import Roles
 from bqr_core.data.samples import DRAWING_SLUG, UPLOAD_SLUG, Sample, find_sample, sample_dataset, sample_source, samples
 from bqr_core.data.split import split_rows
@@ -21,6 +22,7 @@ from bqr_core.data.stacking import File, stack_name
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
 from bqr_core.words import quoted
+from bqr_core.work import Work, blocking
 from bqr_ui import link
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.last_settings import DEFAULT_SAMPLE, QUESTION_PARAMETERS, carry_on
@@ -215,8 +217,11 @@ def _keep(new: KeptUpload) -> None:
             break
 
 
-def _read_upload(upload: Upload, reading: ReadOptions) -> Source:
-    return Source.stacked(upload.files, reading)
+def _read_upload(upload: Upload, reading: ReadOptions) -> Work[Source]:
+    files = []
+    for name, content in upload.files:
+        files.append(File(name, (yield from decoded(content))))
+    return (yield from blocking(Source.stacked, files, reading))
 
 
 def _load_sample(sample: Sample, rows: int, seed: int, drawing: Drawing | None) -> Source:

@@ -23,7 +23,8 @@ answer, ranked, target = st.empty(), all_rows(run.dataset), ui.cached(numeric_ta
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     first = ui.cached(leading_column, run)
-    picked = pick_column("Along", run.dataset, [*run.dataset.features.columns, ranked], first or ranked)
+    along = [name for name in run.dataset.features if name != run.dataset.picture]
+    picked = pick_column("Along", run.dataset, [*along, ranked], first or ranked)
     usual = ui.cached(default_kind, run.dataset)
     kind = ui.choice("Bands", "bands", KINDS, usual, help="\n\n".join(map(ui.term, KIND_TERMS)))
     more_controls = st.container()

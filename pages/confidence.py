@@ -8,6 +8,7 @@ from bqr_core.report.snippets import endings
 from bqr_core.studies.confidence.retention import confidence
 from bqr_core.words import out_of
 from bqr_ui.panels.confidence import evidence
+from bqr_ui.panels.pictures import galleries
 
 ui.start_page(
     "What if it answers only when sure?",
@@ -30,6 +31,7 @@ with right:
 warning = st.empty()  # always there, so that the charts below keep their place and their zoom
 if result.class_warning:
     warning.warning(ui.sentence(result.class_warning), icon=":material/warning:")
+galleries.show_by_confidence(run, min_confidence)
 evidence.show_counts(result)
 st.caption(
     "δ is the probability's distance from one half, so it does not notice rows unlike the training rows. A cut read "

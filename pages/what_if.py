@@ -3,9 +3,11 @@
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.data.samples import DIGITS_SLUG
 from bqr_core.report.snippets import endings
 from bqr_core.studies.what_if.edits import movable_columns, what_if
 from bqr_ui.panels import answering_model
+from bqr_ui.panels.pictures import maps, pad
 from bqr_ui.panels.what_if import answer as what_if_answer
 from bqr_ui.panels.what_if import changes, editor, shift, sweeps
 from bqr_ui.panels.what_if.case import current_cases, pick_case
@@ -44,6 +46,8 @@ def show_case() -> None:
         case = pick_case(active, current_cases(active), choices)
         result = what_if(model, case.row, choices.edits)
         say(result.verdict)
+        if active.run and active.run.dataset.choice.sample == DIGITS_SLUG:
+            pad.show(bool(result.changed), lambda cell: choices.edit({"picture": cell}), choices.undo)
         editor.show(model, result, choices)
     with evidence:
         if warning := result.answers.unfamiliar.warnings[1]:
@@ -56,6 +60,9 @@ def show_case() -> None:
             say(changes.show(active, result, choices))
         else:
             say((sweeps.show_sweep if view == "sweep" else sweeps.show_map)(model, result, choices))
+    if view == "answer":
+        with controls:  # last, as it may take a moment
+            maps.show_case(model, result.row)
 
 
 with body:

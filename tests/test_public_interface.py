@@ -98,7 +98,7 @@ PAGES = (
     "home playground lessons data train bands confidence noise explain what_if decide learning_rates score compare "
     "monitor"
 )
-SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes drawing"
+SAMPLES = "d1 d2 d3 d4 d5 d6 xd6 business breast_cancer diabetes drawing digits"
 # Under each view, the parameters that it checks: their slugs, or the ends of their range.
 LINKS = {
     "data": {"data": f"{SAMPLES} upload", "rows": (200, 1000000), "data_seed": (0, 999999)},

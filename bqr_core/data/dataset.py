@@ -133,6 +133,11 @@ class Dataset:
         return labels
 
     @property
+    def picture(self) -> str | None:
+        """The input that holds pictures."""
+        return next((column.name for column in self.columns if column.kind == "picture"), None)
+
+    @property
     def features_and_amount(self) -> pd.DataFrame:
         """All that it takes to decide a row."""
         if self.amount is None or self.amount.name in self.features:

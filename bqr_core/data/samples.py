@@ -17,7 +17,9 @@ from bqr_core.data.dataset import DEFAULT_ROWS, Choice, Dataset, Source, build_d
 from bqr_core.data.drawings.drawing import FILE_NAME, Drawing
 from bqr_core.data.drawings.starts import FIRST, starts
 from bqr_core.data.labels import FEWEST_ROWS_OF_A_CLASS
+from bqr_core.data.pictures.digits import digits_table
 from bqr_core.data.reading import load_table, read_file
+from bqr_core.data.reading.pictures.archive import is_picture_zip
 from bqr_core.data.synthetic import CURVES, xd6
 from bqr_core.data.targets import with_defaults
 from bqr_core.errors import InputError
@@ -25,7 +27,7 @@ from bqr_core.records import Bools
 from bqr_core.words import listed, quoted
 
 SAMPLES_VARIABLE = "BQR_SAMPLES_DIR"
-UPLOAD_SLUG, DRAWING_SLUG = "upload", "drawing"
+UPLOAD_SLUG, DRAWING_SLUG, DIGITS_SLUG = "upload", "drawing", "digits"
 TABLE_SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods"}
     | {".parquet", ".json", ".jsonl", ".ndjson", ".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
@@ -108,6 +110,13 @@ _BUILT_IN = (
         "progression",
     ),
     Sample(DRAWING_SLUG, "Your drawing", "It lives in the link. Change or download it on Playground.", "label"),
+    Sample(
+        DIGITS_SLUG,
+        "Handwritten digits (pictures)",
+        "357 pictures of a 3 or an 8, each 8 pixels square, from Alpaydin and Kaynak, as shipped with scikit-learn.",
+        "label",
+        ("8",),
+    ),
 )
 _DIABETES_NAMES = {
     "bmi": "body mass index",
@@ -158,9 +167,12 @@ def _list_samples(folder: str | None = None) -> tuple[dict[str, Sample], list[st
 def _is_table(path: Path, modified: float) -> bool:
     """Told by its name. But a small .txt, .dat or .json file may as well hold notes, so that is looked into."""
     suffix = _unpacked(path).suffix.lower()
-    if suffix not in _VAGUE_SUFFIXES or path.stat().st_size > _LONGEST_NOTES:
+    bare_zip = path.suffix.lower() == ".zip" and suffix not in TABLE_SUFFIXES
+    if not bare_zip and (suffix not in _VAGUE_SUFFIXES or path.stat().st_size > _LONGEST_NOTES):
         return suffix in TABLE_SUFFIXES
     try:
+        if bare_zip:
+            return is_picture_zip(read_file(path))
         frame = load_table(read_file(path)).frame
     except InputError:
         return False
@@ -212,6 +224,8 @@ def _built_in_table(slug: str, rows: int, seed: int) -> pd.DataFrame:
     if slug == "xd6":
         bits, labels = xd6(rows, seed)
         return pd.DataFrame(bits, columns=[f"x{bit}" for bit in range(1, 10)]).assign(y=_yes_or_no(labels))
+    if slug == DIGITS_SLUG:
+        return digits_table()
     if slug == "business":
         return business_table(rows, np.random.default_rng(seed))
 

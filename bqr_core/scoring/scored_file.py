@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bqr_core.data.cell_text import shortened
+from bqr_core.data.pictures.cells import picture_columns
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.reading.pictures.archive import decoded
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
 from bqr_core.scoring.answers import EXPECTED_LOSS, OUTPUT_COLUMNS, answer_batch, batches, output_columns
@@ -57,10 +59,13 @@ def score_file(
 ) -> Work[ScoredFile]:  # fmt: skip
     """Hands the scored file to ``write``, CSV a batch at a time. ``time_zone`` is that of times written without one."""
     yield Progress(0.0, "Reading the file")
+    content = yield from decoded(content)
     rows = yield from blocking(read_new_rows, model, content, options, time_zone)
     names, notes = _free_names(list(rows.cells.columns), (*OUTPUT_COLUMNS, EXPECTED_LOSS, AUDIT))
     given, total = rows.cells.set_axis(names, axis=1), len(rows.cells)
     added, words = (*output_columns(model), *[AUDIT] * bool(audit)), "".join([*model.class_names, *model.needs.names])
+    pictures = picture_columns(given)  # in the file, their names stand for them
+    written = given.drop(columns=pictures)
     faults = np.full(total, "", dtype=object)
     faults[list(rows.row_warnings)] = list(rows.row_warnings.values())
     drawn = audit.draw(total) if audit else np.zeros(total, dtype=bool)
@@ -76,12 +81,12 @@ def score_file(
         return table.assign(**{AUDIT: drawn[batch]}) if audit else table
 
     with ExitStack() as file:
-        add = yield from blocking(file.enter_context, table_writer(file_format, write, given, added, words))
+        add = yield from blocking(file.enter_context, table_writer(file_format, write, written, added, words))
         strange, warnings = yield from blocking(doubts_about, model, rows.typed, rows.doubts)
         for batch in batches(given):
             yield Progress(batch.start / total, f"{batch.start:,} of {counted(total, 'row')}")
             table = yield from blocking(score, batch)
-            yield from blocking(add, table)
+            yield from blocking(add, table.drop(columns=pictures))
             if not batch.start:
                 preview = shortened(table.head(PREVIEW_ROWS).copy())
         yield from blocking(file.close)

@@ -8,7 +8,7 @@ import numpy as np
 from bqr_core.records import Floats
 
 VECTORS_PER_COMPONENT = 4  # with fewer, a component would be little but one vector
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE, _FLOOR = 1e-3, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +29,18 @@ class Components:
         return cls(mean, axes, np.maximum(spreads, _NEGLIGIBLE * max(spreads[0], _NEGLIGIBLE)))
 
     def place(self, vectors: Floats) -> tuple[Floats, Floats]:
-        """Coordinates in standard deviations, and two distances (rows, 2): from the axes' span, and within it."""
-        centred = vectors.astype(np.float64) - self.mean
-        along = centred @ self.axes.T
-        coordinates = along / self.spreads
-        off = np.linalg.norm(centred - along @ self.axes, axis=1)
-        return coordinates, np.column_stack([off, np.linalg.norm(coordinates, axis=1)])
+        """Coordinates in standard deviations, and four distances (rows, 4), which are all small for a usual vector.
+
+        They are how far it lies off the axes and along them, how unlike the mean's its pattern is, and how flat.
+        Each has a floor, since a vector may stray a little where the fitted ones happened never to.
+        """
+        vectors = vectors.astype(np.float64)
+        along, floor = (vectors - self.mean) @ self.axes.T, _FLOOR * self.spreads[0]
+        off = np.hypot(np.linalg.norm(vectors - self.mean - along @ self.axes, axis=1), 2 * floor)
+        out = np.hypot(np.linalg.norm(along / np.hypot(self.spreads, floor), axis=1), 1)
+        pattern, contrast = self.mean - self.mean.mean(), vectors.std(axis=1) + _NEGLIGIBLE
+        likeness = vectors @ pattern / (len(pattern) * contrast * (pattern.std() + _NEGLIGIBLE))
+        return along / self.spreads, np.column_stack([off, out, 1 + _FLOOR - likeness, contrast**-0.5])
 
 
 def fresh_distances(vectors: Floats, most: int, folds: int = 4) -> Floats:

@@ -9,8 +9,10 @@ import streamlit as st
 
 import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
+from bqr_core.data.pictures.cells import names_a_picture, picture_columns
 from bqr_core.data.reading import Limits, ReadOptions
 from bqr_core.data.reading.options import ENCODINGS
+from bqr_core.data.reading.pictures.archive import zipped
 from bqr_core.errors import InputError
 from bqr_core.figures.groups import answer_names
 from bqr_core.models.model import Model
@@ -18,9 +20,12 @@ from bqr_core.scoring.audit import Audit
 from bqr_core.scoring.new_rows import ANY_SIZE
 from bqr_core.scoring.scored_file import ScoredFile, score_in_memory
 from bqr_core.scoring.writers import FORMATS
+from bqr_core.studies.pictures.galleries import of_scored
 from bqr_core.studies.what_if.cases import held_out_file
 from bqr_core.words import counted
 from bqr_core.work import Work
+from bqr_ui.panels.pictures import galleries
+from bqr_ui.panels.rows import as_grid
 
 _REQUEST, _RESULT, _PROBLEM = "score.request", "score.result", "score.problem"
 _DOWNLOAD = "Download the scored file"
@@ -66,7 +71,11 @@ def scored_by(active: ui.models.ActiveModel) -> ScoredUpload | None:
 
 def show(active: ui.models.ActiveModel) -> None:
     megabytes = Limits.from_environment().megabytes
-    ui.file_box("Rows to score", "score.file", _take, help=_FILE_HELP, max_upload_size=megabytes)
+    if any(column.kind == "picture" for column in active.model.needs.columns):
+        options = {"accept_multiple_files": True, "max_upload_size": megabytes}
+        ui.file_box("Pictures to score, loose or in a zip", "score.pictures", _take_pictures, **options)
+    else:
+        ui.file_box("Rows to score", "score.file", _take, help=_FILE_HELP, max_upload_size=megabytes)
     progress = st.container()
     if scored := scored_by(active):
         _show_result(scored, active.model.class_names)
@@ -97,6 +106,13 @@ def _take(upload: ui.data.Upload) -> None:
     """A new file is audited at the last one's share, in a draw of its own."""
     audit = last.request.audit if (last := ui.visitor().get(_RESULT)) else None
     _ask(Request(upload, audit=Audit(audit.share) if audit else None))
+
+
+def _take_pictures(*uploads: ui.data.Upload) -> None:
+    if len(uploads) == 1 and not names_a_picture(uploads[0].name):
+        _take(uploads[0])
+    else:
+        _take(ui.data.Upload.of("pictures.zip", zipped((one.name, one.content) for one in uploads)))
 
 
 def _ask(request: Request) -> None:
@@ -149,7 +165,9 @@ def _show_result(scored: ScoredUpload, class_names: tuple[str, str]) -> None:
         st.caption("  \n".join(map(ui.sentence, file.notes)))
     headings: dict[str, Any] = {"bqr_row": "Row", "bqr_decision": "Decision"}
     headings |= {name: st.column_config.NumberColumn(format="%.3f") for name in ("bqr_probability", "bqr_confidence")}
-    st.dataframe(file.decisions_first(answer_names(class_names)), height=250, hide_index=True, column_config=headings)
+    if picture_columns(file.rows.typed):
+        galleries.show(of_scored(file, class_names))
+    st.dataframe(**as_grid(file.decisions_first(answer_names(class_names)), headings), height=250)
     st.caption(
         f"{len(file.preview):,} of {counted(len(file.probability), 'row')}, answers first. "
         "In the file they follow your own columns, and the decision is in bqr_prediction and bqr_decision."

@@ -20,7 +20,7 @@ from bqr_core.stats.thinning import at_random
 MOST_SIDE, MOST_COMPONENTS = 32, 48
 MOST_FITTED, AT_ONCE = 3000, 500  # pictures
 # A picture is unfamiliar if it lies this many times as far out as all but a few of the training pictures.
-ORDINARY_SHARE, MARGIN = 0.99, 1.1
+ORDINARY_SHARE, MARGIN = 0.995, 1.1
 INPUT_SIZE = 0.5
 STORED = np.dtype("<f2")
 _UNLIKE = "unlike the training pictures"
@@ -31,14 +31,14 @@ _BIN_EDGES = np.linspace(-2, 2, 31)
 class PictureCode(Code):
     """Pictures are squeezed to ``side`` pixels square. It keeps their average and their main ways to vary, as bytes.
 
-    A gap counts as the average picture. ``reach`` is how far a familiar one may lie off the components and along them.
+    A gap counts as the average picture. ``reach`` is the most that a familiar one has of each of the four distances.
     """
 
     side: int
     mean: bytes
     axes: bytes
     spreads: tuple[float, ...]
-    reach: tuple[float, float]
+    reach: tuple[float, ...]
     entry = "picture"
     movable = False
     n_cells = 0
@@ -50,9 +50,9 @@ class PictureCode(Code):
         side = min(MOST_SIDE, int(np.median([max(opened(cell).size) for cell in cells[:: len(cells) // 50 + 1]])))
         vectors = _vectors(cells, side)
         found = Components.fit(vectors, MOST_COMPONENTS)
-        off, along = MARGIN * np.quantile(fresh_distances(vectors, MOST_COMPONENTS), ORDINARY_SHARE, axis=0) + 0.01
+        reach = MARGIN * np.quantile(fresh_distances(vectors, MOST_COMPONENTS), ORDINARY_SHARE, axis=0)
         mean, axes = (part.astype(STORED).tobytes() for part in (found.mean, found.axes))
-        return cls(column, side, mean, axes, tuple(found.spreads.tolist()), (float(off), float(along)))
+        return cls(column, side, mean, axes, tuple(found.spreads.tolist()), tuple(reach.tolist()))
 
     @cached_property
     def _components(self) -> Components:
@@ -61,7 +61,7 @@ class PictureCode(Code):
 
     def _place(self, values: pd.Series) -> tuple[Floats, Floats]:
         rows, cells = pd.factorize(values)
-        coordinates, distances = np.zeros((len(cells) + 1, self.n_numbers)), np.full((len(cells) + 1, 2), np.inf)
+        coordinates, distances = np.zeros((len(cells) + 1, self.n_numbers)), np.full((len(cells) + 1, 4), np.inf)
         for start in range(0, len(cells), AT_ONCE):
             some = slice(start, min(start + AT_ONCE, len(cells)))
             coordinates[some], distances[some] = self._components.place(_vectors(cells[some].tolist(), self.side))

@@ -15,7 +15,7 @@ from bqr_core.data.columns.hints import NameHints
 from bqr_core.data.columns.levels import level_key, level_name, to_levels
 from bqr_core.data.columns.spellings import Spellings, Texts, among, as_text, matches
 from bqr_core.data.columns.typed_column import ColumnOptions, TypedColumn
-from bqr_core.data.pictures.cells import holds_pictures, only_pictures
+from bqr_core.data.pictures.cells import holds_pictures, only_pictures, path_columns
 from bqr_core.words import quoted
 
 
@@ -26,6 +26,7 @@ def judge(frame: pd.DataFrame) -> tuple[Column, ...]:
 
 def examine_all(frame: pd.DataFrame, options: Mapping[str, ColumnOptions]) -> list[TypedColumn]:
     """Each column, typed. One whose decimal mark or date order is open follows those that prove theirs."""
+    options = {**options, **dict.fromkeys(path_columns(frame), ColumnOptions(kind="identifier"))}
     columns = [(str(name), values, options.get(str(name), ColumnOptions())) for name, values in frame.items()]
     results = [examine(*column, alone=len(columns) == 1) for column in columns]
     proven = {pair for result in results for pair in result.proven.items()}

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,20 +13,26 @@ from PIL import Image
 from bqr_core.errors import InputError
 
 LONGEST_SIDE = 224  # what a pretrained encoder looks at
-LOSSLESS_SIDE = 64
+LOSSLESS_SIDE, SHOWN_SIDE = 64, 128
+FOLDER, PART = "folder", "split"  # columns that tell where a picture lay
 
 Pixels = NDArray[np.uint8]
 
 # The mark tells these cells from other programs' data addresses, whose pictures nobody has checked.
 _STARTS = {kind: f"data:image/{kind.lower()};by=bqr;base64," for kind in ("PNG", "JPEG")}
 CELL_STARTS = tuple(_STARTS.values())
+# The last few cannot be read. They count as pictures all the same, so that the user is told which formats can.
+_PICTURE_NAME = re.compile(r"(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|avif|p[bgp]m|hei[cf]|dcm)\Z")
 _DAMAGED = "A cell holds a damaged picture. Read the pictures from their zip again."
 
 
 def as_cell(image: Image.Image) -> str:
     """``image`` is grey or RGB, and at most ``LONGEST_SIDE`` long."""
-    kind, file = "PNG" if max(image.size) <= LOSSLESS_SIDE else "JPEG", io.BytesIO()
-    image = image.copy()
+    return _address(image, "PNG" if max(image.size) <= LOSSLESS_SIDE else "JPEG")
+
+
+def _address(image: Image.Image, kind: str) -> str:
+    image, file = image.copy(), io.BytesIO()
     image.info = {}  # where and by whom it was taken stays behind
     image.save(file, kind, quality=90)
     return _STARTS[kind] + base64.b64encode(file.getvalue()).decode()
@@ -41,6 +48,18 @@ def holds_pictures(values: pd.Series) -> bool:
 
 def picture_columns(table: pd.DataFrame) -> list[str]:
     return [str(name) for name, values in table.items() if holds_pictures(values)]
+
+
+def names_a_picture(name: str) -> bool:
+    return bool(_PICTURE_NAME.search(name))
+
+
+def path_columns(table: pd.DataFrame) -> list[str]:
+    """Beside pictures, the columns with their files or folders, which tend to give the label away."""
+    if not picture_columns(table):
+        return []
+    first = {str(name): str(next(filter(pd.notna, values.iloc[:100]), "")) for name, values in table.items()}
+    return [name for name, cell in first.items() if name in (FOLDER, PART) or names_a_picture(cell)]
 
 
 def without_pictures(table: pd.DataFrame) -> pd.DataFrame:
@@ -62,6 +81,17 @@ def opened(cell: str) -> Image.Image:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(_DAMAGED) from error
     raise InputError(_DAMAGED)
+
+
+def as_shown(cell: object, side: int = SHOWN_SIDE) -> str | None:
+    """A copy of this size for a page, or None for what is no picture. A tiny one keeps its pixels sharp."""
+    if not is_picture(cell):
+        return None
+    image = opened(str(cell))
+    sharp = max(image.size) <= LOSSLESS_SIDE
+    scale, way = side / max(image.size), Image.Resampling.NEAREST if sharp else Image.Resampling.BICUBIC
+    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+    return _address(image.resize(size, way), "PNG" if sharp else "JPEG")
 
 
 def pixels_of(cells: Iterable[str], side: int) -> Pixels:

@@ -95,7 +95,7 @@ class Picture(_Column, tag="picture"):
     mean: bytes
     axes: bytes
     spreads: Annotated[tuple[Positive, ...], Meta(min_length=1)]
-    reach: tuple[Amount, Amount]
+    reach: tuple[Amount, Amount, Amount, Amount]
 
     def __post_init__(self) -> None:
         _require("mean", len(self.mean) == 2 * 3 * self.side**2)

@@ -1,15 +1,18 @@
 """How every snippet starts: the same table, the same held-out rows and the same model as in the app."""
 
+import textwrap
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from bqr_core.analysis import Analysis
 from bqr_core.data.columns import judge
 from bqr_core.data.corrections import RECORDED
 from bqr_core.data.dataset import Choice, Dataset
+from bqr_core.data.pictures.digits import DIGITS
 from bqr_core.data.reading import ReadOptions
-from bqr_core.data.samples import find_sample
+from bqr_core.data.samples import DIGITS_SLUG, find_sample
 from bqr_core.data.split import HELD_OUT_SHARE, STREAM, Split, split_rows
 from bqr_core.records import Recipe
 from bqr_core.report.settings import changed
@@ -100,6 +103,15 @@ def _table(choice: Choice, dataset: Dataset) -> str:
             "cells = datasets.load_breast_cancer(as_frame=True)",
             "table = cells.data.assign(diagnosis=cells.target_names[cells.target])",
         )
+    if choice.sample == DIGITS_SLUG:
+        return block(
+            "digits, folder = datasets.load_digits(), tempfile.mkdtemp()",
+            'with zipfile.ZipFile(f"{folder}/digits.zip", "w") as archive:',
+            f"    for row in np.flatnonzero(np.isin(digits.target, {DIGITS})):",
+            '        with archive.open(f"{digits.target[row]}/{row:04}.png", "w") as file:',
+            '            Image.fromarray(np.uint8(255 - digits.images[row] * 255 / 16)).save(file, "PNG")',
+            'table = read_table(f"{folder}/digits.zip").astype({"label": float})',
+        )
     if choice.sample == "diabetes":
         return block(
             "table = datasets.load_diabetes(as_frame=True, scaled=False).frame",
@@ -121,6 +133,13 @@ def _as_cells(dataset: Dataset, column: str, values: tuple[object, ...]) -> list
 
 
 def _held_out(dataset: Dataset, split: Split, seed: int) -> str:
+    if dataset.copies is not None and (dataset.copies != np.arange(len(dataset))).any():
+        bits = np.packbits(np.isin(np.arange(len(dataset)), split.held_out)).tobytes().hex()
+        return block(
+            "# Hold out the rows that the app does, one bit each. It keeps copies of a picture on one side.",
+            enclosed('bits = bytes.fromhex("".join([', map(literal, textwrap.wrap(bits, 88)), "]))"),
+            "held = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(y)).astype(bool)",
+        )
     if split.by is None:
         return block(
             "# Hold out the rows that the app does: a random quarter of each class.",

@@ -154,7 +154,7 @@ def sweep_held_out(
 
 
 def leading_column(run: Run) -> str | None:
-    """The column to start with: the many-valued number that best follows the prediction, else the first but text."""
+    """The column to start with: the many-valued number that best follows the prediction, else the first plain one."""
     dataset, rows = run.dataset, run.training[evenly(len(run.training), _MOST_ROWS)]
     numbers = rows.features.select_dtypes("number").reset_index(drop=True)
     scores = pd.Series(rows.scores.log_odds)
@@ -162,4 +162,4 @@ def leading_column(run: Run) -> str | None:
         closeness = numbers.loc[:, numbers.nunique() > _FEW_VALUES].rank().corrwith(scores.rank()).abs().dropna()
     if len(closeness):
         return str(closeness.idxmax())
-    return next((column.name for column in dataset.columns if column.kind != "text"), None)
+    return next((column.name for column in dataset.columns if column.kind not in ("text", "picture")), None)

@@ -61,7 +61,7 @@ def telling_columns(dataset: Dataset) -> tuple[str, ...]:
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         return float(((counts - expected) ** 2 / np.maximum(expected, 1)).sum() - counts.any(axis=1).sum())
 
-    return tuple(sorted(dataset.features, key=strength, reverse=True))
+    return tuple(sorted((name for name in dataset.features if name != dataset.picture), key=strength, reverse=True))
 
 
 def column_roles(source: Source, dataset: Dataset) -> pd.DataFrame:

@@ -70,7 +70,7 @@ class Proxies:
 
 def find_proxies(dataset: Dataset) -> tuple[Proxies, ...]:
     """For each protected column. The target plays no part, and free text is not searched."""
-    names = [column.name for column in dataset.columns if column.kind != "text"]
+    names = [column.name for column in dataset.columns if column.kind not in ("text", "picture")]
     if not names or not dataset.choice.roles.protect:
         return tuple(map(Proxies, dataset.choice.roles.protect))
     rows = at_random(len(dataset), min(max(MOST_CELLS // len(names), FEWEST_ROWS), MOST_ROWS))

@@ -70,7 +70,7 @@ class WeakSpots:
 
 def weak_spots(run: Run) -> WeakSpots:
     """Over the inputs and the protected columns, but for free text."""
-    inputs = [column.name for column in run.dataset.columns if column.kind != "text"]
+    inputs = [column.name for column in run.dataset.columns if column.kind not in ("text", "picture")]
     names = [*inputs, *run.dataset.choice.roles.protect]
     most = min(max(MOST_CELLS // max(len(names), 1), FEWEST_ROWS), MOST_ROWS)
     training, held_out = (

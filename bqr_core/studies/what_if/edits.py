@@ -10,6 +10,7 @@ import pandas as pd
 
 from bqr_core.data.cell_text import cell_text
 from bqr_core.data.matching import Doubt, unreadable_doubts
+from bqr_core.data.pictures.cells import is_picture
 from bqr_core.models.model import Model
 from bqr_core.records import Floats
 from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
@@ -137,6 +138,8 @@ def movable_columns(model: Model) -> list[str]:
 
 
 def change_text(column: str, before: object, after: object) -> str:
+    if is_picture(after):
+        return column
     was, now = cell_text(before), cell_text(after)
     if was == now and not isinstance(before, str):  # they differ in seconds, or in a late digit
         was, now = str(plain(before)), str(plain(after))

@@ -94,6 +94,7 @@ def show_use(draft: Draft, source: Source) -> None:
     ways = {"": "A random quarter"} | {
         name: f"The latest by {name}" if kind == "date" else f"Whole groups of {name}"
         for name, kind in sorted(kinds.items(), key=lambda item: item[1] != "date")
+        if kind != "picture"
     }
     way = choice.split_by or ""
     ui.select(

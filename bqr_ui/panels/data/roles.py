@@ -20,6 +20,7 @@ _WEIGHT_HELP = "How many cases each row stands for, in a survey or a sampled tab
 def show(draft: Draft, source: Source) -> None:
     roles = draft.choice.roles
     kinds = {column.name: column.kind for column in source.columns if column.name != draft.choice.target}
+    kinds = {name: kind for name, kind in kinds.items() if kind != "picture"}
 
     def assign(role: str, names: str | tuple[str, ...]) -> None:
         value = names if role == "protect" else names or None

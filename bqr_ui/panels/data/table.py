@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.data.cell_text import shortened
 from bqr_core.data.columns import Question
 from bqr_core.data.dataset import Dataset, Source
+from bqr_core.data.samples import DIGITS_SLUG
 from bqr_core.figures.data.overview import classes_along
 from bqr_core.studies.data.overview import column_roles, overview, telling_columns
 from bqr_core.words import counted
+from bqr_ui.panels.pictures import galleries
+from bqr_ui.panels.rows import as_grid
 
 PREVIEW_ROWS = 100
 OPEN_NOTES = 8
@@ -18,6 +20,13 @@ OPEN_NOTES = 8
 
 def show_chart(dataset: Dataset) -> None:
     names = ui.await_result("Ranking the columns", telling_columns, dataset)
+    if dataset.picture:
+        galleries.show_examples(dataset)
+    if dataset.choice.sample == DIGITS_SLUG:
+        ui.page_link("what_if", "Draw a digit of your own", what_if=None)
+    if not names:
+        ui.page_link("train", "Train a model on this")
+        return
     picture, column = st.container(), names[0]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(names) > 1:
@@ -41,9 +50,7 @@ def show_rows(source: Source) -> None:
     rows, columns = source.frame.shape
     shown = f" The first {PREVIEW_ROWS} are shown." if rows > PREVIEW_ROWS else ""
     st.caption(f"{counted(rows, 'row')} and {counted(columns, 'column')}, as read.{shown}")
-    first = shortened(source.frame.head(PREVIEW_ROWS))
-    # A category would carry every one of its levels to the browser.
-    st.dataframe(first.astype(dict.fromkeys(first.select_dtypes("category"), "str")), hide_index=True, placeholder="")
+    st.dataframe(**as_grid(source.frame.head(PREVIEW_ROWS)))
 
 
 def show_columns(source: Source, dataset: Dataset) -> None:

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_core.data.cell_text import shortened
 from bqr_core.data.dataset import Dataset
+from bqr_core.data.pictures.cells import without_pictures
 from bqr_core.data.reading import ReadOptions, load_cells
 from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.errors import InputError
@@ -15,6 +15,7 @@ from bqr_core.studies.noise.mending import corrected_choice, corrected_table, re
 from bqr_core.studies.suspects import Suspects
 from bqr_core.studies.training import train
 from bqr_core.words import counted
+from bqr_ui.panels.rows import as_grid
 
 SHOWN_ROWS = 500
 _FLIPS, _RESETS, _RETRAINED = "mending.flips", "mending.resets", "mending.retrained"
@@ -27,8 +28,7 @@ def show_list(result: Suspects) -> tuple[int, ...]:
     if not listed:
         return ()
     testing, flips = result.planted.any(), _flips(dataset)
-    table = shortened(result.table(len(listed)).drop(columns="bqr_rank"))
-    table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+    table = result.table(len(listed)).drop(columns="bqr_rank")
     columns: dict[str, Any] = {
         "bqr_row": "Row",
         "bqr_label": "Labelled",
@@ -52,21 +52,21 @@ def show_list(result: Suspects) -> tuple[int, ...]:
         st.session_state[_RESETS] = st.session_state.get(_RESETS, 0) + 1
 
     st.data_editor(
-        table if testing else table.assign(bqr_flip=[row in flips for row in listed]),
+        **as_grid(table if testing else table.assign(bqr_flip=[row in flips for row in listed]), columns),
         key=key,
         on_change=take_ticks,
         disabled=list(table),
-        hide_index=True,
         height=290,
-        placeholder="",
-        column_config=columns,
     )
     with st.container(horizontal=True):
         if not testing:
             st.button(f"Flip all {len(listed):,}", on_click=set_all, args=(flips | set(listed),))
             st.button("Keep all", on_click=set_all, args=(set(),), disabled=not flips)
-        whole = len(result.shortlist)
-        ui.download("Download the suspect labels", lambda: csv_bytes(result.table(whole)), "suspect", "labels.csv")
+
+        def whole_list() -> bytes:
+            return csv_bytes(without_pictures(result.table(len(result.shortlist))))
+
+        ui.download("Download the suspect labels", whole_list, "suspect", "labels.csv")
     return () if testing else tuple(sorted(flips))
 
 

@@ -12,6 +12,7 @@ from bqr_core.data.codes import Code
 from bqr_core.models.model import Model
 from bqr_core.studies.what_if.edits import Plain, WhatIf, as_shown, plain
 from bqr_core.words import counted
+from bqr_ui.panels.pictures import galleries
 from bqr_ui.panels.what_if.choices import CaseSettings
 
 MOST_CONTROLS, MOST_OPTIONS = 24, 2000
@@ -53,6 +54,8 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
         st.selectbox(
             label, levels, None, short, placeholder="missing", accept_new_options=True, **options("choice", value)
         )
+    elif code.entry == "picture":
+        galleries.show_one(value, code.column.name)
     elif code.entry == "text":
         (st.text_area if "\n" in (value or "") else st.text_input)(label, **options("text", short(value or "")))
     elif code.entry == "number":

@@ -59,7 +59,7 @@ def test_unlike_pictures_are_unfamiliar_and_few_ordinary_ones(run):
     code, ordinary, random = run.model.encoder["picture"], tiles(400, seed=1)[0], np.random.default_rng(0)
     assert code.unfamiliar(cells_of(ordinary)).mean() <= 0.02
     stripes, tinted = np.tile(np.uint8([90, 90, 190, 190]), (32, 8)), np.dstack([ordinary[0], *[ordinary[1]] * 2])
-    unlike = [random.integers(256, size=(32, 32), dtype=np.uint8), stripes, tinted, 0 * stripes, ordinary[0] // 3]
+    unlike = [random.integers(256, size=(32, 32), dtype=np.uint8), stripes, tinted, 0 * stripes + 135, ordinary[0] // 3]
     assert code.unfamiliar(cells_of(unlike)).all()
 
 
@@ -81,6 +81,7 @@ def test_the_command_and_the_library_learn_from_a_zip_and_score_another(tmp_path
     assert main(["fit", "tiles.zip", "--target", "label", "--positive", "stained", "--out", "m.bqr"]) == 0
     assert main(["predict", "m.bqr", "new.zip", "--out", "scored.csv"]) == 0
     scored = pd.read_csv("scored.csv")
+    assert "picture" not in scored
     assert scored["file"].tolist() == list(new)
     assert roc_auc_score(stained, scored["bqr_probability"][:40]) > 0.85
     assert scored["bqr_decision"][40:].tolist() == ["review", "review"]

@@ -12,6 +12,7 @@ from bqr_core.data.pictures.cells import opened
 from bqr_core.data.reading import ReadOptions, load_cells, load_table
 from bqr_core.data.reading.pictures import archive
 from bqr_core.data.reading.pictures.decoding import small_copy
+from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.data.samples import sample_dataset
 from bqr_core.errors import InputError
 from bqr_core.work import Call, drain
@@ -95,7 +96,7 @@ def test_folders_give_the_labels(paths, labels, parts):
     frame = load_table(zip_of({f"{path}.PNG": plain(shade) for shade, path in enumerate(paths)})).frame
     assert shades(frame) == list(range(len(paths)))
     assert [label if isinstance(label, str) else None for label in frame["label"]] == list(labels)
-    assert (list(frame["part"]) if "part" in frame else None) == parts
+    assert (list(frame["split"]) if "split" in frame else None) == parts
 
 
 def test_names_in_utf8_without_its_flag_and_in_the_old_code_page():
@@ -133,7 +134,9 @@ def test_a_name_that_fits_two_pictures_gets_neither():
 def test_names_are_never_inputs():
     files = {f"{part}/{name}": content for part in ("train", "test") for name, content in tile_files(20).items()}
     assert list(picture_dataset(files).features) == ["picture"]
-    for column in ("file", "part", "picture"):
+    as_csv = csv_bytes(load_table(zip_of(files)).frame.replace({"file": {"/": " of the "}}, regex=True))
+    assert [column.kind for column in load_table(as_csv).columns[:3]] == ["identifier", "identifier", "picture"]
+    for column in ("file", "split", "picture"):
         with pytest.raises(InputError, match="cannot be changed"):
             load_table(zip_of(files), ReadOptions(kinds=((column, "text"),)))
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
+from bqr_core.data.pictures.cells import names_a_picture
 from bqr_core.data.reading.limits import Limits
 from bqr_core.data.reading.pictures.decoding import BYTES_PER_PIXEL, pixel_count, small_copy
 from bqr_core.errors import InputError
@@ -21,8 +22,6 @@ T = TypeVar("T")
 ZIP = b"PK\x03\x04"
 DAMAGED = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "xl/workbook.xml"}
-# The last few cannot be read. They count as pictures all the same, so that the user is told which formats can.
-_PICTURE_NAME = re.compile(r"(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|avif|p[bgp]m|hei[cf]|dcm)\Z")
 _HIDDEN = re.compile(r"(?i)(^|/)(\.[^/.]|__MACOSX/|thumbs\.db\Z|desktop\.ini\Z)|/\Z")
 _PIXELS_A_TURN, _FILES_A_TURN = 8_000_000, 200
 _BYTES_PER_CELL = 40_000
@@ -49,10 +48,6 @@ def members(content: bytes) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]
 
 def tidy_path(path: str) -> str:
     return re.sub(r"^(\.{0,2}/)+", "", re.sub(r"[\\/]+", "/", unicodedata.normalize("NFC", path)))
-
-
-def names_a_picture(name: str) -> bool:
-    return bool(_PICTURE_NAME.search(name))
 
 
 def is_picture_zip(content: bytes) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 from bqr_core.data.columns import Kind
 from bqr_core.data.columns.spellings import as_text
 from bqr_core.data.columns.typed_column import ColumnOptions
+from bqr_core.data.pictures.cells import FOLDER, PART
 from bqr_core.data.reading.context import ReadContext
 from bqr_core.data.reading.pictures.archive import Album, decoded, members, read_member, tidy_path
 from bqr_core.data.reading.pictures.decoding import FORMAT_NAMES
@@ -19,7 +20,7 @@ from bqr_core.errors import InputError
 from bqr_core.words import counted, listed, quoted
 from bqr_core.work import drain
 
-PICTURE, FILE, LABEL, FOLDER, PART = "picture", "file", "label", "folder", "part"
+PICTURE, FILE, LABEL = "picture", "file", "label"
 MOST_TABLES_TRIED = 8
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".json", ".txt")
 
@@ -67,7 +68,7 @@ def _folder_rows(album: Album, context: ReadContext) -> pd.DataFrame:
     parts, classes = parts_and_classes(list(album.cells))
     if len(set(parts)) > 1:
         frame.insert(1, PART, parts)
-        _note_parts(context, PART, parts)
+        _note_parts(context, parts)
     if any(classes):
         frame[LABEL] = classes
         context.declared[LABEL] = ColumnOptions(kind="categorical", not_missing=tuple(set(classes) - {""}))
@@ -152,11 +153,11 @@ def _settle(context: ReadContext, column: str, kind: Kind) -> None:
     context.declared[column] = ColumnOptions(kind=kind, settled=True)
 
 
-def _note_parts(context: ReadContext, column: str, parts: Sequence[str]) -> None:
-    _settle(context, column, "identifier")
+def _note_parts(context: ReadContext, parts: Sequence[str]) -> None:
+    _settle(context, PART, "identifier")
     if not context.scoring:
         folders = listed(sorted(set(parts) - {""}))
-        context.notes.append(f"The folders {folders} hold out no rows unless you split by {quoted(column)}.")
+        context.notes.append(f"The folders {folders} count alike, unless the rows to test on go by {quoted(PART)}.")
 
 
 def _note_files(context: ReadContext, names: Sequence[str], noun: str, what: str) -> None:

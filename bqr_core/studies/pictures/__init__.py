@@ -1,0 +1,1 @@
+"""Pictures to look at, and the parts of one that move its score."""

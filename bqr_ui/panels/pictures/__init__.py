@@ -1,0 +1,1 @@
+"""Pictures on any page: galleries, the map of a picture's parts, and the pad."""
