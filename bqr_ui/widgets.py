@@ -24,8 +24,9 @@ def showing(key: str, value: object, on_change: Callable[[Any], object]) -> dict
 
 
 def select(
-    label: str, key: str, labels: Mapping[str, str], value: str, on_change: Callable[[str], object], **options: Any
-) -> None:
+    label: str, key: str, labels: Mapping[str, str], value: str | None, on_change: Callable[[str], object],
+    **options: Any,
+) -> None:  # fmt: skip
     """A select box whose labels may change between runs.
 
     The browser answers with a label, not a value. So it is told the current one at every run, and an outdated one,

@@ -47,8 +47,9 @@ def _aim_at(draft: Draft, target: str) -> None:
 
 def show_target(draft: Draft, source: Source, problem: InputError | None) -> None:
     choice, unclear = with_defaults(source, draft.choice), isinstance(problem, UnclearTargetError)
-    shown = ui.showing("data.target", None if unclear else choice.target, lambda name: _aim_at(draft, name))
-    st.selectbox("Column to predict", list(source.frame), None if unclear else 0, placeholder="Choose", **shown)
+    names, target = {name: name for name in source.frame}, None if unclear else choice.target
+    options = {"index": None if unclear else 0, "placeholder": "Choose"}
+    ui.select("Column to predict", "data.target", names, target, lambda name: _aim_at(draft, name), **options)
     if unclear:
         return
     values = source.frame[choice.target]
@@ -72,10 +73,10 @@ def show_target(draft: Draft, source: Source, problem: InputError | None) -> Non
 def _show_positives(draft: Draft, counts: dict[str, int], chosen: list[str]) -> None:
     hint = "The outcome that you are looking for. Probabilities are of this class."
     if len(counts) == 2:
-        shown = ui.showing(
-            "data.positive", chosen[0] if chosen else None, lambda value: draft.change(positives=(value,))
-        )
-        st.selectbox("Positive class", list(counts), help=hint, **shown)
+        ui.select(
+            "Positive class", "data.positive", {value: value for value in counts}, chosen[0] if chosen else None,
+            lambda value: draft.change(positives=(value,)), help=hint,
+        )  # fmt: skip
     elif len(counts) > 2:
         shown = ui.showing("data.positives", chosen, lambda values: draft.change(positives=tuple(values)))
         st.multiselect("Values that count as positive", list(counts), help=hint, placeholder="Choose", **shown)
