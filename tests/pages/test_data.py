@@ -173,7 +173,7 @@ def test_each_remedy_is_one_click(open_page):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "table"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "zip them"),
         (ORDERS[["load"]].assign(late="no"), "only one class"),
         (ORDERS[["load"]].assign(late=["yes"] + ["no"] * 299), "has only 1 row"),
     ],
