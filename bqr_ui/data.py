@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import itertools
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -56,7 +57,14 @@ class Upload:
 
     @classmethod
     def stack(cls, uploads: Sequence["Upload"]) -> "Upload":
-        first, *more = (replace(one, more=()) for upload in uploads for one in (upload, *upload.more))
+        """A name that is taken gets a number, as in a folder of downloads."""
+        named: dict[str, Upload] = {}
+        for one in (one for upload in uploads for one in (upload, *upload.more)):
+            stem, dot, endings = one.name.partition(".")
+            numbered = (f"{stem} ({number}){dot}{endings}" for number in itertools.count(2))
+            name = next(name for name in itertools.chain([one.name], numbered) if name not in named)
+            named[name] = replace(one, name=name, more=())
+        first, *more = named.values()
         return replace(first, more=tuple(more))
 
     @property

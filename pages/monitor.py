@@ -28,7 +28,7 @@ with answer:
     other = models.other_than(active) if view == "against" else None
     given = files.current(active)
 name = f"The model trained on {active.run.dataset.name}" if active.run else active.name
-subject.caption(ui.sentence(f"{name}, on {given.cases.name}." if given else f"{name} is open."))
+subject.caption(ui.sentence(f"{name}, on {given.cases.title}." if given else f"{name} is open."))
 
 try:
     if given and not given.demo:

@@ -25,7 +25,7 @@ def add_parser(subparsers: Any) -> None:
     )
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a model file, from bqr fit --out or the app")
-    add("file", type=Path, metavar="FILE", help="the cases, as they came or as bqr predict scored them")
+    add("files", type=Path, nargs="+", metavar="FILE", help="the cases, as they came or as scored; oldest file first")
     add("--target", metavar="COLUMN", help="the column of outcomes, if it is not named as in training")
     add("--outcomes", type=Path, metavar="FILE", help="a second file that holds the outcomes")
     add("--key", metavar="COLUMN", help="the column that names each case in both files")
@@ -45,17 +45,18 @@ def run(args: Namespace) -> int:
         raise InputError("--out writes the cases whose decision changes, so it needs a second model (--against).")
     from bqr_core.data.output import check_outputs
     from bqr_core.data.reading import read_file
+    from bqr_core.data.stacking import read_files
     from bqr_core.models.file.storage import read_model
     from bqr_core.studies.monitor.against import duel
     from bqr_core.studies.monitor.cases import Layout, read_cases
     from bqr_core.studies.monitor.check import check
     from bqr_core.studies.monitor.summary import check_summary, duel_summary
 
-    check_outputs([args.out, args.report], inputs=filter(None, (args.model, args.file, args.outcomes, args.against)))
+    check_outputs([args.out, args.report], inputs=filter(None, (args.model, *args.files, args.outcomes, args.against)))
     models = [read_model(path) for path in (args.model, args.against) if path]
-    content, outcomes = read_file(args.file), read_file(args.outcomes) if args.outcomes else None
+    files, outcomes = read_files(args.files), read_file(args.outcomes) if args.outcomes else None
     layout = Layout(reading_options(args), args.time_zone, args.target, args.key, args.by)
-    cases = [read_cases(model, content, outcomes, layout) for model in models]
+    cases = [read_cases(model, files, outcomes, layout) for model in models]
     result, compared = check(cases[0]), duel(cases[0], cases[1], _names(args)) if args.against else None
     _write_outputs(args, result, compared)
     if args.json:
@@ -76,9 +77,11 @@ def _write_outputs(args: Namespace, result: "Check", compared: "Duel | None") ->
 
     contents = {args.out: csv_bytes(compared.changed)} if compared and args.out else {}
     if args.report:
+        from bqr_core.data.stacking import stack_name
         from bqr_core.report.monitor import render_check
 
-        contents[args.report] = render_check(result, args.model.name, args.file.name, compared).encode()
+        name = stack_name([path.name for path in args.files])
+        contents[args.report] = render_check(result, args.model.name, name, compared).encode()
     write_together(contents)
 
 

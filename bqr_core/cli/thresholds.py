@@ -2,13 +2,12 @@
 
 import json
 from argparse import Namespace
-from dataclasses import replace
 
 from bqr_core.analysis import Analysis
 from bqr_core.cli.reading_flags import reading_options
 from bqr_core.cli.terminal import bullets, printable, wrapped
 from bqr_core.data.output import write_together
-from bqr_core.data.stacking import load_stacked, read_files
+from bqr_core.data.stacking import read_files
 from bqr_core.errors import InputError
 from bqr_core.models.file.storage import model_bytes
 from bqr_core.models.model import Model
@@ -24,22 +23,16 @@ def set_and_print(args: Namespace, model: Model, analysis: Analysis) -> None:
             "--thresholds-only keeps the model as it is. Besides FILE it takes only a goal, --target, --out, --json "
             "and the flags on how to read the file."
         )
-    files, layout = read_files(args.files), Layout(reading_options(args), target=args.target)
-    content, cautions = files[0].content, tuple[str, ...]()
-    if len(files) > 1:
-        table = load_stacked(files, layout.reading)
-        content, cautions = table.frame.to_parquet(), (*table.cautions, *(one.text for one in table.questions))
-        layout = replace(Layout(), target=args.target)
-    result = new_thresholds(read_cases(model, content, None, layout), analysis.goal)
-    warnings = (*cautions, *result.warnings)
+    layout = Layout(reading_options(args), target=args.target)
+    result = new_thresholds(read_cases(model, read_files(args.files), None, layout), analysis.goal)
     write_together({args.out: model_bytes(result.model)} if args.out else {})
     if args.json:
-        notes = [result.verdict, result.promise, *warnings, *result.notes]
+        notes = [result.verdict, result.promise, *result.warnings, *result.notes]
         print(json.dumps({"rows_used": result.rows, "policy": result.decision.summary(), "notes": notes}))
         return
     sections = [
         wrapped(f"{result.verdict} {result.promise}"),
-        bullets("Warnings", warnings),
+        bullets("Warnings", result.warnings),
         bullets("Notes", result.notes),
         printable(f"Wrote the model to {args.out}.") if args.out else "",
     ]

@@ -107,3 +107,23 @@ def test_bad_flags_are_refused(bqr, flags, cause):
 def test_the_text_leads_with_the_verdict(bqr, capsys):
     assert main(["check", "old.bqr", "new.csv", "--against", "both.bqr", "--by", "region"]) == 3
     assert capsys.readouterr().out.startswith("The promise is broken")
+
+
+def test_monthly_files_are_checked_together(bqr):
+    new = pd.read_csv("new.csv")
+    new[:500].to_csv("first.csv", index=False)
+    new[500:].to_parquet("second.parquet")
+    several, one = bqr("check old.bqr first.csv second.parquet", 3), bqr("check old.bqr new.csv", 3)
+    assert several | {"notes": None} == one | {"notes": None}
+
+
+def test_a_corrected_table_and_its_model_can_be_followed_by_plain_ones(bqr):
+    old = pd.read_csv("old.csv")
+    old.assign(lost=old["lost"].mask(old.index < 30, 0), bqr_recorded_lost=old["lost"]).to_csv(
+        "mended.csv", index=False
+    )
+    mended = bqr("fit mended.csv --like old.bqr --out mended.bqr")
+    both = bqr("fit mended.csv new.csv --like mended.bqr")
+    assert mended["positives"] == old["lost"].sum()
+    assert both["positives"] == mended["positives"] + bqr("fit new.csv --like mended.bqr")["positives"]
+    assert not [note for note in mended["notes"] if "did not use" in note]

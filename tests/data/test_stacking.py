@@ -1,6 +1,7 @@
 """Several files must give the table that one clean file of the same rows gives."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 
 from bqr_core import InputError, read_table
 from bqr_core.analysis import Analysis
+from bqr_core.data.dataset import Choice, Source, build_dataset
 from bqr_core.data.reading import ReadOptions, load_table
-from bqr_core.data.stacking import File, load_stacked
+from bqr_core.data.stacking import File, load_stacked, read_files
 from bqr_core.report.snippets.rows import labelled_rows
 from tests.cli.arguments import dataset_from
 from tests.pictures import tile_files, zip_of
@@ -140,3 +142,21 @@ def test_a_snippet_reads_all_the_files(tmp_path, monkeypatch):
     dataset, names = dataset_from(["fit", "a.csv", "b.csv", "--target", "late"]), {"read_table": read_table}
     exec(labelled_rows(Analysis(dataset.choice), dataset), names)
     pd.testing.assert_frame_equal(names["X"], dataset.features)
+
+
+def test_corrected_labels_keep_their_record_beside_a_file_that_has_none():
+    mended = ROWS[:60].assign(late="yes", bqr_recorded_late=ROWS["late"][:60])
+    for files in ([mended, ROWS[60:]], [ROWS[60:], mended]):
+        source = Source.stacked([File(str(place), csv(rows)) for place, rows in enumerate(files)], ReadOptions())
+        dataset = build_dataset(source, Choice(target="late"))
+        assert dataset.labels.sum() == (ROWS["late"] == "yes").sum()
+        assert len(dataset.corrected) == (ROWS["late"][:60] == "no").sum()
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for year, rows in (("2023", ROWS[:60]), ("2024", ROWS[60:])):
+        Path(year).mkdir()
+        Path(year, "orders.csv").write_bytes(csv(rows))
+    paths = [Path("2023/orders.csv"), Path("2024/orders.csv")]
+    assert [Path(file.name) for file in read_files(paths)] == paths

@@ -14,7 +14,9 @@ from bqr_core.data.reading.profile import FOOT_ROWS, CellType, GridProfile, Weig
 from bqr_core.records import Bools, Ints
 from bqr_core.words import counted, quoted
 
-_TOTAL = r"(?i)^\W*(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,30}$"
+_NO_FORMULA = r"(?:[^\w=@+]|[=+]+[\s=+])*"  # "= Total" is a label, and "=SUM(A1)" somebody's text
+_TOTAL = "(?i)^" + _NO_FORMULA
+_TOTAL += r"(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean)\b.{0,30}$"
 _MOST_WEIGHED = 2_000
 
 

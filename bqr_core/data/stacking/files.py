@@ -1,6 +1,6 @@
 """Each file is read in its own way. Their cells are then judged together, as those of one file would be."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ import pandas as pd
 from bqr_core.data.columns import Question
 from bqr_core.data.columns.judging import examine_all
 from bqr_core.data.columns.typed_column import TypedColumn
+from bqr_core.data.corrections import RECORDED
 from bqr_core.data.matching import match_names
 from bqr_core.data.paths import as_path
 from bqr_core.data.reading import Limits, ReadOptions, load_cells, load_table, read_file
@@ -23,7 +24,7 @@ from bqr_core.words import counted, listed, quoted
 
 _ANSWERS = "bqr_"  # how the columns that scoring adds begin
 _WAYS_OF_WRITING = ("decimal", "date_order")
-_TOGETHER = "The files together have"
+TOGETHER = "The files together have"
 
 
 class File(NamedTuple):
@@ -38,12 +39,14 @@ class _Part:
     context: ReadContext
 
 
-def read_files(paths: Iterable[Any]) -> list[File]:
+def read_files(paths: Sequence[Any]) -> list[File]:
+    """Each is called by its name or, if two share one, by its path."""
     limits, files, size = Limits.from_environment(), list[File](), 0
-    for path in paths:
-        files.append(File(as_path(path).name, read_file(path)))
+    names = [as_path(path).name for path in paths]
+    for path, name in zip(paths, names, strict=True):
+        files.append(File(name if names.count(name) == 1 else str(path), read_file(path)))
         if (size := size + len(files[-1].content)) > limits.size and len(files) > 1:
-            raise limits.refusal("megabytes", _TOGETHER)
+            raise limits.refusal("megabytes", TOGETHER)
     return files
 
 
@@ -82,24 +85,33 @@ def needs_encoding(content: bytes) -> bool:
         return True
 
 
-def _read_parts(files: Sequence[File], options: ReadOptions) -> list[_Part]:
-    limits, parts = Limits.from_environment(), list[_Part]()
+def own_options(content: bytes, options: ReadOptions) -> ReadOptions:
+    return options if options.encoding and needs_encoding(content) else replace(options, encoding=None)
+
+
+def check_together(files: Sequence[File], limits: Limits) -> None:
     if sum(len(file.content) for file in files) > limits.size:
-        raise limits.refusal("megabytes", _TOGETHER)
+        raise limits.refusal("megabytes", TOGETHER)
     names: dict[bytes, str] = {}
     for name, content in files:
         if content in names:
             raise InputError(f"{quoted(names[content])} and {quoted(name)} are the same file. Give it once.")
         names[content] = name
-        own = options if options.encoding and needs_encoding(content) else replace(options, encoding=None)
-        with _about(name):
-            parts.append(_Part(name, find_cells(content, context := ReadContext(own, limits)), context))
-        limits.check_shape(sum(len(part.cells) for part in parts), parts[0].cells.shape[1], _TOGETHER)
+
+
+def _read_parts(files: Sequence[File], options: ReadOptions) -> list[_Part]:
+    limits, parts = Limits.from_environment(), list[_Part]()
+    check_together(files, limits)
+    for name, content in files:
+        context = ReadContext(own_options(content, options), limits)
+        with about_file(name):
+            parts.append(_Part(name, find_cells(content, context), context))
+        limits.check_shape(sum(len(part.cells) for part in parts), parts[0].cells.shape[1], TOGETHER)
     return parts
 
 
 @contextmanager
-def _about(name: str) -> Iterator[None]:
+def about_file(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -108,6 +120,11 @@ def _about(name: str) -> Iterator[None]:
 
 def _align(parts: list[_Part]) -> None:
     """Give every part the first one's names, in its order. A scored file's answers are no reason to refuse it."""
+    recorded = dict.fromkeys(name for part in parts for name in part.cells if name.startswith(RECORDED))
+    for part in parts:  # a file whose labels were never corrected has no earlier ones
+        part.cells = part.cells.assign(
+            **{name: pd.Series(index=part.cells.index, dtype="str") for name in recorded if name not in part.cells}
+        )
     everywhere = set.intersection(*(set(part.cells.columns) for part in parts))
     for part in parts:
         if answers := [name for name in part.cells.columns if name.startswith(_ANSWERS) and name not in everywhere]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bqr_core.data.columns.column import DATE_ORDERS, KINDS
+from bqr_core.data.corrections import RECORDED
 from bqr_core.data.dataset import Choice, Source
 from bqr_core.data.labels import value_counts
 from bqr_core.data.matching import match_names
@@ -73,6 +74,7 @@ def on_source(model: Model, source: Source, choice: Choice, make_do: bool = Fals
     kinds = {column.name: column.kind for column in source.columns}
     back = [spelt[name] for name in model.analysis.choice.drop if name in spelt and spelt[name] not in choice.drop]
     known = {spelt[name] for name in needed if name in spelt} | {*choice.drop, *back, *dict(choice.reading.kinds)}
+    known |= {name for name in kinds if name.startswith(RECORDED)}
     new = [name for name, kind in kinds.items() if name not in known and kind not in ("identifier", "constant")]
     inputs = {spelt[one.name]: one.kind for one in model.encoder.columns if one.name in spelt and one.kind in KINDS}
     drifted = {name: kind for name, kind in inputs.items() if kinds[name] not in (kind, "constant") and not make_do}

@@ -1,6 +1,6 @@
 """A file of past cases as a model meets them: each with its decision and, where that is known, its outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,16 +10,18 @@ from bqr_core.data.columns import judge, level_key
 from bqr_core.data.labels import YES_WORDS
 from bqr_core.data.names import find_column
 from bqr_core.data.reading import ReadOptions
+from bqr_core.data.stacking import File
 from bqr_core.errors import InputError
 from bqr_core.models.baseline import fingerprints
 from bqr_core.models.model import Model
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.scoring.answers import decide_rows
 from bqr_core.scoring.audit import AUDIT
-from bqr_core.scoring.new_rows import NewRows, read_new_rows
+from bqr_core.scoring.new_rows import NewRows
 from bqr_core.stats.log_odds import Scores
 from bqr_core.stats.policies.policy import REVIEW, usable
 from bqr_core.stats.weights import LIGHTEST
+from bqr_core.studies.monitor.batches import read_batches
 from bqr_core.studies.monitor.columns import Clock, Columns, Parts
 from bqr_core.studies.monitor.outcomes import Truth, truth_joined, truth_within
 from bqr_core.studies.monitor.seen import NO_BASELINE, Seen, seen_rows
@@ -39,7 +41,7 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Every row of the file. ``stakes`` are the amounts, and 0 where there is none.
+    """Every row, and which of several ``files`` it is from. ``stakes`` are the amounts, and 0 where there is none.
 
     ``extra`` marks the cases that are listed again. In a file with an audit, ``automatic`` marks the rows that no
     person was to see, and ``audited`` those drawn anyway.
@@ -47,6 +49,7 @@ class Cases:
 
     model: Model
     rows: NewRows
+    files: Parts | None
     prints: Ints
     scores: Scores
     decisions: Ints
@@ -84,9 +87,10 @@ class Cases:
         return self.untrained & ~self.seen.tested
 
 
-def read_cases(model: Model, content: bytes, outcomes: bytes | None, layout: Layout) -> Cases:
+def read_cases(model: Model, given: bytes | Sequence[File], outcomes: bytes | None, layout: Layout) -> Cases:
     """The rows are answered afresh, so a raw table and a scored file give the same."""
-    rows = read_new_rows(model, content, layout.reading, layout.time_zone)
+    batches = [File("", given)] if isinstance(given, bytes) else given
+    rows, files = read_batches(model, batches, layout.reading, layout.time_zone)
     answers, columns = decide_rows(model, rows.typed, rows.doubts), Columns(model, rows, layout.reading)
     decisions, prints = answers.decisions.copy(), fingerprints(rows.typed[model.encoder.names])
     decisions[list(rows.row_warnings)] = REVIEW
@@ -105,8 +109,7 @@ def read_cases(model: Model, content: bytes, outcomes: bytes | None, layout: Lay
         *(f"{quoted(name)}, so its groups cannot be checked" for name, parts in groups.items() if parts is None),
         *([f"{quoted(roles.weight)}, so each row counts once"] if roles.weight and weights is None else []),
     ]
-    recorded = rows.cells.get("bqr_decision")
-    automatic = decisions != REVIEW if recorded is None else (recorded == "auto").to_numpy(bool)
+    automatic = _automatic(rows.cells.get("bqr_decision"), decisions)
     warnings = (
         *seen.warnings,
         *truth.warnings,
@@ -119,6 +122,7 @@ def read_cases(model: Model, content: bytes, outcomes: bytes | None, layout: Lay
     return Cases(
         model=model,
         rows=rows,
+        files=files,
         prints=prints,
         scores=answers.prediction,
         decisions=decisions,
@@ -128,7 +132,7 @@ def read_cases(model: Model, content: bytes, outcomes: bytes | None, layout: Lay
         seen=seen,
         extra=extra,
         unfamiliar=answers.unfamiliar.mask,
-        clock=clock,
+        clock=clock or (Clock.of_files(files) if files else None),
         groups=tuple(filter(None, groups.values())),
         automatic=automatic,
         audited=_audited(rows.cells),
@@ -144,7 +148,7 @@ def table_to_train_on(cases: Cases) -> bytes | None:
         return None
     own = [name for name in cells if not name.startswith("bqr_") and name not in (given.name, target)]
     table = cells[own].assign(**{target or str(given.name): given.where(cases.known)})[~cases.extra]
-    as_given = not cases.truth.keys and set(table) == set(cells) and len(table) == len(cells)
+    as_given = not (cases.truth.keys or cases.files) and set(table) == set(cells) and len(table) == len(cells)
     return None if as_given and cases.known.sum() == given.count() else table.to_csv(index=False).encode()
 
 
@@ -186,6 +190,13 @@ def _checked(weights: pd.Series | None, rows: NewRows) -> Floats:
     if not weights.any():
         raise InputError(f"The weight {quoted(str(weights.name))} is 0 in every row. Give some rows a weight.")
     return weights.fillna(0).clip(lower=LIGHTEST * weights.max()).to_numpy(float)
+
+
+def _automatic(recorded: pd.Series | None, decisions: Ints) -> Bools:
+    """As the case was handled, where the file tells."""
+    if recorded is None:
+        return decisions != REVIEW
+    return np.where(recorded.isin(["auto", "review"]), recorded == "auto", decisions != REVIEW)
 
 
 def _audited(cells: pd.DataFrame) -> Bools | None:

@@ -17,7 +17,7 @@ from bqr_core.studies.monitor.changes import Changes, find_changes
 from bqr_core.studies.monitor.columns import Parts
 from bqr_core.studies.monitor.promise import Cost, Mistakes, Watched, case_costs, cost_of, foretold_rate, watch_caps
 from bqr_core.studies.monitor.sample import Sample, sample_of
-from bqr_core.words import counted, quoted
+from bqr_core.words import counted, listed, quoted
 
 ERROR, COST = "max_error", "cost"
 
@@ -139,8 +139,11 @@ def _order_note(cases: Cases) -> str:
     if cases.clock is None:
         return (
             "No column puts the cases in time order, and a file's own order is not trusted. So they are one batch, in "
-            "which a good past can hide a recent turn. Name a date or a period's number with --by."
+            "which a good past can hide a recent turn. Name a date or a period's number with --by, or give a file "
+            "for each period."
         )
+    if files := cases.clock.files:
+        return f"No column puts the cases in time order, so the files' order does: {listed(files.names, most=6)}."
     undated = int(cases.clock.values.isna().sum())
     late = f", and {counted(undated, 'row')} without one as the latest" * bool(undated)
     return f"Cases are taken in the order of {quoted(cases.clock.column)}{late}."

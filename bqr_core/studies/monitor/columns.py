@@ -39,6 +39,12 @@ class Clock:
     """Each row's time as a number. One that has none counts as the latest, so no breach is dated too early."""
 
     values: pd.Series
+    files: Parts | None = None
+
+    @classmethod
+    def of_files(cls, files: Parts) -> "Clock":
+        """Where no column tells the time, the files' order does."""
+        return cls(pd.Series(files.codes, name=files.column, dtype=float), files)
 
     @property
     def column(self) -> str:
@@ -49,10 +55,14 @@ class Clock:
         return as_numbers(self.values.fillna(self.values.max()))
 
     def text(self, time: float) -> str:
+        if self.files:
+            return self.files.names[int(time)]
         return value_text(pd.Timestamp(time, unit="s") if self.values.dtype.kind == "M" else time, 15)
 
     def periods(self, cases: int) -> Parts:
         """The shortest periods that are few enough to chart, and hold enough of so many cases."""
+        if self.files:
+            return self.files
         values = self.values.fillna(self.values.max())
         if values.dtype.kind != "M":
             codes, names = group_rows(values, MOST_PERIODS)

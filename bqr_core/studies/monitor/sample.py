@@ -6,6 +6,7 @@ Outcomes that come only for some answers, as for the loans that were granted, wo
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from bqr_core.records import Bools, Floats
 from bqr_core.scoring.sentences import decision_names
@@ -48,15 +49,20 @@ def sample_of(cases: Cases, rows: Bools) -> Sample:
     by_answer = _uneven(used, no & due, yes & due)
     uneven = by_answer or _uneven(used, automatic & due, reviewed)
     stands_for, blind = np.ones(len(cases)), np.zeros(len(cases), dtype=bool)
+    shares = _audit_shares(cases, automatic) if auditing else None
+    relative = np.ones(len(cases)) if shares is None else 1 / shares
     for part in (no, yes, reviewed) if by_answer else (automatic, reviewed) if uneven or auditing else ():
         if (used & part).any():
-            stands_for[part] = part.sum() / (used & part).sum()
+            stands_for[part] = relative[part] * part.sum() / relative[used & part].sum()
         else:
             blind |= part
     notes, warnings = [], []
     if auditing:
         drawn = out_of(Rate.of(used[automatic]), "automatic answers", percent)
         notes.append(f"The audit gives outcomes for {drawn}, and these are weighted to stand for all.")
+    if shares is not None:
+        low, high = (percent(share) for share in (shares[automatic].min(), shares[automatic].max()))
+        notes.append(f"The audited share moves between {low} and {high} over time, and the weights follow it.")
     if others := int((known & ~due).sum()):
         notes.append(f"Left out, as not drawn for the audit: {counted(others, 'outcome')}.")
     if uneven:
@@ -67,6 +73,20 @@ def sample_of(cases: Cases, rows: Bools) -> Sample:
             "sooner or more often than the other, the figures lean its way."
         )
     return Sample(rows, used, blind, stands_for, stands_for * cases.weights, tuple(warnings), tuple(notes))
+
+
+def _audit_shares(cases: Cases, automatic: Bools) -> Floats | None:
+    """Each row's chance of being checked, if the audit was clearly larger in some files or periods than in others."""
+    if cases.audited is None or cases.clock is None:
+        return None
+    drawn = automatic & cases.audited
+    periods = (cases.files or cases.clock.periods(int(drawn.sum()))).codes
+    counts, totals = np.bincount(periods, drawn), np.bincount(periods, automatic)
+    table = np.stack([counts, totals - counts])[:, counts > 0]
+    if table.shape[1] < 2 or not table[1].any() or scipy.stats.chi2_contingency(table).pvalue >= BY_CHANCE:
+        return None
+    shares = np.where(counts > 0, counts / totals.clip(min=1), counts.sum() / totals.sum())
+    return np.where(automatic, shares[periods], 1.0)
 
 
 def _uneven(used: Bools, first: Bools, second: Bools) -> bool:

@@ -1,5 +1,6 @@
 """The cases to check, their outcomes, and how both are read. Their names stay with the visitor, out of the link."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -19,7 +20,7 @@ from bqr_core.studies.monitor.demo import MONTH, fresh_year
 _KEPT = "monitor.files"
 _CASES_HELP = (
     "All the cases since the model was put to use, as they came or as they were scored, with their outcomes if those "
-    "are known. The file is kept in memory, for you alone."
+    "are known. Choose several files together, such as one a month. They are kept in memory, for you alone."
 )
 
 
@@ -32,17 +33,17 @@ class Files:
 
     def read(self, model: Model) -> Cases:
         try:
-            return read_cases(model, self.cases.content, self.outcomes.content if self.outcomes else None, self.layout)
+            return read_cases(model, self.cases.files, self.outcomes.content if self.outcomes else None, self.layout)
         except InputError as error:
-            raise InputError(f"{self.cases.name}: {error}") from error
+            raise InputError(f"{self.cases.title}: {error}") from error
 
 
 def show_box() -> None:
-    def take(upload: ui.data.Upload) -> None:
-        ui.visitor().keep(_KEPT, Files(upload))
+    def take(*uploads: ui.data.Upload) -> None:
+        ui.visitor().keep(_KEPT, Files(ui.data.Upload.stack(sorted(uploads, key=_as_a_folder_lists))))
 
-    megabytes = Limits.from_environment().megabytes
-    ui.file_box("Cases to check", "monitor.cases", take, help=_CASES_HELP, max_upload_size=megabytes)
+    options = {"help": _CASES_HELP, "max_upload_size": Limits.from_environment().megabytes}
+    ui.file_box("Cases to check", "monitor.cases", take, accept_multiple_files=True, **options)
 
 
 def current(active: ui.models.ActiveModel) -> Files | None:
@@ -93,6 +94,11 @@ def show_settings(files: Files) -> None:
         pick("Decimal mark", "decimal", {"": "as in training", ".": "point", ",": "comma"})
         if len(sheets) > 1:
             pick("Sheet", "sheet", {"": "detect"} | {name: name for name in sheets})
+
+
+def _as_a_folder_lists(upload: ui.data.Upload) -> str:
+    """So that "month 10" comes after "month 9"."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), upload.name.casefold())
 
 
 def _demo(choice: Choice) -> Files:

@@ -90,7 +90,7 @@ def _offer_report(result: Check, active: ui.models.ActiveModel, files: Files) ->
     def report() -> str:
         from bqr_core.report.monitor import render_check
 
-        return render_check(result, active.name, files.cases.name)
+        return render_check(result, active.name, files.cases.title)
 
     ui.download("Download the report", report, files.cases.name, "check.html")
 

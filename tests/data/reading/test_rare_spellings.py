@@ -204,3 +204,11 @@ def test_a_keyword_takes_one_value_or_several(tmp_path, keywords, gaps):
 def test_what_is_no_path_is_refused(path):
     with pytest.raises(InputError, match="path"):
         read_table(path)
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"), [("@SUM(A1)", True), ("=SUM(A1)", True), ("+sum", True), ("= Total", False), ("**Sum**", False)]
+)
+def test_text_like_a_formula_is_no_label_of_totals(last, kept):
+    lines = ["firm,load,stops,late", *(f"Firm {row},{row}.5,{row % 4},no" for row in range(ROWS)), f"{last},3.5,,"]
+    assert len(load_table("\n".join(lines).encode()).frame) == ROWS + kept
