@@ -7,7 +7,7 @@ from bqr_core.data.samples import DIGITS_SLUG
 from bqr_core.report.snippets import endings
 from bqr_core.studies.what_if.edits import movable_columns, what_if
 from bqr_ui.panels import answering_model
-from bqr_ui.panels.pictures import maps, pad
+from bqr_ui.panels.pictures import maps, own_picture, pad
 from bqr_ui.panels.what_if import answer as what_if_answer
 from bqr_ui.panels.what_if import changes, editor, shift, sweeps
 from bqr_ui.panels.what_if.case import current_cases, pick_case
@@ -49,6 +49,7 @@ def show_case() -> None:
         if active.run and active.run.dataset.choice.sample == DIGITS_SLUG:
             pad.show(bool(result.changed), lambda cell: choices.edit({"picture": cell}), choices.undo)
         editor.show(model, result, choices)
+        own_picture.show(model, choices)
     with evidence:
         if warning := result.answers.unfamiliar.warnings[1]:
             st.warning(ui.sentence(f"Unfamiliar, so a person reviews it: {warning}."), icon=":material/warning:")

@@ -73,9 +73,10 @@ def _names(args: Namespace) -> tuple[str, str]:
 
 def _write_outputs(args: Namespace, result: "Check", compared: "Duel | None") -> None:
     from bqr_core.data.output import write_together
+    from bqr_core.data.pictures.cells import without_pictures
     from bqr_core.data.safe_csv import csv_bytes
 
-    contents = {args.out: csv_bytes(compared.changed)} if compared and args.out else {}
+    contents = {args.out: csv_bytes(without_pictures(compared.changed))} if compared and args.out else {}
     if args.report:
         from bqr_core.data.stacking import stack_name
         from bqr_core.report.monitor import render_check

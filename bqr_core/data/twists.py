@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 
+from bqr_core.data.pictures.cells import as_cell, holds_pictures, opened
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats
 
@@ -108,9 +110,9 @@ def flip_labels(labels: Bools, rates: float | tuple[float, float], *, seed: int)
 
 
 def most_informative(features: pd.DataFrame, labels: Bools) -> list[str]:
-    """The few number, date or category columns that say most about the label on their own."""
+    """Any pictures, and the few number, date or category columns that say most about the label on their own."""
     centred = labels - labels.mean()
-    scores = {}
+    scores = {name: np.inf for name, values in features.items() if holds_pictures(values)}
     for name, values in features.items():
         if isinstance(values.dtype, pd.CategoricalDtype):
             groups = values.cat.codes.to_numpy().astype(np.int64) + 1
@@ -125,7 +127,9 @@ def most_informative(features: pd.DataFrame, labels: Bools) -> list[str]:
 
 
 def _tamper(values: pd.Series, rows: Bools, random: np.random.Generator) -> pd.Series:
-    """Gaussian noise on numbers and dates; the next level for categories. Gaps stay gaps."""
+    """Gaussian noise on numbers, dates and pixels; the next level for categories. Gaps stay gaps."""
+    if holds_pictures(values):
+        return values.mask(rows, values[rows].map(lambda cell: _speckled(cell, random), na_action="ignore"))
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         shifted = np.where(rows & (codes >= 0), (codes + 1) % max(len(values.cat.categories), 1), codes)
@@ -135,6 +139,12 @@ def _tamper(values: pd.Series, rows: Bools, random: np.random.Generator) -> pd.S
         return values
     span = values.max() - values.min()  # squares of extreme magnitudes would overflow
     return values + pd.Series(shift * ((values - values.min()) / span).std(), index=values.index) * span
+
+
+def _speckled(cell: str, random: np.random.Generator) -> str:
+    pixels = np.asarray(opened(cell))
+    noisy = random.normal(pixels, INSIDER_SPREAD * pixels.std())
+    return as_cell(Image.fromarray(noisy.clip(0, 255).astype(np.uint8)))
 
 
 def _first_share(turn: Floats, share: float) -> Bools:

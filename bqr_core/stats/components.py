@@ -9,6 +9,7 @@ from bqr_core.records import Floats
 
 VECTORS_PER_COMPONENT = 4  # with fewer, a component would be little but one vector
 _NEGLIGIBLE, _FLOOR = 1e-3, 0.2
+_LONER = 0.5  # one vector's share of the variance along an axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,3 +50,14 @@ def fresh_distances(vectors: Floats, most: int, folds: int = 4) -> Floats:
         return Components.fit(vectors, most).place(vectors)[1]
     left_out = [np.arange(len(vectors)) % folds == fold for fold in range(folds)]
     return np.vstack([Components.fit(vectors[~rows], most).place(vectors[rows])[1] for rows in left_out])
+
+
+def without_loners(vectors: Floats, most: int) -> Components:
+    """Components of which none is mostly one vector. An odd one would get an axis to itself, and be given away."""
+    fewest = max(0.75 * len(vectors), VECTORS_PER_COMPONENT)
+    while True:
+        found = Components.fit(vectors, most)
+        loners = (found.place(vectors)[0] ** 2 > _LONER * len(vectors)).any(axis=1)
+        if not loners.any() or (~loners).sum() < fewest:
+            return found
+        vectors = vectors[~loners]

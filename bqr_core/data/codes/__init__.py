@@ -3,7 +3,7 @@
 from bqr_core.data.codes.code import Code, Drift
 from bqr_core.data.codes.levels import LevelCode
 from bqr_core.data.codes.numbers import CYCLES, NumberCode, as_numbers
-from bqr_core.data.codes.pictures import PictureCode
+from bqr_core.data.codes.pictures import PhotographCode, PictureCode
 from bqr_core.data.codes.text import HASH_BUCKETS, TextCode
 
 CODE_OF_KIND: dict[str, type[Code]] = {
@@ -18,6 +18,7 @@ __all__ = [
     "Drift",
     "LevelCode",
     "NumberCode",
+    "PhotographCode",
     "PictureCode",
     "TextCode",
     "as_numbers",

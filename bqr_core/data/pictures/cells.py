@@ -3,7 +3,8 @@
 import base64
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,9 +27,9 @@ _PICTURE_NAME = re.compile(r"(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|avif|p[bgp
 _DAMAGED = "A cell holds a damaged picture. Read the pictures from their zip again."
 
 
-def as_cell(image: Image.Image) -> str:
+def as_cell(image: Image.Image, lossless: bool = False) -> str:
     """``image`` is grey or RGB, and at most ``LONGEST_SIDE`` long."""
-    return _address(image, "PNG" if max(image.size) <= LOSSLESS_SIDE else "JPEG")
+    return _address(image, "PNG" if lossless or max(image.size) <= LOSSLESS_SIDE else "JPEG")
 
 
 def _address(image: Image.Image, kind: str) -> str:
@@ -98,3 +99,21 @@ def pixels_of(cells: Iterable[str], side: int) -> Pixels:
     """(pictures, side, side, 3). Each is squeezed into the square whole, as cutting could lose what matters."""
     squares = (opened(cell).resize((side, side), Image.Resampling.BICUBIC).convert("RGB") for cell in cells)
     return np.array([np.asarray(square) for square in squares], dtype=np.uint8).reshape(-1, side, side, 3)
+
+
+def usual_side(cells: Sequence[str]) -> int:
+    """The longer side of the middling picture."""
+    return int(np.median([max(opened(cell).size) for cell in cells[:: len(cells) // 50 + 1]]))
+
+
+class Squares(Sequence[Pixels]):
+    """Cells as a pretrained encoder takes them. Each is decoded when it is asked for, as all would fill the memory."""
+
+    def __init__(self, cells: Sequence[str]) -> None:
+        self._cells = cells
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __getitem__(self, place: Any) -> Any:
+        return pixels_of([self._cells[place]], LONGEST_SIDE)[0]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.pictures.cells import picture_columns
 from bqr_core.errors import InputError
 from bqr_core.records import Bools, Floats, Ints
 from bqr_core.scoring.answers import policy_of
@@ -175,7 +174,7 @@ def _notes(rows: Bools, models: dict[Cases, str]) -> Iterator[str]:
 
 
 def _changed(ours: Cases, theirs: Cases, places: Ints) -> pd.DataFrame:
-    """The file's own columns, less pictures and any earlier answers, and then each model's."""
+    """The file's own columns, less any earlier answers, and then each model's."""
     cells = ours.rows.cells.iloc[places].reset_index(drop=True)
     words = np.array([ours.model.class_names[0], "review", ours.model.class_names[1]], dtype=object)
     answers = {
@@ -185,4 +184,4 @@ def _changed(ours: Cases, theirs: Cases, places: Ints) -> pd.DataFrame:
         "bqr_probability_against": theirs.scores.probability[places],
         "bqr_outcome": np.where(ours.known, words[np.where(ours.labels, YES, NO)], "")[places],
     }
-    return cells.drop(columns=[*cells.filter(regex="^bqr_"), *picture_columns(cells)]).assign(**answers)
+    return cells.drop(columns=list(cells.filter(regex="^bqr_"))).assign(**answers)

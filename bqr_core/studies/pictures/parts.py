@@ -18,7 +18,7 @@ from bqr_core.studies.training import Run
 from bqr_core.words import chance, counted, quoted
 from bqr_core.work import Work, blocking, stage
 
-PARTS_A_SIDE = 8
+PARTS_A_SIDE, PARTS_FOR_AN_ENCODER = 8, 5  # each part costs an encoder a tenth of a second
 AVERAGED = 40  # pictures
 _PLACES = (("top left", "top", "top right"), ("left", "centre", "right"), ("bottom left", "bottom", "bottom right"))
 
@@ -61,44 +61,48 @@ def picture_code(model: Model) -> PictureCode | None:
     return next((code for code in model.encoder.codes if isinstance(code, PictureCode)), None)
 
 
-def part_map(model: Model, row: pd.DataFrame) -> Work[PartMap]:
+def part_map(model: Model, row: pd.DataFrame, device: str = "cpu") -> Work[PartMap]:
     """``row`` is one typed row, whose other columns stay as they are. A gap counts as the average picture."""
     code = picture_code(model)
     assert code is not None
-    picture = row[code.column.name].fillna(code.typical).iloc[0]
+    picture = row[code.column.name].fillna(code.average).iloc[0]
     cells = yield from blocking(_covered, picture, code)
     rows = row.iloc[[0] * len(cells)].reset_index(drop=True).assign(**{code.column.name: cells})
+    _held = yield from model.encoder.prepare(rows, device)
     log_odds = (yield from blocking(model.predict, rows)).log_odds
     effects = (log_odds[0] - log_odds[1:]).reshape(-1, round(np.sqrt(len(cells) - 1)))
     return PartMap(as_shown(picture, LONGEST_SIDE), effects, float(log_odds[0]), model.class_names)
 
 
 def telling_maps(run: Run) -> Work[tuple[PartMap, ...]]:
-    """The average over held-out pictures, then the surest right answer of each class and the surest mistake."""
-    rows, (no, yes) = run.held_out, map(quoted, run.dataset.class_names)
+    """The average over held-out pictures, then the surest right answer of each class and the surest mistake.
+
+    An encoder's pictures have no average, as their subject may lie anywhere.
+    """
+    rows, (no, yes), code = run.held_out, map(quoted, run.dataset.class_names), picture_code(run.model)
+    assert code is not None
     sureness, right = np.abs(rows.scores.log_odds), ~rows.wrong
     kinds = {f"Surely {no}": right & ~rows.labels, f"Surely {yes}": right & rows.labels, "The surest mistake": ~right}
     chosen = [(title, np.where(among, sureness, -1).argmax()) for title, among in kinds.items() if among.any()]
-    wanted, maps = [*chosen, *(("", place) for place in at_random(len(rows), AVERAGED))], list[PartMap]()
+    averaged = [] if code.pretrained else [("", place) for place in at_random(len(rows), AVERAGED)]
+    wanted, maps = chosen + averaged, list[PartMap]()
     for done, (title, place) in enumerate(wanted):
-        work = stage(
-            part_map(run.model, rows[place : place + 1].features), done / len(wanted), (done + 1) / len(wanted)
-        )
-        maps.append(replace((yield from work), title=title, about=name_of(run.dataset, rows.positions[place])))
-    return _average(run.model, maps[len(chosen) :]), *maps[: len(chosen)]
+        work = part_map(run.model, rows[place : place + 1].features, run.recipe.device)
+        one = yield from stage(work, done / len(wanted), (done + 1) / len(wanted))
+        maps.append(replace(one, title=title, about=name_of(run.dataset, rows.positions[place])))
+    return (_average(code, maps[len(chosen) :]), *maps[: len(chosen)]) if averaged else tuple(maps)
 
 
-def _average(model: Model, maps: list[PartMap]) -> PartMap:
-    code = picture_code(model)
-    assert code is not None
+def _average(code: PictureCode, maps: list[PartMap]) -> PartMap:
     sizes, about = np.mean([np.abs(one.effects) for one in maps], axis=0), counted(len(maps), "held-out picture")
-    return PartMap(as_shown(code.typical, LONGEST_SIDE), sizes, None, model.class_names, "On average", about)
+    return PartMap(as_shown(code.average, LONGEST_SIDE), sizes, None, maps[0].class_names, "On average", about)
 
 
 def _covered(picture: str, code: PictureCode) -> list[str]:
     """The picture whole, and then with each part covered, row by row."""
-    own, average = pixels_of([picture, code.typical], code.side)
-    count = min(PARTS_A_SIDE, code.side)
-    along = ((np.arange(code.side) + 0.5) * count / code.side).astype(int)
+    side, count = (LONGEST_SIDE, PARTS_FOR_AN_ENCODER) if code.pretrained else (code.side, min(PARTS_A_SIDE, code.side))
+    own, average = pixels_of([picture, code.average], side)
+    along = ((np.arange(side) + 0.5) * count / side).astype(int)
     parts = (count * along[:, None] + along)[..., None]
-    return [as_cell(Image.fromarray(np.where(parts == part, average, own))) for part in range(-1, count**2)]
+    covered = (Image.fromarray(np.where(parts == part, average, own)) for part in range(-1, count**2))
+    return [as_cell(image, lossless=True) for image in covered]

@@ -18,6 +18,7 @@ from bqr_ui.panels.data.drafts import Draft
 
 FORMATS = (
     "CSV or other delimited text, Excel, ODS, Parquet, JSON, ARFF, SPSS, Stata or SAS. "
+    "Pictures go in a zip, with a folder for each class or a table of their labels. "
     "Several files with the same columns are stacked, and a saved model among them brings its choices. "
     "All is kept in the server's memory, for you alone."
 )

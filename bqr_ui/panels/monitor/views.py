@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import bqr_ui as ui
-from bqr_core.data.cell_text import shortened
+from bqr_core.data.pictures.cells import without_pictures
 from bqr_core.data.safe_csv import csv_bytes
 from bqr_core.figures.groups import answers_bar
 from bqr_core.figures.monitor.promise import by_part, moves, reliability
@@ -19,6 +19,7 @@ from bqr_core.studies.monitor.check import Check, Series, check
 from bqr_ui.panels.data.same_choices import offer_retraining
 from bqr_ui.panels.monitor import thresholds
 from bqr_ui.panels.monitor.files import Files
+from bqr_ui.panels.rows import as_grid
 
 PREVIEW_ROWS = 200
 
@@ -70,12 +71,12 @@ def show_against(
         with left:
             ui.chart(moves(result), "moves")
         with right:
-            preview = shortened(result.changed.head(PREVIEW_ROWS))
+            preview = result.changed.head(PREVIEW_ROWS)
             first, *others = (name for name in preview if not name.startswith("bqr_"))
             order = [first, *preview.filter(regex="^bqr_"), *others]
-            st.dataframe(preview[order], height=250, hide_index=True)
+            st.dataframe(**as_grid(preview[order]), height=250)
             label = "Download the cases whose decision changes"
-            ui.download(label, lambda: csv_bytes(result.changed), files.cases.name, "changed.csv")
+            ui.download(label, lambda: csv_bytes(without_pictures(result.changed)), files.cases.name, "changed.csv")
 
 
 def _charts(series: tuple[Series, ...], name: str) -> None:

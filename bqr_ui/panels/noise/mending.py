@@ -1,5 +1,6 @@
 """Keep or flip each suspect label, see what that does for the model, and take the corrected table."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -76,12 +77,14 @@ def show_outcome(dataset: Dataset, flipped: tuple[int, ...]) -> None:
     with st.container(horizontal=True):
         cells = _cells(dataset)
 
-        def content() -> bytes:
-            return csv_bytes(corrected_table(cells, dataset, flipped))
+        def content(by_name: bool = False) -> bytes:
+            """With its pictures only named, it is the table of labels for their zip."""
+            table = corrected_table(cells, dataset, flipped)
+            return csv_bytes(without_pictures(table) if by_name else table)
 
         if st.button("Retrain with these flips", type="primary"):
             ui.visitor().keep(_RETRAINED, (dataset.key, flipped))
-        ui.download("Download the corrected table", content, name, _ENDING)
+        ui.download("Download the corrected table", partial(content, by_name=bool(dataset.identifiers)), name, _ENDING)
         if st.button("Use it on every page"):
             upload = ui.data.Upload.of(ui.downloads.file_name(name, _ENDING), content())
             ui.data.use(ui.data.dataset_for(corrected_choice(dataset, upload.name), upload), upload)

@@ -9,6 +9,7 @@ from bqr_core.models.model import Model
 from bqr_core.studies.pictures.parts import part_map, picture_code, telling_maps
 from bqr_core.studies.training import Run
 
+MOST_MAPS = 4
 METHOD = (
     "Each part in turn is covered with the average picture, and its mark is as large as the change in the score. "
     "Sizes compare within one picture. Parts that count only together can be missed."
@@ -17,8 +18,9 @@ METHOD = (
 
 def show_telling(run: Run) -> None:
     maps = ui.await_result("Covering each part of the pictures", telling_maps, run)
-    ui.verdict(maps[0].verdict)
-    for place, (column, one) in enumerate(zip(st.columns(len(maps)), maps, strict=True)):
+    first = maps[0]
+    ui.verdict(first.verdict if first.log_odds is None else f"{first.title}: {first.verdict}")
+    for place, (column, one) in enumerate(zip(st.columns(MOST_MAPS), maps, strict=False)):
         with column:
             ui.chart(part_marks(one), f"parts-{place}")
             st.caption(ui.literal(one.about[-200:]))

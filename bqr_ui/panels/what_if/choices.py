@@ -17,17 +17,17 @@ _LONGEST = 20_000
 class CaseSettings:
     def __init__(self, active: ui.models.ActiveModel) -> None:
         run = active.run
-        self._linked = bool(run and run.dataset.choice.sample)
-        self._subject = None if self._linked else _rows_of(active)
+        self.linked = bool(run and run.dataset.choice.sample)
+        self._subject = None if self.linked else _rows_of(active)
         self._start = "typical"
         self._name_row: Callable[[], str] | None = None
         self._columns = active.model.needs.names
 
     def get(self, name: str) -> str | None:
-        return ui.link.get(name) if self._linked else self._private().get(name)
+        return ui.link.get(name) if self.linked else self._private().get(name)
 
     def write(self, **changes: object) -> None:
-        if self._linked:
+        if self.linked:
             ui.link.write(**changes)
         else:
             spelt = {name: None if value is None else ui.link.spelt(value) for name, value in changes.items()}
@@ -47,7 +47,7 @@ class CaseSettings:
         text = self.get(name)
         try:
             value: Any = (
-                kind() if text is None else json.loads(text[:_LONGEST] if self._linked else text, parse_int=float)
+                kind() if text is None else json.loads(text[:_LONGEST] if self.linked else text, parse_int=float)
             )
             json.dumps(value, ensure_ascii=False).encode()  # refuses half a character
             cells = value.values() if isinstance(value, dict) else value

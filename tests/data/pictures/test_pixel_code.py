@@ -8,6 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from bqr_core import BQRClassifier, load_model, read_table
 from bqr_core.cli import main
+from bqr_core.data.codes import PictureCode
+from bqr_core.data.columns import Column
 from bqr_core.data.pictures.cells import CELL_STARTS, pixels_of
 from bqr_core.data.reading import load_cells
 from bqr_core.errors import InputError
@@ -46,6 +48,14 @@ def test_a_saved_model_answers_alike_and_holds_no_picture(run):
     real = pixels_of(run.dataset.features["picture"], 32).astype(float)
     for made_up in pixels_of({*model.typical_row()["picture"], *model.encoder.made_up_rows["picture"]}, 32):
         assert np.abs(real - made_up).mean(axis=(1, 2, 3)).min() > 5
+
+
+def test_an_odd_picture_cannot_be_read_off_the_axes():
+    odd = np.random.default_rng(0).choice(np.uint8([0, 255]), (8, 8)).repeat(4, 0).repeat(4, 1)
+    code = PictureCode.fit(Column("picture", "picture"), cells_of([*tiles(100)[0], odd]), 0)
+    axes = np.frombuffer(code.axes, "<f2").reshape(-1, 32 * 32, 3)[..., 0]
+    assert np.abs(np.corrcoef(odd.ravel(), axes)[0, 1:]).max() < 0.5
+    assert code.unfamiliar(cells_of([odd])).all()
 
 
 def test_axes_that_do_not_fit_are_refused(run):

@@ -47,7 +47,7 @@ def test_the_map_finds_the_corner_that_tells_the_classes_apart(run):
 
 def test_a_parts_effect_is_what_covering_it_takes_away(run):
     row, code = run.held_out[-1:].features, run.model.encoder["picture"]
-    own, average = pixels_of([row["picture"].iloc[0], code.typical], 32)
+    own, average = pixels_of([row["picture"].iloc[0], code.average], 32)
     own[4:8, 20:24] = average[4:8, 20:24]
     scored, _ = drain(score_in_memory(run.model, saved(own), ReadOptions()))
     before, after = run.model.predict(row).log_odds[0], run.model.predict(scored.rows.typed).log_odds[0]

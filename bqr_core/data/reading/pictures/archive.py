@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bqr_core.data.pictures.cells import names_a_picture
 from bqr_core.data.reading.limits import Limits
-from bqr_core.data.reading.pictures.decoding import BYTES_PER_PIXEL, pixel_count, small_copy
+from bqr_core.data.reading.pictures.decoding import BYTES_PER_PIXEL, FORMAT_NAMES, pixel_count, small_copy
 from bqr_core.errors import InputError
 from bqr_core.words import counted, quoted
 from bqr_core.work import Needs, Progress, Work, blocking
@@ -95,6 +95,14 @@ def decoded(content: bytes) -> Work[bytes]:
     album = Album(content)
     album.cells = dict(zip(names, cells, strict=True))
     return album
+
+
+def one_picture(name: str, content: bytes) -> str:
+    """A loose file as a cell, within the same limits."""
+    Limits.from_environment().check_pixels(size := pixel_count(content), size, quoted(name))
+    if (cell := small_copy(content)) is None:
+        raise InputError(f"It cannot be read as a picture. Save it as {FORMAT_NAMES}.")
+    return cell
 
 
 def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from app import MENU
+from bqr_core.data.pictures.cells import pixels_of
+from bqr_core.data.twists import Twist
+from bqr_ui.frame import FAULT
+from bqr_ui.navigation import page_file
+from tests.pages.test_data import click, text, upload, uploaded_dataset
+from tests.pictures import picture_dataset, saved, tile_files, tiles, zip_of
+
+QUICK = {"epochs": 20, "members": 2}
+PAGES = [path for name in ("Build", "Understand", "Use") for path, _, _ in MENU[name]]
+
+
+def go(page, path, **link):
+    page.query_params.update(link)
+    page.switch_page(str(page_file(path))).run()
+    assert not page.exception
+    assert FAULT not in [error.value for error in page.error]
+    return page
+
+
+def with_a_table(count, seed=0):
+    """Tiles in one folder, with a table that gives their labels and one more input."""
+    pixels, stained = tiles(count, seed)
+    rows = [f"{n}.png,{n % 7 + 2 * stained[n]},{('clean', 'stained')[int(stained[n])]}" for n in range(count)]
+    table = {"labels.csv": "\n".join(["file,age,label", *rows]).encode()}
+    return zip_of({f"{n}.png": saved(one) for n, one in enumerate(pixels)} | table)
+
+
+@pytest.mark.parametrize("content", [zip_of(tile_files(120)), with_a_table(120)], ids=["folders", "table"])
+def test_every_page_works_on_pictures_and_spells_none_out(open_page, content):
+    page = upload(open_page("data", **QUICK), content, "tiles.zip")
+    assert uploaded_dataset(page).picture == "picture"
+    for path in PAGES:
+        assert not go(page, path).error, path
+        assert "base64" not in text(page)
+    assert "Scored 30 rows" in text(click(go(page, "score"), "Try it on the held-out rows"))
+    go(page, "monitor").file_uploader[-1].upload("later.zip", with_a_table(60, seed=1)).run()
+    assert not page.error
+    assert "60" in text(page)
+
+
+def test_a_case_can_take_the_visitors_own_picture(open_page):
+    page = go(upload(open_page("data", **QUICK), zip_of(tile_files(120)), "tiles.zip"), "what_if")
+    assert not page.warning
+    assert "unlike the training pictures" in upload(page, saved(np.zeros((90, 60), np.uint8)), "a.png").warning[0].value
+    assert "edits" not in page.query_params
+    assert "cannot be read as a picture" in upload(page.run(), b"words", "b.png").error[0].value
+
+
+def test_an_insider_speckles_its_share_of_the_pictures():
+    dataset = picture_dataset(tile_files(40))
+    spoilt, _ = Twist("insider", 0.25).apply(dataset.features, dataset.labels, seed=0)
+    before, after = (pixels_of(table["picture"], 32).astype(float) for table in (dataset.features, spoilt))
+    noise = (after - before).std(axis=(1, 2, 3)) / before.std(axis=(1, 2, 3))
+    assert np.sort(noise) == pytest.approx([0] * 30 + [2] * 10, abs=0.2)
