@@ -47,7 +47,7 @@ def show_case() -> None:
         result = what_if(model, case.row, choices.edits)
         say(result.verdict)
         if active.run and active.run.dataset.choice.sample == DIGITS_SLUG:
-            pad.show(bool(result.changed), lambda cell: choices.edit({"picture": cell}), choices.undo)
+            pad.show(result, choices)
         editor.show(model, result, choices)
         own_picture.show(model, choices)
     with evidence:

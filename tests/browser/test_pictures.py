@@ -49,24 +49,27 @@ def test_a_visitor_learns_from_two_folders_and_scores_new_pictures(new_visitor, 
     assert (scored["bqr_decision"] == "review").tolist() == [*between[:12], True]
 
 
-def test_a_drawn_three_becomes_an_eight(app):
-    page = app.open("what_if?data=digits").page
+def test_a_three_becomes_an_eight_by_mouse_and_finger_and_keys_draw_too(new_visitor):
+    app = new_visitor(has_touch=True).open("what_if?data=digits")
+    page, finger = app.page, app.page.context.new_cdp_session(app.page)
     pad = page.get_by_role("application", name="A pad to draw a digit on")
 
-    def draw(stroke):
-        before, box = page.url, pad.bounding_box()
-        for place, (x, y) in enumerate(stroke):
-            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
-            if not place:
-                page.mouse.down()
-        page.mouse.up()
-        page.wait_for_url(lambda url: url != before)
-        app.settle()
+    def on_pad(stroke):
+        box = pad.bounding_box()
+        return [{"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in stroke]
 
-    draw(STROKES[0])
-    page.get_by_text("Now: 3").wait_for()
+    for place, point in enumerate(on_pad(STROKES[0])):
+        page.mouse.move(**point)
+        if not place:
+            page.mouse.down()
+    page.mouse.up()
+    page.get_by_text("Your drawing: 3, δ").wait_for()
     for stroke in STROKES[1:]:
-        draw(stroke)
+        app.settle()
+        for place, point in enumerate(on_pad(stroke)):
+            kind = "touchMove" if place else "touchStart"
+            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.get_by_text("Now: 8").wait_for()
     assert "parts" in app.settle().charts
 
