@@ -188,9 +188,8 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
         measure=["absolute", *["relative"] * len(steps), "total"],
         text=[f"{result.base:.{digits}f}", *(f"{step:+.{digits}f}" for step in steps), f"{result.score:.{digits}f}"],
         orientation="h",
-        textposition="auto",
+        textposition="outside",  # inside a short bar, a white label would spill onto the page
         constraintext="none",
-        textangle=0,
         cliponaxis=False,
         increasing_marker_color=theme.YES,
         decreasing_marker_color=theme.NO,
@@ -206,7 +205,7 @@ def waterfall_chart(result: Waterfall) -> go.Figure:
         xaxis_zeroline=False,
         shapes=[{"type": "line", "x0": even, "x1": even, "yref": "paper", "y0": 0, "y1": 1, "line": line}],
         annotations=[{"text": "50% chance", "x": even, "y": 1, "yref": "paper", "yshift": 20, "showarrow": False}],
-        xaxis_autorangeoptions_include=stops.min() - 0.2 * np.ptp(stops),  # room for a label beside a short bar
+        xaxis_autorangeoptions_include=stops.min() - 0.3 * np.ptp(stops),  # room for a label beside a bar
         yaxis=_named_rows(
             ["<b>Average row</b>", *names, f"<b>This row: {chance_beside_answer(result.probability)}</b>"]
         ),

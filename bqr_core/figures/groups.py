@@ -107,6 +107,7 @@ def _answers(bars: Sequence[Sequence[Rate]], class_names: tuple[str, str], named
             text=[f"{answer.capitalize()}<br>" * named + f"{rate.value:.0%}" if rate.count else "" for rate in rates],
             textposition="inside",
             insidetextanchor="middle",
+            insidetextfont={"color": theme.INK_ON[colour]},
             textangle=0,
             customdata=[(rate.count, rate.total) for rate in rates],
             hovertemplate=_COUNTS,

@@ -1,7 +1,8 @@
 """One look for every chart.
 
 The palette is of middle lightness, so one figure reads on a light and on a dark page. Figures therefore never set a
-text or background colour: whoever shows them does. Hues that colour blindness merges differ in lightness.
+text or background colour, except on a bar: whoever shows them does. Hues that colour blindness merges differ in
+lightness.
 """
 
 import copy
@@ -26,6 +27,7 @@ MUTED = "#8c9399"  # guides and context
 SERIES = (MODEL, PEER, REVIEW, ERROR, TRUTH, NO, YES, MUTED)  # for series with no meaning of their own
 DASHES = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")  # so that colour is never the only cue
 LOW_TO_HIGH = ((0.0, "#4a5bd0"), (0.5, "#2aa7a0"), (1.0, "#d4b106"))
+INK_ON = {NO: "#fff", YES: "#fff", REVIEW: "#000"}  # for a label on a bar; Plotly's own pick is too faint
 CURVE_POINTS = 400  # a line needs no more
 
 

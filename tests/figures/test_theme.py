@@ -23,6 +23,11 @@ def test_every_colour_has_the_contrast_that_wcag_asks_of_graphics(colour, page):
     assert Color(colour).contrast(page) >= 3
 
 
+@pytest.mark.parametrize(("bar", "ink"), theme.INK_ON.items())
+def test_a_label_on_a_bar_has_the_contrast_that_wcag_asks_of_text(bar, ink):
+    assert Color(ink).contrast(bar) >= 4.5
+
+
 @pytest.mark.parametrize("vision", VISIONS)
 def test_any_two_colours_stay_apart_under_colour_blindness(vision):
     """In CIEDE2000, where about 2 can just be seen."""
