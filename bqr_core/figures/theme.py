@@ -123,9 +123,9 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity:g})"
 
 
-def cap_line(name: str, **place: object) -> dict[str, object]:
+def cap_line(name: str, named_at: str = "middle", /, **place: object) -> dict[str, object]:
     """A limit, as one of a layout's ``shapes``."""
-    label = {"text": name, "textposition": "middle", "yanchor": "bottom"}
+    label = {"text": name, "textposition": named_at, "yanchor": "bottom"}
     return {"type": "line", "line": {"color": MUTED, "dash": "dash", "width": 1.5}, "label": label} | place
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import bqr_ui as ui
+from bqr_core.figures.bands.latent import estimate_chart
 from bqr_core.stats.links import sigmoid
 from bqr_core.studies.lessons import findings
 from bqr_core.studies.lessons.findings import SHAPES
@@ -140,6 +141,30 @@ def test_a_chart_goes_no_further_than_its_slider(open_page, monkeypatch, lesson,
     assert max(max(trace.x) for trace in drawn[-1].data if trace.name != "As stated") == pytest.approx(reach)
 
 
+@pytest.mark.parametrize(
+    ("lesson", "link"),
+    [
+        ("calibration", {"stated": 10}),
+        ("little_data", {"seen": 3000}),
+        ("confidence", {"delta": 0.5}),
+        ("noise", {"tilt": 12}),
+        ("policy", {"max_error": 0.5}),
+        ("shift", {"month": 1, "lured": 10}),
+        ("shift", {"month": 24, "lured": 0}),
+    ],
+    ids=str,
+)
+def test_a_control_at_its_end_leaves_the_verdict_alone(open_page, charts, lesson, link):
+    page = take(open_page, lesson, EXPECTED[lesson], **link)
+    assert held(page) and not page.warning
+    assert "nan" not in text(page) and "nan%" not in str(charts(page))
+
+
+def test_the_answer_lets_the_months_pass_unless_the_learner_has_chosen_one(open_page, charts):
+    assert "After month 24, Monitor says: broken" in str(charts(take(open_page, "shift", "holds")))
+    assert "After month 5," in str(charts(take(open_page, "shift", "holds", month=5)))
+
+
 def test_the_miss_in_the_answer_follows_the_grades(open_page, watch):
     seen = watch("what_grades_add")
     page = take(open_page, "labels", "number")
@@ -149,6 +174,8 @@ def test_the_miss_in_the_answer_follows_the_grades(open_page, watch):
     page.segmented_control(key="grades").set_value("16").run()
     assert seen.finding.facts["your_miss"] == seen.finding.facts["graded_miss"] == f"{graded:.2f}"
     assert answers_with(page, "labels", seen.finding)
+    estimate = next(trace for trace in estimate_chart(seen.shown).data if trace.name == "Estimate")
+    assert np.array_equal(estimate.y, seen.finest.quantiles[:, 4])
 
 
 def test_the_penalty_puts_heads_in_order(open_page, watch):

@@ -80,6 +80,22 @@ def bands_chart(bands: Bands, height: int = _HEIGHT) -> go.Figure:
     )
 
 
+def estimate_chart(bands: Bands) -> go.Figure:
+    """Only the middle quantile, the rows at their true latent, and the lines that part their labels."""
+    assert bands.rows
+    x = _positions(bands.sweep)
+    cuts = [bands.threshold] if bands.cuts is None else bands.cuts
+    lines = _across(x[[0, -1]], cuts, "Between labels", color=theme.MUTED, width=1)
+    return theme.figure(
+        [*_rows(bands, bands.rows), lines, _middle(bands, x).update(name="Estimate", line_width=4)],
+        title="The hidden number, estimated from " + ("yes and no" if len(cuts) == 1 else f"{len(cuts) + 1} grades"),
+        x=theme.shortened(bands.sweep.column),
+        y=theme.shortened(bands.target),
+        xaxis=_x_axis(bands.sweep, x),
+        yaxis={"zeroline": False, "showgrid": False},
+    )
+
+
 def _x_axis(sweep: Sweep, x: np.ndarray) -> dict[str, Any]:
     if not sweep.discrete:
         return {"range": [sweep.values.iloc[0], sweep.values.iloc[-1]], "zeroline": False}
@@ -144,16 +160,15 @@ def _truth(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
     ]
 
 
+def _across(ends: np.ndarray, heights: Any, name: str, **line: Any) -> go.Scatter:
+    x, y = np.tile(ends[[0, 1, 1]], len(heights)), np.ravel([[height, height, np.nan] for height in heights])
+    return go.Scatter(x=x, y=y, name=name, mode="lines", line=line, hoverinfo="skip")
+
+
 def _guides(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
     """The lines between no and yes, or the cut-points; and the stretches to be careful with."""
     sweep = bands.sweep
     ends = np.array([-0.5, len(x) - 0.5]) if sweep.discrete else x[[0, -1]]
-
-    def across(heights: Any, name: str, **line: Any) -> go.Scatter:
-        y = np.array([[height, height, np.nan] for height in heights]).ravel()
-        return go.Scatter(
-            x=np.tile(ends[[0, 1, 1]], len(heights)), y=y, name=name, mode="lines", line=line, hoverinfo="skip"
-        )
 
     def stripes(marked: Bools, name: str, **fill: Any) -> go.Scatter:
         edged = np.concatenate([ends[:1], x, ends[1:]])
@@ -163,12 +178,12 @@ def _guides(bands: Bands, x: np.ndarray) -> list[go.Scatter]:
         )  # fmt: skip
 
     if bands.cuts is not None:
-        return [across(bands.cuts, "Cut-points", color=theme.faded(theme.MUTED, 0.7), width=1)]
+        return [_across(ends, bands.cuts, "Cut-points", color=theme.faded(theme.MUTED, 0.7), width=1)]
     guides = []
     if bands.boundary is not None:
-        guides.append(across([bands.boundary], "Model's no/yes line", color=theme.MUTED, width=1.5))
+        guides.append(_across(ends, [bands.boundary], "Model's no/yes line", color=theme.MUTED, width=1.5))
     if bands.threshold is not None:
-        guides.append(across([bands.threshold], "Labels' no/yes line", color=theme.TRUTH, width=1, dash="dot"))
+        guides.append(_across(ends, [bands.threshold], "Labels' no/yes line", color=theme.TRUTH, width=1, dash="dot"))
     if bands.uncertain.any():
         guides.append(stripes(bands.uncertain, "Region of uncertainty", fillcolor=theme.faded(theme.REVIEW, 0.16)))
     if bands.guessed:

@@ -29,5 +29,5 @@ def trail_chart(result: Confidence, *, whole: bool) -> go.Figure:
         hovermode="x unified",
         xaxis_range=[0, 0.5],
         yaxis={"tickformat": ".0%", "range": [0, 1.05]},
-        shapes=[theme.cap_line("Half", x0=0, x1=0.5, y0=0.5, y1=0.5)],
+        shapes=[theme.cap_line("Half", "start", x0=0, x1=0.5, y0=0.5, y1=0.5)],
     )

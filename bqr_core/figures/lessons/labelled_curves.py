@@ -13,7 +13,8 @@ from bqr_core.studies.lessons.little_data import GRID, Fan
 from bqr_core.studies.noise.untwisting import Untwisting
 
 MOST_LABELS = 300
-_DOTS = {"color": theme.MUTED, "size": 5}
+_GOLDEN = 0.618034  # its multiples spread evenly from 0 to 1
+_DOTS = {"color": theme.MUTED, "size": 6}
 _Y_AXIS = {
     "tickvals": [-0.15, 0, 0.5, 1, 1.15],
     "ticktext": ["no", "0%", "50%", "100%", "yes"],
@@ -50,7 +51,7 @@ def fan_chart(fan: Fan, *, with_truth: bool) -> go.Figure:
 
 def _labels(x: Floats, labels: Bools, shown: Bools, name: str, marker: dict[str, Any]) -> go.Scatter:
     """A row has the same place in its strip at every call, so that a flip moves nothing else."""
-    heights = np.where(labels, 1.15, -0.15) + np.random.default_rng(0).uniform(-0.09, 0.09, len(x))
+    heights = np.where(labels, 1.15, -0.15) + 0.18 * (np.arange(len(x)) * _GOLDEN % 1 - 0.5)
     rows = shown & (np.arange(len(x)) < MOST_LABELS)
     return go.Scatter(x=x[rows], y=heights[rows], name=name, mode="markers", marker=marker, hoverinfo="skip")
 

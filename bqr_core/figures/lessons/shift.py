@@ -29,8 +29,7 @@ def months_chart(years: TwoYears, month: int) -> go.Figure:
             hovertemplate="%{y:.1%}",
         ),
     ]
-    cap = theme.cap_line("Cap", x0=0.5, x1=MONTHS + 0.5, y0=years.cap, y1=years.cap)
-    shapes = [cap | {"label": {"text": "Cap", "textposition": "start", "yanchor": "bottom"}}]
+    shapes = [theme.cap_line("Cap", "start", x0=0.5, x1=MONTHS + 0.5, y0=years.cap, y1=years.cap)]
     if years.lured:
         shapes.append(_moment(LAST_QUIET_MONTH + 0.5, "A rival arrives ", "right", theme.MUTED))
     if watched.alarm:
@@ -41,7 +40,7 @@ def months_chart(years: TwoYears, month: int) -> go.Figure:
         x="Month",
         y="Wrong, of automatic answers",
         xaxis={"range": [0.5, MONTHS + 0.6], "dtick": 3, "showgrid": False},
-        yaxis={"tickformat": ".0%", "range": [0, 2.2 * years.cap]},
+        yaxis={"tickformat": ".0%", "range": [0, 1.15 * max(2 * years.cap, *(error.value for error in errors))]},
         shapes=shapes,
     )
 

@@ -64,7 +64,7 @@ SHAPES = {
     "policy": Shape(("over", "at", "under", "refused"), ("cap", "error", "your_cap", "yours", "promise")),
     "shift": Shape(
         ("holds", "reviews", "noticed", "unnoticed"),
-        ("cap", "before", "after", "expected", "reviewed", "later_reviewed", "alarm"),
+        ("cap", "lured", "before", "after", "expected", "reviewed", "later_reviewed", "alarm"),
     ),
 }
 
@@ -192,4 +192,4 @@ def after_the_change(years: TwoYears) -> Finding:
     facts |= {"expected": f"{years.expected_error(*second):.1%}"}
     facts |= {"reviewed": f"{reviewed:.0%}", "later_reviewed": f"{later_reviewed:.0%}"}
     raised = f"raises the alarm after month {alarm}" if alarm else "raises no alarm"
-    return Finding(outcome, facts | {"alarm": raised})
+    return Finding(outcome, facts | {"lured": percent(years.lured), "alarm": raised})

@@ -15,7 +15,7 @@ from bqr_core.studies.lessons.new_cases import NewCases
 
 MONTHS, LAST_QUIET_MONTH = 24, 12
 CASES = 1000 * MONTHS
-ASKED_LURED = 5  # percent, as the question says
+ASKED_LURED = 8  # percent, as the question says
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.data.samples import find_sample
 from bqr_core.data.twists import Twist
 from bqr_core.figures.bands.crossing import heads_chart
-from bqr_core.figures.bands.latent import bands_chart
+from bqr_core.figures.bands.latent import bands_chart, estimate_chart
 from bqr_core.figures.confidence.retention import error_curve, retention_curve
 from bqr_core.figures.data.overview import classes_along
 from bqr_core.figures.decide.tradeoff import policy_zones, tradeoff_curve
@@ -99,7 +99,7 @@ def _labels(dataset: Dataset, controls: DeltaGenerator, revealed: bool) -> Scene
     plain, finest = latent_bands(run, column="x"), cut_point_bands(run, graded, column="x", corrected=False)
     shown = cut_point_bands(run, chosen, column="x", corrected=False) if chosen else plain
     finding = findings.what_grades_add(run, graded, plain=plain, finest=finest, shown=shown)
-    return Scene(finding, {"Bands": bands_chart(shown)})
+    return Scene(finding, {"Estimate": estimate_chart(shown), "Bands": bands_chart(shown)})
 
 
 def _quantiles(dataset: Dataset, controls: DeltaGenerator, revealed: bool) -> Scene:
@@ -180,7 +180,8 @@ def _policy(dataset: Dataset, controls: DeltaGenerator, revealed: bool) -> Scene
 
 def _shift(dataset: Dataset, controls: DeltaGenerator, revealed: bool) -> Scene:
     with controls:
-        month = ui.slider("Months that have passed", "month", 1, shift.MONTHS, shift.LAST_QUIET_MONTH)
+        untouched = shift.MONTHS if revealed else shift.LAST_QUIET_MONTH  # or the chart would belie the answer
+        month = ui.slider("Months that have passed", "month", 1, shift.MONTHS, untouched)
         lured = noise_controls.percent_slider("Stayers whom the rival lures away", "lured", 10, shift.ASKED_LURED)
     run = _trained(dataset)
     policy = ui.policy.decision_for(run, Goal(max_error=DEFAULT_CAP)).policy
