@@ -19,7 +19,7 @@ NAME = "BQR Explorer"
 FAULT = "Something went wrong on our side. Your data and settings are safe. Reload the page, or try other settings."
 
 _WEB = Path(__file__).parent / "web"
-_CSS = "".join((_WEB / f"{name}.css").read_text(encoding="utf-8") for name in ("style", "lessons"))
+_CSS = "".join((_WEB / f"{name}.css").read_text(encoding="utf-8") for name in ("style", "presenter", "lessons"))
 _STYLE = f"<style>{' '.join(_CSS.split())}</style>"  # one line, since Streamlit dedents it at every run
 _LOGO, _ICON = ((ASSETS / f"{name}.svg").read_text(encoding="utf-8") for name in ("logo", "icon"))
 _log = logging.getLogger(__name__)

@@ -48,7 +48,7 @@ def start() -> None:
 def show() -> None:
     """Call it once the page is drawn."""
     if not (blocks := st.session_state[_OFFERED]):
-        st.caption(":material/code_off: There is no Python for this view.")
+        st.container(key="no-python").caption(":material/code_off: There is no Python for this view.")
         return
     panel = st.expander("Show the Python", key="python", icon=":material/code:", on_change="rerun")
     if not panel.open:

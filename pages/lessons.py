@@ -26,7 +26,7 @@ elif not sitting.leads:
     classroom.pupils_bar(room)
 
 body = st.container(key="steps")
-with st.container(horizontal=True, vertical_alignment="center", key="presenting" if presenting else None):
+with st.container(horizontal=True, vertical_alignment="center"):
     if sitting.leads:
         ui.toggle("Presenter mode", "present")
     if not room.code:

@@ -14,7 +14,9 @@ drawing = board.current_drawing()
 with st.container(key="playground"):
     verdict, canvas, side = (st.container(key=f"playground-{part}") for part in ("answer", "canvas", "side"))
 with side:
-    sliders, onward, status = st.container(), st.container(), st.container()
+    sliders = st.container(key="playground-sliders")
+    ui.toggle("Presenter mode", "present")
+    onward, status = st.container(), st.container()
 
 with sliders:
     answer = (answers.of_curve if drawing.kind == "curve" else answers.of_points)(drawing, status)

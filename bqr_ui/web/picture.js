@@ -1,5 +1,6 @@
 // Paints the playground: a model's answer from figures/playground/picture.py, and over it the drawing.
 import { EDGE, isFlipped, isYes } from "./drawing.js";
+import { asked } from "./plot.js";
 
 const GLIDE_MS = 280;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -42,7 +43,8 @@ export class Picture {
     [this.ink, this.paper] = ["text", "background"].map((name) => style.getPropertyValue(`--st-${name}-color`));
     this.pen = canvas.getContext("2d");
     this.pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(this.pen, { lineJoin: "round", textBaseline: "middle", font: `600 14px ${style.fontFamily}` });
+    this.textSize = asked(canvas, "text") || (canvas === this.front ? 14 : 12);
+    Object.assign(this.pen, { lineJoin: "round", textBaseline: "middle", font: `600 ${this.textSize}px ${style.fontFamily}` });
   }
 
   at(x, y) {
@@ -77,7 +79,7 @@ export class Picture {
   label(text, x, y, border) {
     const [box, half] = [new Path2D(), this.pen.measureText(text).width / 2 + 7];
     [x, y] = [Math.max(half + 4, Math.min(this.width - half - 4, x)), Math.max(15, Math.min(this.height - 15, y))];
-    box.roundRect(x - half, y - 11, 2 * half, 22, 11);
+    box.roundRect(x - half, y - this.textSize / 2 - 4, 2 * half, this.textSize + 8, this.textSize);
     this.fill(box, this.paper, 0.85);
     this.stroke(box, border, 1.5);
     Object.assign(this.pen, { fillStyle: this.ink, textAlign: "center" }).fillText(text, x, y);
@@ -206,7 +208,9 @@ export class Picture {
     }
     this.stroke(new Path2D(`M${places[last / 2]} 2v20`), this.colours.model, 3);
     this.stroke(new Path2D(`M${this.width / 2} 0v25`), this.ink, 1.5);
-    Object.assign(this.pen, { fillStyle: this.ink, textAlign: "center", font: this.pen.font.replace("14px", "12px") });
-    for (const [text, dx] of [["← no", -28], ["0", 0], ["yes →", 30]]) this.pen.fillText(text, this.width / 2 + dx, 33);
+    Object.assign(this.pen, { fillStyle: this.ink, textAlign: "center" });
+    for (const [text, ems] of [["← no", -2.3], ["0", 0], ["yes →", 2.5]]) {
+      this.pen.fillText(text, this.width / 2 + ems * this.textSize, 27 + this.textSize / 2);
+    }
   }
 }

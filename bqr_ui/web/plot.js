@@ -34,7 +34,8 @@ export function child(parent, className, tag = "div") {
 }
 
 // A style sheet may set a chart's height, and the least size of its text. Otherwise these are 0.
-const asked = (element, what) => Math.round(parseFloat(getComputedStyle(element).getPropertyValue(`--bqr-chart-${what}`)));
+export const asked = (element, what) =>
+  Math.round(parseFloat(getComputedStyle(element).getPropertyValue(`--bqr-chart-${what}`)));
 
 function enlargeText(part, least) {
   for (const [key, value] of Object.entries(part)) {

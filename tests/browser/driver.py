@@ -26,6 +26,10 @@ _CHART = """element => {
     return {data, layout: JSON.parse(JSON.stringify(element.layout)), title: element.ariaLabel};
 }"""
 
+_SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("[data-testid=stApp] *")]
+    .filter(one => one.checkVisibility() && [...one.childNodes].some(node => node.nodeType == 3 && node.data.trim()))
+    .map(one => parseFloat(getComputedStyle(one).fontSize)))"""
+
 
 class App:
     def __init__(self, page, url):
@@ -98,6 +102,11 @@ class App:
     @property
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def smallest_text(self):
+        """In pixels."""
+        return self.page.evaluate(_SMALLEST_TEXT)
 
     @property
     def link(self):

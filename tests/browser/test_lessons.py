@@ -10,9 +10,6 @@ from bqr_ui.panels.lessons.text import read_lessons
 
 LESSONS = read_lessons()
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
-SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("[data-testid=stApp] *")]
-    .filter(one => one.checkVisibility() && [...one.childNodes].some(node => node.nodeType == 3 && node.data.trim()))
-    .map(one => parseFloat(getComputedStyle(one).fontSize)))"""
 
 
 def button(app, name):
@@ -69,7 +66,7 @@ def test_a_class_over_plain_http_scans_votes_and_waits_for_its_teacher(new_visit
     teacher.page.locator(".js-plotly-plot[data-chart=chances]").wait_for()
     chart = teacher.settle().page.locator(".js-plotly-plot svg").first.bounding_box()
     assert chart["width"] * chart["height"] > 0.55 * 1280 * 720
-    assert teacher.page.evaluate(SMALLEST_TEXT) >= 18
+    assert teacher.smallest_text >= 18
     button(teacher, "Show the answer").click()
     expect(pupil.page.get_by_text("Your prediction held")).to_be_visible()
     button(teacher.settle(), "Next lesson").click()

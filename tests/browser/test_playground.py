@@ -80,6 +80,8 @@ def test_a_finger_and_a_keyboard_paint_up_to_the_limit_and_draw_a_curve(new_visi
     places, labels = linked(app).rows()
     assert len(labels) == MOST_POINTS and labels[-2] and abs(places[-2] - 0.5).max() < 0.02
     assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    alpha = app.page.get_by_test_id("stSlider").last.bounding_box()
+    assert alpha["y"] + alpha["height"] - pad.bounding_box()["y"] < 760 - 60  # on one screen, below the header
 
     tool(app, "Curve").tap()
     finger = app.page.context.new_cdp_session(app.page)
@@ -90,3 +92,15 @@ def test_a_finger_and_a_keyboard_paint_up_to_the_limit_and_draw_a_curve(new_visi
     x, height = linked(app).places[4:-4].T
     assert abs(height - x * 2 / 3).max() < 0.03
     expect(app.page.locator("h5")).to_contain_text("finds your curve")
+
+
+def test_on_a_projector_the_picture_is_large_and_an_eraser_takes_what_it_passes(new_visitor):
+    grid = Drawing("points", tuple((x, y, x < 128) for x in range(8, 256, 40) for y in (32, 128, 224)))
+    app = new_visitor(viewport={"width": 1280, "height": 720}).open(f"playground?present=1&drawing={grid.code}")
+    pad = app.page.get_by_role("application")
+    expect(pad).to_be_in_viewport(ratio=0.99)
+    assert pad.bounding_box()["width"] * pad.bounding_box()["height"] > 0.55 * 1280 * 720
+    assert app.smallest_text >= 18
+    tool(app, "Erase").click()
+    drag(app, (-0.98, 0), (0.98, 0))
+    assert linked(app).points == tuple(point for point in grid.points if point[1] != 128)
