@@ -20,7 +20,8 @@ MODELS = {"bqr": "BQR", "logistic": "logistic regression", "trees": "boosted tre
 class Recipe:
     """How to train: a cache key, a link and a model file's settings in one.
 
-    ``model`` is one of ``MODELS``. All else but the seed concerns the network only, alone or in the mix.
+    ``model`` is one of ``MODELS``. ``text`` is "words", or else "pretrained" or an encoder's name. All else but the
+    seed concerns the network only, alone or in the mix.
     """
 
     levels: tuple[float, ...] = DECILES
@@ -33,6 +34,7 @@ class Recipe:
     seed: int = 0
     device: str = "auto"
     model: str = "bqr"
+    text: str = "words"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,11 @@ class Encoded:
     @property
     def n_sparse(self) -> int:
         return 0 if self.sparse is None else self.sparse.shape[1]
+
+    @property
+    def has_words(self) -> bool:
+        """A category's cells are all 1, and those of words are weighted."""
+        return self.sparse is not None and bool((self.sparse.data < 1).any())
 
     @property
     def values_per_row(self) -> int:

@@ -39,7 +39,7 @@ def parcels(rows=800, seed=0):
             "sent": np.datetime64("2024-01-01") + rng.integers(0, 300, rows).astype("timedelta64[D]"),
             "damaged": np.where(true_score(load, crate) + rng.logistic(size=rows) > 0, "yes", "no"),
         }
-    ).assign(note=[" ".join(rng.choice(words, 9)) for _ in range(rows)])
+    ).assign(note=[" ".join(rng.choice(words, 9)) if row % 50 != 49 else None for row in range(rows)])
 
 
 def as_csv(frame, **options):

@@ -14,11 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from bqr_core.analysis import Analysis
 from bqr_core.errors import InputError
 from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows, weighted_rows
-from bqr_core.models.fitting import fit_network
+from bqr_core.models.fitting import fit_network, text_encoder
 from bqr_core.models.model import Model
 from bqr_core.models.network import as_network
 from bqr_core.models.recipes import checked
 from bqr_core.nn.devices import Device, on_device
+from bqr_core.pretrained import download_aloud
 from bqr_core.records import Floats, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.links import logit
@@ -27,6 +28,7 @@ from bqr_core.work import Work, blocking, drain
 
 _SETTINGS = (
     "alpha", "levels", "hidden_layer_sizes", "n_members", "learning_rate", "max_epochs", "crossing_weight", "device",
+    "text",
 )  # fmt: skip
 
 
@@ -53,6 +55,10 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         "cpu", "cuda", "cuda:N" or "mps". "auto" is CUDA if there is one, and else the CPU.
     random_state : int or RandomState, optional
         A seed. With one, a fit repeats exactly on the CPU.
+    text : str, default="words"
+        How columns of free text are read: "words" by TF-IDF, or "pretrained" by a frozen English sentence encoder,
+        which ``fit`` downloads from huggingface.co once (91 MB). "paraphrase-multilingual-MiniLM-L12-v2" (480 MB)
+        reads many languages.
 
     Attributes
     ----------
@@ -82,6 +88,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         crossing_weight: float = 1.0,
         device: str = "auto",
         random_state: int | np.random.RandomState | None = None,
+        text: str = "words",
     ) -> None:
         self.alpha = alpha
         self.levels = levels
@@ -92,6 +99,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         self.crossing_weight = crossing_weight
         self.device = device
         self.random_state = random_state
+        self.text = text
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled rows.
@@ -117,7 +125,9 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         frame, labels, classes = training_rows(self, X, y)
         frame, labels, weights = weighted_rows(frame, labels, sample_weight)
         recipe = checked(Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state)))
-        fit = drain(fit_network(frame, judged_columns(frame), labels, recipe, weights))
+        columns = judged_columns(frame)
+        drain(download_aloud(text_encoder(columns, recipe)))
+        fit = drain(fit_network(frame, columns, labels, recipe, weights))
         warn_of_fallback(fit.device)
         names = (str(classes[0]), str(classes[1]))
         named = hasattr(self, "feature_names_in_")
@@ -305,7 +315,9 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
 
     def _prediction(self, X: Any) -> Prediction:
         model = model_of(self)
-        encoded = model.encoder.encode(scoring_rows(self, X, model.input_names, model.encoder))
+        rows = scoring_rows(self, X, model.input_names, model.encoder)
+        _held = drain(model.encoder.prepare(rows, self.device))
+        encoded = model.encoder.encode(rows)
 
         def predict(device: torch.device) -> Work[Prediction]:
             return blocking(as_network(model.scorer).predict_encoded, encoded, device)

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from bqr_core.data.columns import Column
+from bqr_core.data.codes.text.sentences import texts_to_read
+from bqr_core.data.columns import Column, convert
 from bqr_core.data.encoding import Encoder
 from bqr_core.models.network import Network
 from bqr_core.models.recipes import checked
 from bqr_core.models.variants import Ensemble, Variant, fit_variants
 from bqr_core.nn.devices import Device, on_device
 from bqr_core.nn.network import select
+from bqr_core.pretrained import Pretrained, encode, find
 from bqr_core.records import Bools, Encoded, Floats, Recipe
 from bqr_core.stats.heads import Prediction
 from bqr_core.stats.noise_rate import estimate_noise
@@ -20,6 +22,7 @@ from bqr_core.work import Work, blocking
 
 # Encoding more cells than this takes longer than a turn on the shared worker.
 QUICK_CELLS = 200_000
+_USUAL = Recipe()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +39,35 @@ def fit_network(
     features: pd.DataFrame, columns: Sequence[Column], labels: Bools, recipe: Recipe, weights: Floats | None = None
 ) -> Work[Fit]:
     """Fit the encoder and the network on these rows. Partial answers are the trainer's snapshots."""
-    encoder, encoded = yield from fit_encoder(features, columns)
+    encoder, encoded = yield from fit_encoder(features, columns, recipe)
     return (yield from fit_encoded(encoder, encoded, labels, recipe, weights=weights))
 
 
-def fit_encoder(features: pd.DataFrame, columns: Sequence[Column]) -> Work[tuple[Encoder, Encoded]]:
+def text_encoder(columns: Sequence[Column], recipe: Recipe) -> Pretrained | None:
+    """The pretrained encoder that fitting these columns takes, if any."""
+    has_text = any(column.kind == "text" for column in columns)
+    if recipe.text == "words" or (recipe.text == "pretrained" and not has_text):
+        return None
+    named = find("text", recipe.text)  # a mistyped name is refused even where there is no text
+    return named if has_text else None
+
+
+def read_ahead(features: pd.DataFrame, columns: Sequence[Column], recipe: Recipe) -> Work[object]:
+    """As ``Encoder.prepare``, before there is an encoder. Nothing is learnt, so held-out rows may be among these."""
+    if (pretrained := text_encoder(columns, recipe)) is None:
+        return None
+    cells = (convert(features[column.name], column) for column in columns if column.kind == "text")
+    texts = yield from blocking(lambda: texts_to_read(pd.concat(cells)))
+    return (yield from encode(pretrained, texts, recipe.device))
+
+
+def fit_encoder(
+    features: pd.DataFrame, columns: Sequence[Column], recipe: Recipe = _USUAL
+) -> Work[tuple[Encoder, Encoded]]:
+    _held = yield from read_ahead(features, columns, recipe)
+
     def fit_and_encode() -> tuple[Encoder, Encoded]:
-        encoder = Encoder.fit(features, columns)
+        encoder = Encoder.fit(features, columns, recipe.text)
         return encoder, encoder.encode(features)
 
     quick = features.size < QUICK_CELLS and all(column.kind not in ("text", "picture") for column in columns)

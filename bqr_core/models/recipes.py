@@ -17,6 +17,8 @@ def checked(recipe: Recipe) -> Recipe:
     choose_device(recipe.device)
     if recipe.model not in MODELS:
         _refuse("model", f"be one of {', '.join(MODELS)}", recipe.model)
+    if not isinstance(recipe.text, str) or not recipe.text:
+        _refuse("text", 'be "words", "pretrained" or the name of an encoder', recipe.text)
     sizes, crossing = recipe.hidden_layer_sizes, recipe.crossing_weight
     layers = tuple(sizes) if isinstance(sizes, Iterable) else (sizes,)
     if not layers:

@@ -33,6 +33,7 @@ def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
         patience=tier.patience,
         shortest_round=12,
         averaging=tier.averaging,
+        shortcut=encoded.has_words and recipe.learning_rate != "lalr" and min(recipe.hidden_layer_sizes) > 2,
         # Large first weights give varied features to mix, but on a column or two they only add wiggles.
         # Plain gradient descent diverges from them.
         gain=1.0 if recipe.learning_rate == "lalr" else min(tier.gain, columns),

@@ -27,6 +27,7 @@ ABSOLUTE = -1.0
 # Rows are predicted in chunks of about this many activations, which stay in the processor's cache.
 CHUNK = 2**19
 EMBEDDING_SIZE = 8
+SHORTCUT_GAIN, SHORTCUT_LIFT = 12.0, 10.0
 
 
 def weight_shapes(n_models: int, sizes: Sequence[int], n_sparse: int = 0) -> dict[str, tuple[int, int, int]]:
@@ -56,6 +57,25 @@ def first_embedding(n_sparse: int, n_units: int, rng: np.random.Generator) -> We
         return {}
     projection = rng.uniform(-1, 1, (1, n_units, EMBEDDING_SIZE)) * EMBEDDING_SIZE**-0.5
     return {"embedding": np.zeros((1, n_sparse, EMBEDDING_SIZE), dtype=np.float32), "projection": projection}
+
+
+def with_shortcut(weights: Weights) -> Weights:
+    """Two units of each layer start as a path from the embedding to the heads: (|lift + e| − |lift − e|) / 2.
+
+    Through random units, a word's sign would differ with the other columns. The ridge then holds a faint signal, such
+    as one word in a long text or a rare class, at zero until training gives up. One unit would fold a very low e back
+    up, whereas this pair levels off.
+    """
+    new, last = {name: values.copy() for name, values in weights.items()}, len(weights) // 2 - 2
+    new["projection"][:, :2], new["weight_0"][:, :2], new["bias_0"][:, :2] = 0, 0, SHORTCUT_LIFT
+    new["projection"][:, :, 0] = 0
+    new["projection"][:, :2, 0] = SHORTCUT_GAIN, -SHORTCUT_GAIN
+    for layer in range(1, last):
+        weight = new[f"weight_{layer}"]
+        weight[:, :2], weight[:, :, :2], new[f"bias_{layer}"][:, :2] = 0, 0, 0
+        weight[:, :2, :2] = np.eye(2)
+    new[f"weight_{last}"][:, :, :2] = 0.5, -0.5
+    return new
 
 
 def select(weights: Weights, models: slice) -> Weights:

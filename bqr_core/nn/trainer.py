@@ -12,7 +12,7 @@ from torch import Tensor
 from bqr_core.nn.devices import CPU, fetched
 from bqr_core.nn.graphs import replayable
 from bqr_core.nn.inputs import EXPAND_ONCE, Inputs
-from bqr_core.nn.network import ABSOLUTE, EMBEDDING_SIZE, Weights, first_embedding, first_weights
+from bqr_core.nn.network import ABSOLUTE, EMBEDDING_SIZE, Weights, first_embedding, first_weights, with_shortcut
 from bqr_core.nn.objectives import Objective
 from bqr_core.nn.optimisers import Optimiser, Update
 from bqr_core.nn.stack import Stack
@@ -65,6 +65,7 @@ class Schedule:
     slope: float = ABSOLUTE  # of the activation below zero
     gain: float = 1.0  # on the first layer's starting weights
     watch: bool = False  # also take snapshots within rounds, densely at first, and measure the training loss
+    shortcut: bool = False  # start with a straight path from the sparse inputs to the heads
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +183,7 @@ def build_stack(
         rng = np.random.default_rng(member.seed)
         weights = first_weights(sizes, heads, rng, schedule.gain)
         weights = first_embedding(encoded.n_sparse, sizes[1], rng) | weights
+        weights = with_shortcut(weights) if schedule.shortcut else weights
         return {name: values.astype(np.float32) for name, values in weights.items()}
 
     starts = [member.start or fresh(member) for member in members]

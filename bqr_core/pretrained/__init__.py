@@ -17,7 +17,7 @@ so the sequence may decode them as it is asked. A code that uses an encoder save
 """
 
 from bqr_core.pretrained.catalogue import Kind, Pretrained, find, offered
-from bqr_core.pretrained.files import digest_of, download, download_size, is_here, require_extra
+from bqr_core.pretrained.files import digest_of, download, download_aloud, download_size, is_here, require_extra
 from bqr_core.pretrained.vectors import encode, vectors_of
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Pretrained",
     "digest_of",
     "download",
+    "download_aloud",
     "download_size",
     "encode",
     "find",

@@ -60,4 +60,5 @@ def find(kind: Kind, name: str, digest: str = "") -> Pretrained:
             return replace(one, digest=digest)
     subject = "No pretrained encoder is" if name == "pretrained" else f"The encoder {quoted(name)} is not"
     others = f" Those allowed are {listed(one.name for one in allowed)}." if allowed else ""
+    others += ' "words" needs none.' * (kind == "text" and not digest)
     raise InputError(f"{subject} allowed here for {kind}.{others} The host can add one to {VARIABLES[kind]}.")

@@ -1,6 +1,7 @@
 """An encoder's files: where they are, what they hash to, and fetching them. They are JSON and safetensors only."""
 
 import hashlib
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
@@ -80,7 +81,7 @@ def download(pretrained: Pretrained) -> Work[None]:
     if (yield from blocking(is_here, pretrained)):
         return
     megabytes, transfer, pool = (yield from blocking(download_size, pretrained)), _Transfer(), ThreadPoolExecutor(1)
-    text = f"Downloading {pretrained.name} from huggingface.co ({megabytes:,} MB)"
+    text = _downloading(pretrained, megabytes)
     yield Progress(0.0, text)
     try:
         fetching = pool.submit(transfer.fetch, pretrained)
@@ -90,6 +91,17 @@ def download(pretrained: Pretrained) -> Work[None]:
     finally:
         transfer.stopped.set()
         pool.shutdown(wait=False)
+
+
+def download_aloud(pretrained: Pretrained | None) -> Work[None]:
+    """For the library and the command, where to name an encoder is to ask for it. Any download is told on stderr."""
+    if pretrained and not is_here(pretrained):
+        print(f"{_downloading(pretrained, download_size(pretrained))}, once.", file=sys.stderr)
+        yield from download(pretrained)
+
+
+def _downloading(pretrained: Pretrained, megabytes: int) -> str:
+    return f"Downloading {pretrained.name} from huggingface.co ({megabytes:,} MB)"
 
 
 class _Transfer:

@@ -17,6 +17,7 @@ from bqr_core.models.model import Model
 from bqr_core.scoring.answers import answer_batch, batches
 from bqr_core.scoring.cautions import doubts_about, unlikely_answers
 from bqr_core.scoring.sentences import leak_warning
+from bqr_core.work import drain
 
 _FIX = "Pass the column as numbers or dates, or else in the form that training had."  # a table in memory has no flags
 
@@ -54,8 +55,8 @@ def score_rows(model: BQRClassifier | PILBoostClassifier, X: Any, *, reasons: bo
     matched = match_rows(fitted.needs.codes, cells.reset_index(drop=True), Writing())
     typed, doubts = matched.typed, [replace(doubt, fix=_FIX) for doubt in matched.doubts]
     tables, decisions = [], []
-    for batch in batches(typed):
-        answers = answer_batch(fitted, typed, doubts, batch, with_reasons=reasons)
+    for batch in batches(fitted, typed):
+        answers = drain(answer_batch(fitted, typed, doubts, batch, with_reasons=reasons))
         tables.append(answers.as_columns())
         decisions.append(answers.decisions)
     table = pd.concat(tables).set_axis(cells.index)

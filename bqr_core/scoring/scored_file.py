@@ -14,7 +14,14 @@ from bqr_core.data.reading import ReadOptions
 from bqr_core.data.reading.pictures.archive import decoded
 from bqr_core.models.model import Model
 from bqr_core.records import Floats, Ints
-from bqr_core.scoring.answers import EXPECTED_LOSS, OUTPUT_COLUMNS, answer_batch, batches, output_columns
+from bqr_core.scoring.answers import (
+    EXPECTED_LOSS,
+    OUTPUT_COLUMNS,
+    ReasonedAnswers,
+    answer_batch,
+    batches,
+    output_columns,
+)
 from bqr_core.scoring.audit import AUDIT, Audit
 from bqr_core.scoring.cautions import doubts_about, unlikely_answers
 from bqr_core.scoring.new_rows import NewRows, read_new_rows
@@ -22,7 +29,7 @@ from bqr_core.scoring.sentences import decision_names
 from bqr_core.scoring.writers import table_writer
 from bqr_core.stats.policies.policy import NO, REVIEW, YES
 from bqr_core.words import counted, listed
-from bqr_core.work import Progress, Work, blocking
+from bqr_core.work import Progress, Work, blocking, stage
 
 PREVIEW_ROWS = 200
 
@@ -71,8 +78,7 @@ def score_file(
     drawn = audit.draw(total) if audit else np.zeros(total, dtype=bool)
     probability, decided = np.empty(total), np.empty(total, dtype=int)
 
-    def score(batch: slice) -> pd.DataFrame:
-        answers = answer_batch(model, rows.typed, rows.doubts, batch, with_reasons=with_reasons)
+    def beside_cells(batch: slice, answers: ReasonedAnswers) -> pd.DataFrame:
         table = pd.concat([given.iloc[batch].reset_index(drop=True), answers.as_columns()], axis=1)
         if (faulty := faults[batch] != "").any():
             table.loc[faulty, "bqr_decision"], table.loc[faulty, "bqr_warning"] = "review", faults[batch][faulty]
@@ -83,9 +89,11 @@ def score_file(
     with ExitStack() as file:
         add = yield from blocking(file.enter_context, table_writer(file_format, write, written, added, words))
         strange, warnings = yield from blocking(doubts_about, model, rows.typed, rows.doubts)
-        for batch in batches(given):
-            yield Progress(batch.start / total, f"{batch.start:,} of {counted(total, 'row')}")
-            table = yield from blocking(score, batch)
+        for batch in batches(model, given):
+            yield (now := Progress(batch.start / total, f"{batch.start:,} of {counted(total, 'row')}"))
+            answering = answer_batch(model, rows.typed, rows.doubts, batch, with_reasons=with_reasons)
+            answers = yield from stage(answering, now.done, min(batch.stop / total, 1.0), now.text)
+            table = yield from blocking(beside_cells, batch, answers)
             yield from blocking(add, table.drop(columns=pictures))
             if not batch.start:
                 preview = shortened(table.head(PREVIEW_ROWS).copy())

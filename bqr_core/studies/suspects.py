@@ -8,7 +8,7 @@ import pandas as pd
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.split import split_rows
 from bqr_core.data.twists import flip_labels
-from bqr_core.models.fitting import fit_encoder
+from bqr_core.models.fitting import fit_encoder, read_ahead
 from bqr_core.models.variants import Variant
 from bqr_core.records import Bools, Floats, Ints, Recipe
 from bqr_core.stats.intervals import Rate
@@ -94,7 +94,8 @@ def find_suspects(dataset: Dataset, recipe: Recipe, *, planted_share: float = 0.
     """Checks all rows, but learns from the training rows alone, so that no held-out label shapes a correction."""
     labels = yield from blocking(flip_labels, dataset.corrected_labels, planted_share, seed=recipe.seed)
     split = yield from blocking(split_rows, dataset, seed=recipe.seed, by=dataset.choice.split_by)
-    encoder, encoded = yield from fit_encoder(dataset.features.iloc[split.train], dataset.columns)
+    _held = yield from read_ahead(dataset.features, dataset.columns, recipe)
+    encoder, encoded = yield from fit_encoder(dataset.features.iloc[split.train], dataset.columns, recipe)
     seeds = range(recipe.seed, recipe.seed + (REPEATS if len(dataset) <= FEW_ROWS else 1))
     variants = [Variant(labels[split.train], seed=seed) for seed in seeds]
     ensembles = yield from stage(fit_stack(encoded, variants, recipe), 0, 1)

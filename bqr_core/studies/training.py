@@ -12,7 +12,7 @@ from bqr_core.data.dataset import Dataset
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.rows import Rows, Selection
 from bqr_core.data.split import Split, split_rows
-from bqr_core.models.fitting import QUICK_CELLS, fit_encoded, fit_encoder
+from bqr_core.models.fitting import QUICK_CELLS, fit_encoded, fit_encoder, read_ahead
 from bqr_core.models.model import Model
 from bqr_core.models.network import Network, as_network
 from bqr_core.models.recipes import checked
@@ -71,6 +71,7 @@ class Run:
     moments: tuple[Moment, ...] = ()
     kept_step: int = 0
     device: Device = field(default_factory=lambda: Device("cpu"))
+    held: object = None  # a pretrained encoder's vectors of the rows, which are found again while they are held
 
     @property
     def key(self) -> tuple[str, Recipe, str]:
@@ -126,14 +127,15 @@ def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True, on_all_rows: 
     large = dataset.features.size >= QUICK_CELLS
     yield Progress(0.0, "Preparing")
     split, training, features = (yield from blocking(divide)) if large else divide()
-    encoder, encoded = yield from fit_encoder(features, dataset.columns)
+    held = yield from read_ahead(dataset.features, dataset.columns, recipe)
+    encoder, encoded = yield from fit_encoder(features, dataset.columns, recipe)
     del features
     if recipe.model != "bqr":
         folds = Folds.deal(training.corrected_labels, training.weights, recipe.seed)
         fit_rival = fit_trees if recipe.model == "trees" else fit_logistic
         rival, out_of_fold = yield from fit_rival(encoder, encoded, folds)
         held_out = yield from blocking(_held_out, dataset, split, rival)
-        return Run(dataset, recipe, split, rival, training.scored(Scores(out_of_fold)), held_out)
+        return Run(dataset, recipe, split, rival, training.scored(Scores(out_of_fold)), held_out, held=held)
 
     labels = training.corrected_labels
     recorder = _Recorder(encoder, encoded, labels, recipe) if watch else None
@@ -141,9 +143,10 @@ def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True, on_all_rows: 
     fit = yield from relay(fitting, lambda step: replace(step, partial=recorder and recorder.add(step.partial)))
 
     predict = partial(_held_out, dataset, split, fit.network)
-    held_out = (yield from blocking(predict)) if large else predict()
+    held_out = (yield from blocking(predict)) if large or encoder.n_sparse or held else predict()
     history = recorder.moments if recorder else (), fit.ensemble.kept_step
-    return Run(dataset, recipe, split, fit.network, training.scored(fit.out_of_fold), held_out, *history, fit.device)
+    sides = training.scored(fit.out_of_fold), held_out
+    return Run(dataset, recipe, split, fit.network, *sides, *history, fit.device, held)
 
 
 def mixed(network: Run, trees: Run) -> Run:
@@ -157,7 +160,7 @@ def mixed(network: Run, trees: Run) -> Run:
         for ours, theirs in ((training, trees.training), (network.held_out, trees.held_out))
     )
     run = Run(network.dataset, replace(network.recipe, model="mix"), network.split, mix, next(sides), next(sides))
-    return replace(run, device=network.device)
+    return replace(run, device=network.device, held=network.held)
 
 
 def _held_out(dataset: Dataset, split: Split, scorer: Scorer) -> Rows:
@@ -171,7 +174,7 @@ def _model_notes(scorer: Scorer, recipe: Recipe) -> tuple[str, ...]:
     note = f"The model in use is {MODELS[recipe.model]}"
     if isinstance(scorer, Mix):
         return (f"{note}.", scorer.account)
-    plain = Recipe(seed=recipe.seed, device=recipe.device, model=recipe.model)
+    plain = Recipe(seed=recipe.seed, device=recipe.device, model=recipe.model, text=recipe.text)
     return (f"{note}." if recipe == plain else f"{note}, so BQR's training settings do not apply to it.",)
 
 

@@ -14,7 +14,14 @@ def test_fresh_rows_from_the_same_source_are_familiar():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"load": 95}, {"load": 0}, {"crate": " WOOD "}, {"chill": np.nan}, {"sent": "2090-01-01"}, {"note": "zebra"}],
+    [
+        {"load": 95},
+        {"load": 0},
+        {"crate": " WOOD "},
+        {"chill": np.nan},
+        {"sent": "2090-01-01"},
+        {"note": "at the side door"},
+    ],
 )
 def test_a_little_outside_another_spelling_a_known_gap_and_a_later_date_are_familiar(changes):
     assert not unfamiliar(parcel_model(), parcel(**changes)).mask[0]

@@ -88,7 +88,9 @@ def test_batches_report_progress_and_change_no_answer(monkeypatch):
     monkeypatch.setattr(answers, "LEAST_BATCH", 13)
     steps = []
     _, batched, _ = score(as_csv(NEW), on_progress=steps.append)
-    assert [step.done for step in steps] == [0, 0, 13 / 40, 26 / 40, 39 / 40]
+    done = [step.done for step in steps]
+    assert done == sorted(done)
+    assert {0, 13 / 40, 26 / 40, 39 / 40} <= set(done)
     numbers = ["bqr_probability", "bqr_confidence"]
     pd.testing.assert_frame_equal(batched.drop(columns=numbers), whole.drop(columns=numbers))
     np.testing.assert_allclose(batched[numbers].astype(float), whole[numbers].astype(float), atol=1e-12)

@@ -4,10 +4,14 @@ from bqr_core.data.codes.code import Code, Drift
 from bqr_core.data.codes.levels import LevelCode
 from bqr_core.data.codes.numbers import CYCLES, NumberCode, as_numbers
 from bqr_core.data.codes.pictures import PhotographCode, PictureCode
-from bqr_core.data.codes.text import HASH_BUCKETS, TextCode
+from bqr_core.data.codes.text.code import WatchfulCode
+from bqr_core.data.codes.text.first_release import HASH_BUCKETS, FirstWordsCode
+from bqr_core.data.codes.text.sentences import SentenceCode
+from bqr_core.data.codes.text.weighted import WeightedWordsCode
 
 CODE_OF_KIND: dict[str, type[Code]] = {
-    "numeric": NumberCode, "date": NumberCode, "categorical": LevelCode, "text": TextCode, "picture": PictureCode,
+    "numeric": NumberCode, "date": NumberCode, "categorical": LevelCode, "text": WeightedWordsCode,
+    "picture": PictureCode,
 }  # fmt: skip
 
 __all__ = [
@@ -16,10 +20,13 @@ __all__ = [
     "HASH_BUCKETS",
     "Code",
     "Drift",
+    "FirstWordsCode",
     "LevelCode",
     "NumberCode",
     "PhotographCode",
     "PictureCode",
-    "TextCode",
+    "SentenceCode",
+    "WatchfulCode",
+    "WeightedWordsCode",
     "as_numbers",
 ]

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from bqr_core.analysis import Analysis
-from bqr_core.data.codes import CODE_OF_KIND, Code
+from bqr_core.data.codes import CODE_OF_KIND, Code, FirstWordsCode, SentenceCode, WeightedWordsCode
 from bqr_core.data.columns import Column
 from bqr_core.data.dataset import Choice
 from bqr_core.data.encoding import Encoder
@@ -32,6 +32,8 @@ from bqr_core.stats.policies.policy import Goal, Policy
 NEWEST_VERSION = 2
 
 _SCHEMA_OF_KIND = {kind.__struct_config__.tag: kind for kind in get_args(schema.Column)}
+# A text column's kind in the file also says how it is read.
+_TEXT_CODES = {"text": FirstWordsCode, "weighted text": WeightedWordsCode, "pretrained text": SentenceCode}
 
 
 def to_json(model: Model) -> dict[str, Any]:
@@ -52,7 +54,7 @@ def to_json(model: Model) -> dict[str, Any]:
         classes=_saved_classes(model.classes),
         input_names=model.input_names,
         named=model.named,
-        columns=tuple(_saved(_SCHEMA_OF_KIND[code.column.kind], code, code.column) for code in model.encoder.codes),
+        columns=tuple(map(_saved_code, model.encoder.codes)),
         reading=_saved(schema.Reading, model.reading),
         settings=_saved(schema.Settings, recipe, **settings),
         tilt=network.tilt if isinstance(network, Network) else 1.0,
@@ -136,9 +138,15 @@ def _baseline(saved: schema.Baseline) -> Baseline:
     return _restored(Baseline, saved, groupings=tuple(_restored(Grouping, one) for one in saved.groupings))
 
 
+def _saved_code(code: Code) -> schema.Column:
+    tag = next((tag for tag, kind in _TEXT_CODES.items() if isinstance(code, kind)), code.column.kind)
+    return _saved(_SCHEMA_OF_KIND[tag], code, code.column)
+
+
 def _code(saved: schema.Column) -> Code:
-    kind = str(saved.__struct_config__.tag)
-    return _restored(CODE_OF_KIND[kind], saved, column=_restored(Column, saved, kind=kind))
+    tag = str(saved.__struct_config__.tag)
+    column = _restored(Column, saved, kind="text" if tag in _TEXT_CODES else tag)
+    return _restored((CODE_OF_KIND | _TEXT_CODES)[tag], saved, column=column)
 
 
 def _saved_classes(classes: np.ndarray) -> schema.Classes:

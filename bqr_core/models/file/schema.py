@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
 from bqr_core.data.codes import HASH_BUCKETS
@@ -90,6 +91,40 @@ class FreeText(_Column, tag="text"):
         _require("buckets", _distinct(self.buckets))
 
 
+class _WatchedText(_Column):
+    known: bytes
+    allowance: Share
+    limit: Amount
+    missing_share: Share
+
+    def __post_init__(self) -> None:
+        _require("known", len(self.known) % 4 == 0)
+
+
+class WeightedText(_WatchedText, tag="weighted text"):
+    terms: bytes
+    rarities: bytes
+    sparse: Literal[True]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require("terms", len(self.terms) % 4 == 0 and _distinct(np.frombuffer(self.terms, "<u4").tolist()))
+        _require("rarities", 2 * len(self.rarities) == len(self.terms) and _halves_within(self.rarities, 1, 100))
+
+
+class PretrainedText(_WatchedText, tag="pretrained text"):
+    encoder: Annotated[str, Meta(min_length=1)]
+    digest: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    mean: Annotated[bytes, Meta(min_length=2)]
+    axes: Annotated[bytes, Meta(min_length=2)]
+    scale: Annotated[float, Meta(gt=0, le=1e7)]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require("mean", _halves_within(self.mean, -1, 1))
+        _require("axes", len(self.axes) % len(self.mean) == 0 and _halves_within(self.axes, -1, 1))
+
+
 class Picture(_Column, tag="picture"):
     side: Annotated[int, Meta(ge=1, le=64)]
     mean: bytes
@@ -102,7 +137,7 @@ class Picture(_Column, tag="picture"):
         _require("axes", len(self.axes) == len(self.mean) * len(self.spreads))
 
 
-Column = Numeric | Date | Categorical | FreeText | Picture
+Column = Numeric | Date | Categorical | FreeText | WeightedText | PretrainedText | Picture
 
 
 class Classes(Struct):
@@ -151,6 +186,7 @@ class Settings(Struct):
     alpha: Positive | Literal["auto", "inf"]
     seed: Whole
     split_by: str | None
+    text: str = "words"
 
 
 class Goal(Struct, omit_defaults=True):
@@ -259,3 +295,9 @@ def _require(field: str, holds: bool) -> None:
 
 def _distinct(values: Sequence[object]) -> bool:
     return len(set(values)) == len(values)
+
+
+def _halves_within(content: bytes, low: float, high: float) -> bool:
+    """Whether it is 16-bit floats, all in this range."""
+    values = np.frombuffer(content, "<f2", len(content) // 2)
+    return len(content) % 2 == 0 and bool(((values >= low) & (values <= high)).all())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from bqr_core.data.codes import FirstWordsCode
 from bqr_core.models.model import Model
 from bqr_core.scoring.answers import policy_of
 from bqr_core.scoring.sentences import decision_names
@@ -99,8 +100,8 @@ def changes(result: Check) -> list[str]:
         "training."
         for drift in found.drifts[:MOST_DRIFTS]
     ] or ["No column has clearly drifted from training."]
-    if texts := [column.name for column in result.model.encoder.columns if column.kind == "text"]:
-        lines.append(f"Free text is not checked for drift: {listed(texts)}.")
+    if texts := [code.column.name for code in result.model.encoder.codes if isinstance(code, FirstWordsCode)]:
+        lines.append(f"This older model cannot check its text for drift: {listed(texts)}.")
     if more := [drift.column for drift in found.drifts[MOST_DRIFTS:]]:
         lines.append(f"Also drifted: {listed(more)}.")
     if found.calibration:

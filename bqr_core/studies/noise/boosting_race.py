@@ -57,8 +57,8 @@ def scikit_learn_peers(seed: int, rounds: int = ROUNDS) -> list[Any]:
 
 def _answers(dataset: Dataset, trial: Trial, recipe: Recipe) -> Work[Bools]:
     """(methods, held-out rows). Each booster is a call of its own, so that other visitors' calls come between."""
-    encoded, held_out = yield from encode_trial(dataset, trial, trial.held_out)
-    answers = [(yield from blocking(_pilboost_answers, dataset, trial, recipe.seed))]
+    encoded, held_out = yield from encode_trial(dataset, trial, trial.held_out, recipe)
+    answers = [(yield from blocking(_pilboost_answers, dataset, trial, recipe))]
     for peer in (yield from blocking(scikit_learn_peers, recipe.seed)):
         yield Progress(len(answers) / len(METHODS))
         answers.append((yield from blocking(_peer_answers, peer, encoded, trial.labels, held_out)))
@@ -66,8 +66,8 @@ def _answers(dataset: Dataset, trial: Trial, recipe: Recipe) -> Work[Bools]:
     return np.array([*answers, log_odds_of(heads_of(ensemble.weights, held_out, recipe), recipe) > 0])
 
 
-def _pilboost_answers(dataset: Dataset, trial: Trial, seed: int) -> Bools:
-    binner, random = Binner.fit(trial.features, dataset.columns), np.random.default_rng(seed)
+def _pilboost_answers(dataset: Dataset, trial: Trial, recipe: Recipe) -> Bools:
+    binner, random = Binner.fit(trial.features, dataset.columns, recipe.text), np.random.default_rng(recipe.seed)
     bins = binner.bins(trial.features)
     boosted = boost_validated(bins, trial.labels, random, alpha=RIVAL_ALPHA, rounds=ROUNDS, depth=DEPTH)
     return boosted.margin(binner.bins(trial.held_out)) > 0

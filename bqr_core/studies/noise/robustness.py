@@ -41,7 +41,7 @@ def robustness(dataset: Dataset, recipe: Recipe, *, splits: int = SPLITS) -> Wor
     for split in range(splits):
         seed = recipe.seed + split
         trial = yield from twisted_trial(dataset, replace(recipe, seed=seed), Twist(), most_rows=MOST_ROWS)
-        encoded, held_out = yield from encode_trial(dataset, trial, trial.held_out)
+        encoded, held_out = yield from encode_trial(dataset, trial, trial.held_out, recipe)
         noisy = [flip_labels(trial.labels, rate, seed=seed) for rate in RATES]
         for index, method in enumerate(METHODS):
             work = on_device(recipe.device, partial(_answers, method, encoded, noisy, held_out, seed))

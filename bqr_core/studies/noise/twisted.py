@@ -44,10 +44,12 @@ def twisted_trial(dataset: Dataset, recipe: Recipe, twist: Twist, *, most_rows: 
     return draw() if dataset.features.size < QUICK_CELLS else (yield from blocking(draw))
 
 
-def encode_trial(dataset: Dataset, trial: Trial, scored: pd.DataFrame) -> Work[tuple[Encoded, Encoded]]:
+def encode_trial(dataset: Dataset, trial: Trial, scored: pd.DataFrame, recipe: Recipe) -> Work[tuple[Encoded, Encoded]]:
     """The training rows and the ``scored`` rows, under an encoder that has seen only the former."""
-    encoder, encoded = yield from fit_encoder(trial.features, dataset.columns)
-    return encoded, encoder.encode(scored)
+    encoder, encoded = yield from fit_encoder(trial.features, dataset.columns, recipe)
+    held = yield from encoder.prepare(scored, recipe.device)
+    slow = held or encoder.n_sparse
+    return encoded, (yield from blocking(encoder.encode, scored)) if slow else encoder.encode(scored)
 
 
 def fit_stack(encoded: Encoded, variants: Sequence[Variant], recipe: Recipe) -> Work[list[Ensemble]]:

@@ -146,7 +146,7 @@ def fit_noisy(dataset: Dataset, recipe: Recipe, twist: Twist) -> Work[NoisyFit]:
     exact = Exact.of(dataset.curve, twist) if dataset.curve else None
     n_held_out = len(trial.held_out)
     rows = pd.concat([trial.held_out, pd.DataFrame({"x": exact.x})]) if exact else trial.held_out
-    encoded, rows_encoded = yield from encode_trial(dataset, trial, rows)
+    encoded, rows_encoded = yield from encode_trial(dataset, trial, rows, recipe)
     scored = rows_encoded[n_held_out:] if exact else rows_encoded
     clean, rounds = exact.clean if exact else trial.held_out_labels.astype(float), count(1)
 

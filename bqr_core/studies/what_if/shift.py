@@ -12,7 +12,7 @@ from bqr_core.data.columns import Column, convert
 from bqr_core.data.matching import Doubt
 from bqr_core.models.model import Model
 from bqr_core.records import Ints
-from bqr_core.scoring.answers import Answers, answer_rows, decide_rows
+from bqr_core.scoring.answers import Answers, decide_rows
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.policies.policy import NO, REVIEW, YES
 from bqr_core.stats.thinning import evenly
@@ -70,7 +70,7 @@ def crowd_of(model: Model, cases: Cases) -> Crowd:
     rows = cases.features.iloc[positions].reset_index(drop=True)
     doubts = tuple(doubt.among(positions) for doubt in cases.doubts)
     about = counted(total, noun) if total == len(rows) else f"{counted(len(rows), noun)} (a sample of {total:,})"
-    effects = answer_rows(model, rows.iloc[evenly(len(rows), ROWS_TO_RANK)]).effects
+    effects = model.scorer.effects(rows.iloc[evenly(len(rows), ROWS_TO_RANK)])
     importance = pd.Series(np.abs(effects).mean(axis=0), model.encoder.names).reindex(model.needs.names, fill_value=0)
     return Crowd(rows, decide_rows(model, rows, doubts), about, importance, doubts)
 

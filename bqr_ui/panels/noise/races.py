@@ -18,7 +18,8 @@ from bqr_ui.panels.noise.controls import twist_only
 
 def show_losses(dataset: Dataset, recipe: Recipe) -> None:
     with st.container():
-        job = ui.follow("Racing", robustness.robustness, dataset, Recipe(seed=recipe.seed, device=recipe.device))
+        plain = Recipe(seed=recipe.seed, device=recipe.device, text=recipe.text)
+        job = ui.follow("Racing", robustness.robustness, dataset, plain)
     _show_race(
         job,
         robustness.verdict,

@@ -1,8 +1,7 @@
-"""Free text. Of it only hashes are known, so it is never unfamiliar and never drifts."""
+"""How the first release read text. It is kept so that its saved models give the answers that they gave."""
 
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,30 +10,24 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from bqr_core.data.codes.code import Code
+from bqr_core.data.codes.text.code import TextCode
 from bqr_core.data.columns import Column
 from bqr_core.records import Bools, Floats, Ints
 
-HASH_BUCKETS, MOST_TOKENS, TOKENS_PER_ROW = 2**20, 4096, 64
-MOST_WORDS_IN_TREES = 256
+HASH_BUCKETS, TOKENS_PER_ROW = 2**20, 64
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?:['’]\w+)?|[!?]")
 
 
 @dataclass(frozen=True)
-class TextCode(Code):
-    """A cell for each of the commonest hashed words. Only hashes are kept, so the typical text is the empty one."""
+class FirstWordsCode(TextCode):
+    """A cell for each of the commonest hashed words, of which a text's first few count. No text is unfamiliar."""
 
     buckets: tuple[int, ...]
-    entry = "text"
-    movable = False
-    typical = ""
 
     @classmethod
     def fit(cls, column: Column, values: pd.Series, n_ramps: int) -> Self:
-        sample = values.dropna().iloc[:: len(values) // 50_000 + 1]
-        counts = Counter(bucket for text in sample for bucket in hashed_words(text))
-        return cls(column, tuple(bucket for bucket, count in counts.most_common(MOST_TOKENS) if count > 1), sparse=True)
+        raise NotImplementedError("It only ever comes from a model file.")
 
     @property
     def n_cells(self) -> int:
@@ -53,16 +46,10 @@ class TextCode(Code):
         return [], [slot[rows] for slot in cells.T if slot.max() >= 0]
 
     def bins(self, values: pd.Series, edges: Floats) -> Iterator[tuple[Ints | Bools, bool]]:
-        present = np.zeros((min(self.n_cells, MOST_WORDS_IN_TREES) + 1, len(values)), dtype=bool)
-        for words in self.encode(values)[1]:
-            present[np.where(words < MOST_WORDS_IN_TREES, words, -1), np.arange(len(values))] = True
-        yield from ((flags, True) for flags in present[:-1])
+        raise NotImplementedError("It only ever comes from a model file.")
 
     def share_known(self, text: str) -> float:
         return float(np.mean([bucket in self._cell_of for bucket in hashed_words(text)] or [False]))
-
-    def at(self, shares: Floats) -> pd.Series:
-        return pd.Series([self.typical] * len(shares), dtype="str")
 
 
 def hashed_words(text: str) -> list[int]:
