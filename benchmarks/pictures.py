@@ -1,6 +1,6 @@
 """Pictures, through a zip as a user gives them: held-out quality, near-copies, and which are unfamiliar.
 
-python -m benchmarks.pictures --data DIR [--seeds 5]
+python -m benchmarks.pictures --data DIR [--seeds 5] [--stamps FOLDER]
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageOps
+from PIL import Image
 from sklearn.datasets import load_digits, load_sample_images
 from sklearn.metrics import roc_auc_score
 
@@ -22,11 +22,13 @@ from bqr_core.data.pictures.copies import first_copies
 from bqr_core.data.reading import ReadOptions, load_cells
 from bqr_core.data.reading.pictures.archive import zipped
 from bqr_core.data.samples import load_sample
+from bqr_core.pretrained import download, find
 from bqr_core.records import Recipe
 from bqr_core.studies.training import Run, train
 from bqr_core.work import drain
 
-TRIED = 200  # pictures of each kind
+TRIED = 100  # pictures of each kind
+STAMPS = ("animals", "clothes", "food", "hobbies", "household", "plants")
 COPYING = ((1.0, 40), (2.0, 75), (0.75, 75), (0.5, 75))  # scale, and JPEG quality
 
 
@@ -50,6 +52,18 @@ def x_rays(data: Path) -> Dataset:
     return build_dataset(source, Choice(target="label", positives=("pneumonia",)))
 
 
+def stamps(folder: Path) -> Dataset:
+    """Tux Paint's photographs, cut out: is it an animal or a thing?"""
+    paths = (path for kind in STAMPS for path in sorted((folder / kind).rglob("*.png")))
+    files = (
+        (f"{'animal' if 'animals' in path.parts else 'thing'}/{n}.png", path.read_bytes())
+        for n, path in enumerate(paths)
+        if "cartoon" not in str(path) and "mirror" not in path.name
+    )
+    source = Source.read("stamps.zip", zipped(files), ReadOptions())
+    return build_dataset(source, Choice(target="label", positives=("animal",)))
+
+
 def strangers(run: Run) -> dict[str, list[Image.Image]]:
     """Pictures that a model should not answer for."""
     own, random = [opened(cell) for cell in run.held_out.column("picture")[:TRIED]], np.random.default_rng(0)
@@ -58,12 +72,10 @@ def strangers(run: Run) -> dict[str, list[Image.Image]]:
     others = digits.images[~np.isin(digits.target, (3, 8))][:TRIED]
     return {
         "upside down": [image.rotate(180) for image in own],
-        "on their side": [image.rotate(90) for image in own],
-        "negatives": [ImageOps.invert(image) for image in own],
         "parts of photographs": [photographs[x % 2].crop((x, y, x + 200, y + 200)) for x, y in corners],
         "other digits": [Image.fromarray(np.uint8(255 - ink * 255 / 16)) for ink in others],
         "noise": [Image.fromarray(one) for one in random.integers(256, size=(TRIED, 28, 28), dtype=np.uint8)],
-        "one shade": [Image.new("L", (28, 28), shade) for shade in range(256)],
+        "one shade": [Image.new("L", (28, 28), shade) for shade in range(0, 256, 15)],
     }
 
 
@@ -98,12 +110,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds text_and_images/")
     parser.add_argument("--seeds", type=int, default=5, help="each is another split")
+    parser.add_argument("--stamps", type=Path, help="Tux Paint's stamps, as photographs; this downloads the encoder")
     args = parser.parse_args()
     use_one_thread()
     datasets = {"X-rays": x_rays(args.data), "3 or 8": load_sample("digits")}
+    trials = {name: (dataset, "pixels") for name, dataset in datasets.items()}
+    if args.stamps:
+        drain(download(find("pictures", "pretrained")))
+        photographs = stamps(args.stamps)
+        trials |= {f"{len(photographs)} stamps, {way}": (photographs, way) for way in ("pixels", "pretrained")}
     print_runs({
-        name: [drain(train(dataset, Recipe(seed=seed), watch=False)) for seed in range(args.seeds)]
-        for name, dataset in datasets.items()
+        name: [drain(train(dataset, Recipe(seed=seed, pictures=way), watch=False)) for seed in range(args.seeds)]
+        for name, (dataset, way) in trials.items()
     })  # fmt: skip
     cells = datasets["X-rays"].features["picture"].drop_duplicates()
     print_heading("X-rays taken for copies", "share")

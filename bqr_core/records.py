@@ -1,7 +1,7 @@
 """Frozen types that several layers share."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import scipy
@@ -20,8 +20,8 @@ MODELS = {"bqr": "BQR", "logistic": "logistic regression", "trees": "boosted tre
 class Recipe:
     """How to train: a cache key, a link and a model file's settings in one.
 
-    ``model`` is one of ``MODELS``. ``text`` is "words", or else "pretrained" or an encoder's name. All else but the
-    seed concerns the network only, alone or in the mix.
+    ``model`` is one of ``MODELS``. ``text`` is "words" and ``pictures`` "pixels", or else "pretrained" or an encoder's
+    name. All else but the seed concerns the network only, alone or in the mix.
     """
 
     levels: tuple[float, ...] = DECILES
@@ -35,6 +35,12 @@ class Recipe:
     device: str = "auto"
     model: str = "bqr"
     text: str = "words"
+    pictures: str = "pixels"
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The settings that make cells into inputs, whatever the model."""
+        return {"text": self.text, "pictures": self.pictures}
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,7 @@ ROOT = Path(__file__).parents[1]
 # A default that is shown as ... may be tuned; the others are part of the meaning of a call.
 SIGNATURES = {
     "BQRClassifier": "*, alpha=1.0, levels=..., hidden_layer_sizes=..., n_members=..., learning_rate='auto', "
-    "max_epochs=..., crossing_weight=1.0, device='auto', random_state=None, text='words'",
+    "max_epochs=..., crossing_weight=1.0, device='auto', random_state=None, text='words', pictures='pixels'",
     "PILBoostClassifier": "*, alpha=2.0, n_estimators=..., learning_rate='auto', max_depth=3, random_state=None",
     "bqr_loss": "quantiles, y, *, levels, alpha=1.0, reduction='mean'",
     "crossing_penalty": "quantiles",
@@ -84,7 +84,8 @@ COMMANDS = {
         "--sample --rows --data-seed --target --positive --threshold --drop --split-by --max-error --max-missed "
         "--max-false-alarms --costs --capacity --out --report --json --alpha --seed --device --levels --layers "
         f"--members --epochs --rate --crossing --kind {READING} --current-score --protect --amount --weight "
-        "--cost-shares --max-missed-amount --in-each-group --model --compare --like --refit --thresholds-only --text",
+        "--cost-shares --max-missed-amount --in-each-group --model --compare --like --refit --thresholds-only --text "
+        "--pictures",
     ),
     "predict": ("MODEL FILE", f"--out --json --no-reasons --time-zone --audit {READING}"),
     "check": (

@@ -54,6 +54,8 @@ def add_parser(subparsers: Any) -> None:
     add("--model", choices=("bqr", "logistic", "trees", "mix"), help="the one to use and save; bqr by default")
     text_help = "read free text as words (the default), or with a sentence encoder: pretrained, which downloads 91 MB"
     add("--text", metavar="HOW", help=f"{text_help} once, or the name of another")
+    pictures_help = "read pictures as pixels (the default), or photographs with an encoder: pretrained, which downloads"
+    add("--pictures", metavar="HOW", help=f"{pictures_help} 88 MB once, or the name of another")
     add("--compare", action="store_true", help="fit all four, and set them beside each other and any current score")
 
     add = parser.add_argument_group("what to write").add_argument

@@ -44,7 +44,7 @@ def fit_and_print(args: Namespace) -> None:
 
     # Only now torch, so that a mistyped column is refused at once.
     from bqr_core.cli import comparing, fit_results
-    from bqr_core.models.fitting import text_encoder
+    from bqr_core.models.fitting import picture_encoder, text_encoder
     from bqr_core.pretrained import download_aloud
     from bqr_core.studies.again.refit import refit_account
     from bqr_core.studies.decide.decision import decide
@@ -53,6 +53,8 @@ def fit_and_print(args: Namespace) -> None:
 
     if args.text:  # a file given with --like may name an encoder, but cannot ask for its download
         with_progress(download_aloud(text_encoder(dataset.columns, analysis.recipe)))
+    if args.pictures:
+        with_progress(download_aloud(picture_encoder(dataset.columns, analysis.recipe)))
     compared = comparing.fit_all(dataset, analysis) if args.compare else None
     if compared:
         run = compared.entries[analysis.recipe.model].run

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from bqr_core.data.drawings.drawing import Drawing
 from bqr_core.data.labels import Labels, make_labels
 from bqr_core.data.matching import Doubt, unreadable_doubts
 from bqr_core.data.names import find_column
+from bqr_core.data.pictures.cells import LOSSLESS_SIDE, usual_side
 from bqr_core.data.pictures.copies import copies_note, first_copies
 from bqr_core.data.reading import ReadOptions
 from bqr_core.data.roles import Roles
@@ -136,6 +138,11 @@ class Dataset:
     def picture(self) -> str | None:
         """The input that holds pictures."""
         return next((column.name for column in self.columns if column.kind == "picture"), None)
+
+    @cached_property
+    def has_large_pictures(self) -> bool:
+        cells = self.features[self.picture].dropna().tolist() if self.picture else []
+        return bool(cells) and usual_side(cells) > LOSSLESS_SIDE
 
     @property
     def features_and_amount(self) -> pd.DataFrame:

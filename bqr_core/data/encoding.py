@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from bqr_core.data.codes import CODE_OF_KIND, Code, LevelCode, SentenceCode
+from bqr_core.data.codes import CODE_OF_KIND, Code, LevelCode, PhotographCode, SentenceCode
 from bqr_core.data.columns import Column, convert
 from bqr_core.errors import InputError
 from bqr_core.records import Encoded, Ints
@@ -27,13 +27,17 @@ class Encoder:
     codes: tuple[Code, ...]
 
     @classmethod
-    def fit(cls, frame: pd.DataFrame, columns: Sequence[Column], text: str = "words") -> "Encoder":
-        """Learn from these rows alone. Identifiers and constants are left out. ``text`` is as in a ``Recipe``."""
+    def fit(
+        cls, frame: pd.DataFrame, columns: Sequence[Column], text: str = "words", pictures: str = "pixels"
+    ) -> "Encoder":
+        """Learn from these rows alone. Identifiers and constants are left out. The rest is as in a ``Recipe``."""
         used = [column for column in columns if column.kind in CODE_OF_KIND]
         n_ramps = _ramps_per_column(len(frame), sum(column.kind in ("numeric", "date") for column in used))
         fits = {kind: code.fit for kind, code in CODE_OF_KIND.items()}
         if text != "words":
             fits["text"] = partial(SentenceCode.fit, encoder=text)
+        if pictures != "pixels":
+            fits["picture"] = partial(PhotographCode.fit, encoder=pictures)
         codes = [fits[each.kind](each, convert(frame[each.name], each), n_ramps) for each in used]
         most = _most_dense_cells([code.n_cells for code in codes if isinstance(code, LevelCode)])
         sized = (replace(code, sparse=code.n_cells > most) if isinstance(code, LevelCode) else code for code in codes)

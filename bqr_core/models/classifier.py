@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from bqr_core.analysis import Analysis
 from bqr_core.errors import InputError
 from bqr_core.models.estimator_input import judged_columns, scoring_rows, seed_from, training_rows, weighted_rows
-from bqr_core.models.fitting import fit_network, text_encoder
+from bqr_core.models.fitting import fit_network, picture_encoder, text_encoder
 from bqr_core.models.model import Model
 from bqr_core.models.network import as_network
 from bqr_core.models.recipes import checked
@@ -28,7 +28,7 @@ from bqr_core.work import Work, blocking, drain
 
 _SETTINGS = (
     "alpha", "levels", "hidden_layer_sizes", "n_members", "learning_rate", "max_epochs", "crossing_weight", "device",
-    "text",
+    "text", "pictures",
 )  # fmt: skip
 
 
@@ -59,6 +59,9 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         How columns of free text are read: "words" by TF-IDF, or "pretrained" by a frozen English sentence encoder,
         which ``fit`` downloads from huggingface.co once (91 MB). "paraphrase-multilingual-MiniLM-L12-v2" (480 MB)
         reads many languages.
+    pictures : str, default="pixels"
+        How the pictures that ``read_table`` takes from a zip are read: "pixels" for small aligned ones, or "pretrained"
+        for photographs, by a frozen encoder that ``fit`` downloads from huggingface.co once (88 MB).
 
     Attributes
     ----------
@@ -89,6 +92,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         device: str = "auto",
         random_state: int | np.random.RandomState | None = None,
         text: str = "words",
+        pictures: str = "pixels",
     ) -> None:
         self.alpha = alpha
         self.levels = levels
@@ -100,6 +104,7 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         self.device = device
         self.random_state = random_state
         self.text = text
+        self.pictures = pictures
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled rows.
@@ -126,7 +131,8 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         frame, labels, weights = weighted_rows(frame, labels, sample_weight)
         recipe = checked(Recipe(**{name: getattr(self, name) for name in _SETTINGS}, seed=seed_from(self.random_state)))
         columns = judged_columns(frame)
-        drain(download_aloud(text_encoder(columns, recipe)))
+        for pretrained in (text_encoder(columns, recipe), picture_encoder(columns, recipe)):
+            drain(download_aloud(pretrained))
         fit = drain(fit_network(frame, columns, labels, recipe, weights))
         warn_of_fallback(fit.device)
         names = (str(classes[0]), str(classes[1]))

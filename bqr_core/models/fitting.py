@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
+from bqr_core.data.codes.pictures import pictures_to_read
 from bqr_core.data.codes.text.sentences import texts_to_read
 from bqr_core.data.columns import Column, convert
 from bqr_core.data.encoding import Encoder
@@ -52,13 +54,26 @@ def text_encoder(columns: Sequence[Column], recipe: Recipe) -> Pretrained | None
     return named if has_text else None
 
 
+def picture_encoder(columns: Sequence[Column], recipe: Recipe) -> Pretrained | None:
+    has_pictures = any(column.kind == "picture" for column in columns)
+    if recipe.pictures == "pixels" or (recipe.pictures == "pretrained" and not has_pictures):
+        return None
+    named = find("pictures", recipe.pictures)
+    return named if has_pictures else None
+
+
 def read_ahead(features: pd.DataFrame, columns: Sequence[Column], recipe: Recipe) -> Work[object]:
     """As ``Encoder.prepare``, before there is an encoder. Nothing is learnt, so held-out rows may be among these."""
-    if (pretrained := text_encoder(columns, recipe)) is None:
-        return None
-    cells = (convert(features[column.name], column) for column in columns if column.kind == "text")
-    texts = yield from blocking(lambda: texts_to_read(pd.concat(cells)))
-    return (yield from encode(pretrained, texts, recipe.device))
+
+    def items(kind: str) -> Sequence[Any]:
+        cells = pd.concat(convert(features[column.name], column) for column in columns if column.kind == kind)
+        return texts_to_read(cells) if kind == "text" else pictures_to_read(cells)
+
+    held, wanted = [], {"text": text_encoder(columns, recipe), "picture": picture_encoder(columns, recipe)}
+    for kind, pretrained in wanted.items():
+        if pretrained:
+            held.append((yield from encode(pretrained, (yield from blocking(items, kind)), recipe.device)))
+    return held
 
 
 def fit_encoder(
@@ -67,7 +82,7 @@ def fit_encoder(
     _held = yield from read_ahead(features, columns, recipe)
 
     def fit_and_encode() -> tuple[Encoder, Encoded]:
-        encoder = Encoder.fit(features, columns, recipe.text)
+        encoder = Encoder.fit(features, columns, **recipe.reading)
         return encoder, encoder.encode(features)
 
     quick = features.size < QUICK_CELLS and all(column.kind not in ("text", "picture") for column in columns)

@@ -19,6 +19,8 @@ def checked(recipe: Recipe) -> Recipe:
         _refuse("model", f"be one of {', '.join(MODELS)}", recipe.model)
     if not isinstance(recipe.text, str) or not recipe.text:
         _refuse("text", 'be "words", "pretrained" or the name of an encoder', recipe.text)
+    if not isinstance(recipe.pictures, str) or not recipe.pictures:
+        _refuse("pictures", 'be "pixels", "pretrained" or the name of an encoder', recipe.pictures)
     sizes, crossing = recipe.hidden_layer_sizes, recipe.crossing_weight
     layers = tuple(sizes) if isinstance(sizes, Iterable) else (sizes,)
     if not layers:

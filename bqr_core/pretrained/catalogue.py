@@ -11,6 +11,7 @@ from bqr_core.words import listed, quoted
 Kind = Literal["text", "pictures"]
 
 VARIABLES: dict[Kind, str] = {"text": "BQR_TEXT_ENCODERS", "pictures": "BQR_PICTURE_ENCODERS"}
+_WITHOUT: dict[Kind, str] = {"text": "words", "pictures": "pixels"}
 
 
 @dataclass(frozen=True)
@@ -60,5 +61,5 @@ def find(kind: Kind, name: str, digest: str = "") -> Pretrained:
             return replace(one, digest=digest)
     subject = "No pretrained encoder is" if name == "pretrained" else f"The encoder {quoted(name)} is not"
     others = f" Those allowed are {listed(one.name for one in allowed)}." if allowed else ""
-    others += ' "words" needs none.' * (kind == "text" and not digest)
+    others += f' "{_WITHOUT[kind]}" needs none.' * (not digest)
     raise InputError(f"{subject} allowed here for {kind}.{others} The host can add one to {VARIABLES[kind]}.")

@@ -35,6 +35,8 @@ def reasons(model: Model, typed: pd.DataFrame, effects: Floats, words: Mapping[i
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         distinct = pd.Series(distinct)
         openings = f"{code.column.name} is " + cell_texts(distinct) + code.rank(distinct)
+        if code.entry == "picture":
+            openings[distinct.notna()] = "what the picture shows"
         if words and position in words:
             sentences[rows, ranks] = openings[codes] + words[position] + endings[direction]
         else:

@@ -86,6 +86,8 @@ def score_file(
         drawn[batch] &= decided[batch] != REVIEW
         return table.assign(**{AUDIT: drawn[batch]}) if audit else table
 
+    if pictures:  # whether they are unfamiliar, which comes first, may take their vectors
+        _held = yield from model.encoder.prepare(rows.typed, model.analysis.recipe.device)
     with ExitStack() as file:
         add = yield from blocking(file.enter_context, table_writer(file_format, write, written, added, words))
         strange, warnings = yield from blocking(doubts_about, model, rows.typed, rows.doubts)

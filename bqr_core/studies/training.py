@@ -8,6 +8,7 @@ import pandas as pd
 
 from bqr_core.analysis import Analysis
 from bqr_core.data.codes import Code
+from bqr_core.data.codes.pictures import TOO_FEW_PIXELS
 from bqr_core.data.dataset import Dataset
 from bqr_core.data.encoding import Encoder
 from bqr_core.data.rows import Rows, Selection
@@ -80,7 +81,11 @@ class Run:
     @property
     def notes(self) -> tuple[str, ...]:
         device = (self.device.description,) if self.device.fell_back or self.device.card_unused else ()
-        return *_model_notes(self.scorer, self.recipe), *self.scorer.encoder.notes, *device
+        return *_model_notes(self.scorer, self.recipe), *self.scorer.encoder.notes, *self._pixels_note, *device
+
+    @cached_property
+    def _pixels_note(self) -> tuple[str, ...]:
+        return (TOO_FEW_PIXELS,) * (self.recipe.pictures == "pixels" and self.dataset.has_large_pictures)
 
     @property
     def network(self) -> Network:
@@ -124,7 +129,7 @@ def train(dataset: Dataset, recipe: Recipe, *, watch: bool = True, on_all_rows: 
         training = Selection(dataset, np.arange(len(dataset)) if on_all_rows else split.train)
         return split, training, training.features
 
-    large = dataset.features.size >= QUICK_CELLS
+    large = dataset.features.size >= QUICK_CELLS or dataset.picture is not None
     yield Progress(0.0, "Preparing")
     split, training, features = (yield from blocking(divide)) if large else divide()
     held = yield from read_ahead(dataset.features, dataset.columns, recipe)
@@ -174,7 +179,7 @@ def _model_notes(scorer: Scorer, recipe: Recipe) -> tuple[str, ...]:
     note = f"The model in use is {MODELS[recipe.model]}"
     if isinstance(scorer, Mix):
         return (f"{note}.", scorer.account)
-    plain = Recipe(seed=recipe.seed, device=recipe.device, model=recipe.model, text=recipe.text)
+    plain = Recipe(seed=recipe.seed, device=recipe.device, model=recipe.model, **recipe.reading)
     return (f"{note}." if recipe == plain else f"{note}, so BQR's training settings do not apply to it.",)
 
 

@@ -25,6 +25,10 @@ MOST_FITTED, AT_ONCE = 3000, 500  # pictures
 ORDINARY_SHARE, MARGIN = 0.995, 1.1
 INPUT_SIZE = 0.5
 STORED = np.dtype("<f2")
+TOO_FEW_PIXELS = (
+    f"The pictures are read as {MOST_SIDE} by {MOST_SIDE} pixels, which suits only aligned ones, such as scans. "
+    "For photographs, choose the pretrained encoder on Data, or add --pictures pretrained."
+)
 _UNLIKE = "unlike the training pictures"
 _BIN_EDGES = np.linspace(-2, 2, 31)
 

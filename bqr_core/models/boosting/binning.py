@@ -22,8 +22,8 @@ class Binner:
     edges: dict[str, Floats]
 
     @classmethod
-    def fit(cls, frame: pd.DataFrame, columns: Sequence[Column], text: str = "words") -> "Binner":
-        encoder = Encoder.fit(frame, columns, text)
+    def fit(cls, frame: pd.DataFrame, columns: Sequence[Column], **reading: str) -> "Binner":
+        encoder = Encoder.fit(frame, columns, **reading)
         typed, n_bins = encoder.typed(frame), min(max(len(frame) // ROWS_PER_BIN, FEWEST_BINS), MOST_BINS)
         return cls(
             encoder, {code.column.name: code.bin_edges(typed[code.column.name], n_bins) for code in encoder.codes}

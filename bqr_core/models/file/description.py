@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from bqr_core.analysis import Analysis
-from bqr_core.data.codes import CODE_OF_KIND, Code, FirstWordsCode, SentenceCode, WeightedWordsCode
+from bqr_core.data.codes import CODE_OF_KIND, Code, FirstWordsCode, PhotographCode, SentenceCode, WeightedWordsCode
 from bqr_core.data.columns import Column
 from bqr_core.data.dataset import Choice
 from bqr_core.data.encoding import Encoder
@@ -32,8 +32,11 @@ from bqr_core.stats.policies.policy import Goal, Policy
 NEWEST_VERSION = 2
 
 _SCHEMA_OF_KIND = {kind.__struct_config__.tag: kind for kind in get_args(schema.Column)}
-# A text column's kind in the file also says how it is read.
-_TEXT_CODES = {"text": FirstWordsCode, "weighted text": WeightedWordsCode, "pretrained text": SentenceCode}
+# A text or picture column's kind in the file also says how it is read. Its last word is the column's own kind.
+_READ_CODES = {
+    "text": FirstWordsCode, "weighted text": WeightedWordsCode, "pretrained text": SentenceCode,
+    "pretrained picture": PhotographCode,
+}  # fmt: skip
 
 
 def to_json(model: Model) -> dict[str, Any]:
@@ -139,14 +142,14 @@ def _baseline(saved: schema.Baseline) -> Baseline:
 
 
 def _saved_code(code: Code) -> schema.Column:
-    tag = next((tag for tag, kind in _TEXT_CODES.items() if isinstance(code, kind)), code.column.kind)
+    tag = next((tag for tag, kind in _READ_CODES.items() if isinstance(code, kind)), code.column.kind)
     return _saved(_SCHEMA_OF_KIND[tag], code, code.column)
 
 
 def _code(saved: schema.Column) -> Code:
     tag = str(saved.__struct_config__.tag)
-    column = _restored(Column, saved, kind="text" if tag in _TEXT_CODES else tag)
-    return _restored((CODE_OF_KIND | _TEXT_CODES)[tag], saved, column=column)
+    column = _restored(Column, saved, kind=tag.split()[-1])
+    return _restored((CODE_OF_KIND | _READ_CODES)[tag], saved, column=column)
 
 
 def _saved_classes(classes: np.ndarray) -> schema.Classes:

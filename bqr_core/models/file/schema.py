@@ -133,11 +133,26 @@ class Picture(_Column, tag="picture"):
     reach: tuple[Amount, Amount, Amount, Amount]
 
     def __post_init__(self) -> None:
-        _require("mean", len(self.mean) == 2 * 3 * self.side**2)
-        _require("axes", len(self.axes) == len(self.mean) * len(self.spreads))
+        _require("mean", len(self.mean) == 2 * 3 * self.side**2 and _halves_within(self.mean, 0, 1))
+        _require("axes", len(self.axes) == len(self.mean) * len(self.spreads) and _halves_within(self.axes, -1, 1))
 
 
-Column = Numeric | Date | Categorical | FreeText | WeightedText | PretrainedText | Picture
+class PretrainedPicture(Picture, tag="pretrained picture"):
+    encoder: Annotated[str, Meta(min_length=1)]
+    digest: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    vector_mean: Annotated[bytes, Meta(min_length=2)]
+    vector_axes: bytes
+    vector_spreads: Annotated[tuple[Positive, ...], Meta(min_length=1)]
+    farthest: Amount
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole = len(self.vector_axes) == len(self.vector_mean) * len(self.vector_spreads)
+        _require("vector_mean", _halves_within(self.vector_mean, -1, 1))
+        _require("vector_axes", whole and _halves_within(self.vector_axes, -1, 1))
+
+
+Column = Numeric | Date | Categorical | FreeText | WeightedText | PretrainedText | Picture | PretrainedPicture
 
 
 class Classes(Struct):
@@ -187,6 +202,7 @@ class Settings(Struct):
     seed: Whole
     split_by: str | None
     text: str = "words"
+    pictures: str = "pixels"
 
 
 class Goal(Struct, omit_defaults=True):

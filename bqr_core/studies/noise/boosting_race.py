@@ -67,7 +67,7 @@ def _answers(dataset: Dataset, trial: Trial, recipe: Recipe) -> Work[Bools]:
 
 
 def _pilboost_answers(dataset: Dataset, trial: Trial, recipe: Recipe) -> Bools:
-    binner, random = Binner.fit(trial.features, dataset.columns, recipe.text), np.random.default_rng(recipe.seed)
+    binner, random = Binner.fit(trial.features, dataset.columns, **recipe.reading), np.random.default_rng(recipe.seed)
     bins = binner.bins(trial.features)
     boosted = boost_validated(bins, trial.labels, random, alpha=RIVAL_ALPHA, rounds=ROUNDS, depth=DEPTH)
     return boosted.margin(binner.bins(trial.held_out)) > 0

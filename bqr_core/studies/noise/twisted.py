@@ -41,14 +41,14 @@ def twisted_trial(dataset: Dataset, recipe: Recipe, twist: Twist, *, most_rows: 
         features, labels = twist.apply(training.features, training.corrected_labels, seed=recipe.seed)
         return Trial(features, labels, held_out.features, held_out.labels)
 
-    return draw() if dataset.features.size < QUICK_CELLS else (yield from blocking(draw))
+    return draw() if dataset.features.size < QUICK_CELLS and not dataset.picture else (yield from blocking(draw))
 
 
 def encode_trial(dataset: Dataset, trial: Trial, scored: pd.DataFrame, recipe: Recipe) -> Work[tuple[Encoded, Encoded]]:
     """The training rows and the ``scored`` rows, under an encoder that has seen only the former."""
     encoder, encoded = yield from fit_encoder(trial.features, dataset.columns, recipe)
     held = yield from encoder.prepare(scored, recipe.device)
-    slow = held or encoder.n_sparse
+    slow = held or encoder.n_sparse or dataset.picture
     return encoded, (yield from blocking(encoder.encode, scored)) if slow else encoder.encode(scored)
 
 

@@ -61,14 +61,14 @@ def picture_code(model: Model) -> PictureCode | None:
     return next((code for code in model.encoder.codes if isinstance(code, PictureCode)), None)
 
 
-def part_map(model: Model, row: pd.DataFrame, device: str = "cpu") -> Work[PartMap]:
+def part_map(model: Model, row: pd.DataFrame) -> Work[PartMap]:
     """``row`` is one typed row, whose other columns stay as they are. A gap counts as the average picture."""
     code = picture_code(model)
     assert code is not None
     picture = row[code.column.name].fillna(code.average).iloc[0]
     cells = yield from blocking(_covered, picture, code)
     rows = row.iloc[[0] * len(cells)].reset_index(drop=True).assign(**{code.column.name: cells})
-    _held = yield from model.encoder.prepare(rows, device)
+    _held = yield from model.encoder.prepare(rows, model.analysis.recipe.device)
     log_odds = (yield from blocking(model.predict, rows)).log_odds
     effects = (log_odds[0] - log_odds[1:]).reshape(-1, round(np.sqrt(len(cells) - 1)))
     return PartMap(as_shown(picture, LONGEST_SIDE), effects, float(log_odds[0]), model.class_names)
@@ -87,7 +87,7 @@ def telling_maps(run: Run) -> Work[tuple[PartMap, ...]]:
     averaged = [] if code.pretrained else [("", place) for place in at_random(len(rows), AVERAGED)]
     wanted, maps = chosen + averaged, list[PartMap]()
     for done, (title, place) in enumerate(wanted):
-        work = part_map(run.model, rows[place : place + 1].features, run.recipe.device)
+        work = part_map(run.model, rows[place : place + 1].features)
         one = yield from stage(work, done / len(wanted), (done + 1) / len(wanted))
         maps.append(replace(one, title=title, about=name_of(run.dataset, rows.positions[place])))
     return (_average(code, maps[len(chosen) :]), *maps[: len(chosen)]) if averaged else tuple(maps)

@@ -18,7 +18,7 @@ from bqr_ui.panels.noise.controls import twist_only
 
 def show_losses(dataset: Dataset, recipe: Recipe) -> None:
     with st.container():
-        plain = Recipe(seed=recipe.seed, device=recipe.device, text=recipe.text)
+        plain = Recipe(seed=recipe.seed, device=recipe.device, **recipe.reading)
         job = ui.follow("Racing", robustness.robustness, dataset, plain)
     _show_race(
         job,
