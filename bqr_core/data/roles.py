@@ -37,6 +37,8 @@ class Roles:
         def found(name: str, role: str, numeric: bool = False) -> str:
             if (name := find_column(name, list(kinds))) == target:
                 raise InputError(f"{quoted(name)} is the target, so it cannot also be {role}. Choose another column.")
+            if kinds[name] == "picture":
+                raise InputError(f"{quoted(name)} holds pictures, so it cannot be {role}. Choose another column.")
             if numeric and kinds[name] != "numeric":
                 raise InputError(
                     f"{quoted(name)} is read as {kinds[name]}, and {role} must be a number. Choose another column, or "

@@ -12,7 +12,7 @@ from bqr_core.words import quoted
 
 def by_group(audit: GroupAudit) -> list[str]:
     blocks = [block for result in audit.breakdowns for block in _breakdown(audit, result)]
-    return [*blocks, markup.bullets((*audit.in_use, *audit.caveats, sentences.METHOD))]
+    return [*blocks, markup.bullets((*audit.in_use, *audit.caveats, sentences.METHOD))] if blocks else []
 
 
 def weak_spots(audit: GroupAudit, decision: Decision) -> list[str]:

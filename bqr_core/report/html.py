@@ -23,7 +23,8 @@ from bqr_core.words import listed, quoted
 
 def render_report(run: Run, decision: Decision, column: str | None = None, comparison: Comparison | None = None) -> str:
     """A whole HTML document that loads nothing from anywhere. It audits every protected column, and ``column``."""
-    quality, audit = evaluate(run), audit_groups(run, decision, [column or telling_column(run.dataset)])
+    column = column or telling_column(run.dataset)
+    quality, audit = evaluate(run), audit_groups(run, decision, [column] if column else [])
     return markup.page(
         f"Predicting {quoted(run.dataset.target)} in {run.dataset.name}",
         [

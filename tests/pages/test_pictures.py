@@ -30,12 +30,12 @@ def with_a_table(count, seed=0):
 
 
 @pytest.mark.parametrize("content", [zip_of(tile_files(120)), with_a_table(120)], ids=["folders", "table"])
-def test_every_page_works_on_pictures_and_spells_none_out(open_page, content):
+def test_every_page_works_on_pictures_and_spells_none_out(open_page, charts, content):
     page = upload(open_page("data", **QUICK), content, "tiles.zip")
     assert uploaded_dataset(page).picture == "picture"
     for path in PAGES:
         assert not go(page, path).error, path
-        assert "base64" not in text(page)
+        assert "base64" not in text(page) + str(charts(page) if path not in ("explain", "what_if") else "")
     assert "Scored 30 rows" in text(click(go(page, "score"), "Try it on the held-out rows"))
     go(page, "monitor").file_uploader[-1].upload("later.zip", with_a_table(60, seed=1)).run()
     assert not page.error

@@ -148,7 +148,8 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
             limits.check_size(size := os.fstat(file.fileno()).st_size)
             return file.read() if size else file.read(limits.size + 1)  # a pipe has no size
     except OSError as error:
-        raise InputError(f"Cannot open {os.fspath(path)!r}: {error.strerror}. Check the path.") from error
+        fix = "Check the path." + " If it holds pictures, zip it." * as_path(path).is_dir()
+        raise InputError(f"Cannot open {os.fspath(path)!r}: {error.strerror}. {fix}") from error
 
 
 def load_cells(content: bytes, options: ReadOptions = _DETECT, *, scoring: bool = False) -> RawTable:

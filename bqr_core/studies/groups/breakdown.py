@@ -123,10 +123,14 @@ def breakdown(run: Run, decision: Decision, column: str) -> Breakdown:
     )
 
 
-def telling_column(dataset: Dataset) -> str:
-    """A first column to look at: a protected one, or else one with a few named groups if there is one."""
+def telling_column(dataset: Dataset) -> str | None:
+    """A first column to look at: a protected one, or else one with a few named groups if there is one.
+
+    Never texts or pictures, which make no groups, and would be spelt out as their names.
+    """
+    plain = (column.name for column in dataset.columns if column.kind not in ("text", "picture"))
     named = (column.name for column in dataset.columns if column.kind == "categorical")
-    return next(iter((*dataset.choice.roles.protect, *named)), dataset.columns[0].name)
+    return next(iter((*dataset.choice.roles.protect, *named, *plain)), None)
 
 
 def tally(

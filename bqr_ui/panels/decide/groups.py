@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 import bqr_ui as ui
+from bqr_core.data.pictures.cells import without_pictures
 from bqr_core.figures.groups import group_answers, group_mistakes, weak_spot_errors
 from bqr_core.studies.decide.decision import Decision
 from bqr_core.studies.groups import sentences, weak_spots
@@ -24,11 +25,14 @@ def show_verdicts(run: Run, decision: Decision) -> None:
         st.caption(ui.sentence(" ".join(caveats)))
 
 
-def show_breakdown(run: Run, decision: Decision, proxies: Sequence[Proxies]) -> str:
+def show_breakdown(run: Run, decision: Decision, proxies: Sequence[Proxies]) -> str | None:
     """Returns the column that is shown."""
     dataset, protected = run.dataset, run.dataset.choice.roles.protect
-    columns = list(dict.fromkeys((*protected, *dataset.table)))
-    column = pick_column("Break down by", dataset, columns, telling_column(dataset))
+    if (first := telling_column(dataset)) is None:
+        st.markdown("Texts and pictures make no groups. Add a column that does, such as where each came from.")
+        return None
+    columns = list(dict.fromkeys((*protected, *without_pictures(dataset.table))))
+    column = pick_column("Break down by", dataset, columns, first)
     result = ui.cached(breakdown, run, decision, column)
     stand_ins = [found.account for found in proxies if found.protected == column]
     with st.container():

@@ -19,7 +19,7 @@ _REFIT_HELP = "The model has not learnt from the held-out quarter. A refit does,
 _REPORT_HELP = "One page that opens offline, with the policy, the groups, the weak spots and the data's notes."
 
 
-def show(run: Run, policy: Policy, leaks: tuple[str, ...], audited: str) -> None:
+def show(run: Run, policy: Policy, leaks: tuple[str, ...], audited: str | None) -> None:
     """The report breaks the policy down by ``audited``, besides any protected column."""
     field = ui.runs.compared_field(run)
 

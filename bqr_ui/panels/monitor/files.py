@@ -10,6 +10,7 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.data.columns.column import DATE_ORDERS
 from bqr_core.data.dataset import Choice
+from bqr_core.data.pictures.cells import without_pictures
 from bqr_core.data.reading import Limits, ReadOptions, load_cells
 from bqr_core.data.samples import samples
 from bqr_core.errors import InputError
@@ -109,4 +110,4 @@ def _demo(choice: Choice) -> Files:
 def _names(upload: ui.data.Upload, reading: ReadOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Of its own columns, and of its sheets."""
     raw = load_cells(upload.content, reading, scoring=True)
-    return tuple(name for name in raw.frame if not name.startswith("bqr_")), raw.sheets
+    return tuple(name for name in without_pictures(raw.frame) if not name.startswith("bqr_")), raw.sheets

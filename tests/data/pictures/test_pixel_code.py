@@ -88,7 +88,11 @@ def test_the_command_and_the_library_learn_from_a_zip_and_score_another(tmp_path
     (tmp_path / "new.zip").write_bytes(zip_of(new))
     assert main(["inspect", "tiles.zip", "--json"]) == 0
     assert [one["kind"] for one in json.loads(capsys.readouterr().out)["columns"]][1] == "picture"
-    assert main(["fit", "tiles.zip", "--target", "label", "--positive", "stained", "--out", "m.bqr"]) == 0
+    fit = ["fit", "tiles.zip", "--target", "label", "--positive", "stained"]
+    assert main([*fit, "--out", "m.bqr", "--report", "r.html"]) == 0
+    assert "by=bqr" not in (tmp_path / "r.html").read_text(encoding="utf-8") + capsys.readouterr().out
+    assert main([*fit, "--protect", "picture"]) != 0
+    assert "holds pictures" in capsys.readouterr().err
     assert main(["predict", "m.bqr", "new.zip", "--out", "scored.csv"]) == 0
     scored = pd.read_csv("scored.csv")
     assert "picture" not in scored
