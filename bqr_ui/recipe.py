@@ -1,10 +1,12 @@
 """The training settings: what a link may ask for, and the controls that offer exactly that."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
+from bqr_core.data.dataset import Dataset
+from bqr_core.pretrained import Kind, offered
 from bqr_core.records import DECILES, MODELS, Recipe
 from bqr_ui import controls, link
 from bqr_ui.glossary import term
@@ -22,7 +24,8 @@ class ChoiceSetting:
     choices: dict[str, tuple[Any, str]]
 
     def slug_of(self, value: object) -> str:
-        return next(slug for slug, (choice, _) in self.choices.items() if choice == value)
+        """It is "" for a value that is not on offer."""
+        return next((slug for slug, (choice, _) in self.choices.items() if choice == value), "")
 
     def read(self, default: object) -> Any:
         return self.choices[link.slug(self.name, self.choices, self.slug_of(default))][0]
@@ -33,6 +36,31 @@ class ChoiceSetting:
 
     def describe(self, value: object) -> str:
         return self.choices[self.slug_of(value)][1]
+
+
+@dataclass(frozen=True)
+class EncoderSetting(ChoiceSetting):
+    """How columns of one kind are read: in the plain way, or by an encoder. "pretrained" is the host's ``first``."""
+
+    column_kind: str
+    first: str
+
+    @classmethod
+    def of(cls, label: str, kind: Kind, column_kind: str, plain: str) -> "EncoderSetting":
+        choices, encoders = {plain: (plain, f"{plain.capitalize()}, no download")}, offered(kind)
+        for one in encoders:
+            slug = "pretrained" if one is encoders[0] else one.name
+            choices[slug] = slug, f"Pretrained, {one.about or one.name}"
+        return cls(label, kind, "encoder", choices, column_kind, encoders[0].name if encoders else "")
+
+    def slug_of(self, value: object) -> str:
+        name = str(value).rpartition("/")[2]
+        return super().slug_of("pretrained" if name == self.first else name)
+
+    def read(self, default: object) -> Any:
+        if (named := link.get(self.name)) and (slug := self.slug_of(named)):
+            link.write(**{self.name: slug})
+        return super().read(default)
 
 
 @dataclass(frozen=True)
@@ -83,6 +111,7 @@ SETTINGS: dict[str, ChoiceSetting | NumberSetting] = {
     "alpha": ChoiceSetting("Label tolerance (α)", "alpha", "alpha", _ALPHAS),
     "seed": NumberSetting("Seed", "seed", "seed", 0, 999_999, 1),
     "device": ChoiceSetting("Device", "device", "device", _DEVICES),
+    "text": EncoderSetting.of("Read text as", "text", "text", "words"),
 }
 
 
@@ -110,9 +139,22 @@ def current_recipe() -> Recipe:
 def show_settings() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for field, setting in SETTINGS.items():
-            with st.container(width=190):
-                setting.show(getattr(DEFAULT, field))
+            if not isinstance(setting, EncoderSetting):
+                with st.container(width=190):
+                    setting.show(getattr(DEFAULT, field))
         st.button("Back to the defaults", on_click=_reset)
+
+
+def show_encoders(dataset: Dataset, width: int | Literal["stretch"] = "stretch") -> None:
+    """These matter more than any other setting, and only to some tables. So they are not folded away."""
+    for field, setting in SETTINGS.items():
+        if isinstance(setting, EncoderSetting) and any(one.kind == setting.column_kind for one in dataset.columns):
+            with st.container(width=width):
+                setting.show(getattr(DEFAULT, field))
+
+
+def do_without_encoders() -> None:
+    link.write(**{setting.name: None for setting in SETTINGS.values() if isinstance(setting, EncoderSetting)})
 
 
 def _reset() -> None:

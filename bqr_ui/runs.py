@@ -15,6 +15,7 @@ from bqr_core.studies.train.evaluation import Evaluation, evaluate
 from bqr_core.studies.training import Run, mixed, train
 from bqr_core.words import counted
 from bqr_ui.data import current_dataset
+from bqr_ui.encoders import require_to_train
 from bqr_ui.hosting.room import ROOM
 from bqr_ui.hosting.visitors import visitor
 from bqr_ui.recipe import DEFAULT, current_recipe, differences, model_in_use, use_model
@@ -63,6 +64,7 @@ def compared_field(run: Run) -> Field | None:
 def _chosen() -> tuple[Dataset, Recipe]:
     dataset, recipe = current_dataset(), current_recipe()
     show_in_sidebar(dataset, recipe)
+    require_to_train(dataset, recipe)
     return dataset, recipe
 
 

@@ -30,6 +30,7 @@ with controls:
     if source:
         question.show_target(draft, source, problem)
         question.show_use(draft, source)
+        ui.recipe.show_encoders(dataset)
         roles.show(draft, source)
 
 with evidence:

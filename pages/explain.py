@@ -6,7 +6,7 @@ import bqr_ui as ui
 from bqr_core.figures.explain import MOST_COLUMNS, beeswarm, dependence, importance_bars
 from bqr_core.report.snippets import endings
 from bqr_core.studies.explain import explain_run, later_period_note
-from bqr_ui.panels import explained_row
+from bqr_ui.panels import explained_row, telling_words
 from bqr_ui.panels.column_picker import pick_column
 from bqr_ui.panels.pictures import maps
 
@@ -18,6 +18,7 @@ def show_columns() -> None:
     result = ui.await_result("Working out SHAP values", explain_run, run)
     columns, rows = result.columns, len(result.row_names)
 
+    words = st.container()
     ui.verdict(result.verdict)
     if note := later_period_note(run):
         st.caption(ui.sentence(note))
@@ -54,6 +55,8 @@ def show_columns() -> None:
         st.subheader("One row", anchor=False)
         explained_row.show(run, result)
 
+    with words if result.kinds[columns[0]] == "text" else st.container():
+        telling_words.show_rankings(run, result)
     ui.offer_python(ui.snippets.trained, lambda: endings.importance(run))
 
 

@@ -22,6 +22,7 @@ dataset = ui.current_dataset()
 recipe = ui.current_recipe()
 ui.runs.show_in_sidebar(dataset, recipe)
 ui.runs.note_if_not_bqr()
+ui.encoders.require_to_train(dataset, recipe)
 
 view = ui.choice("View", "lab", {slug: label for slug, (label, _) in VIEWS.items()}, label_visibility="collapsed")
 _, show = VIEWS[view]

@@ -20,6 +20,7 @@ ui.runs.note_if_not_bqr()
 with st.container(horizontal=True, vertical_alignment="center", key="train-heading"):
     status = st.container(key="status")
     picker.show(dataset)
+ui.recipe.show_encoders(dataset, width=250)
 stage, result = st.container(), st.container()
 
 # Drawn before anything slow, so that a run that fails or drags can be changed.
@@ -30,6 +31,7 @@ device_line.caption(ui.sentence(choose_device(recipe.device).description))
 
 pinned = train_result.pinned_run()
 with stage:
+    ui.encoders.require_to_train(dataset, recipe)
     run = ui.player.watch_training(dataset, recipe, status, pinned)
 if run:
     device_line.caption(ui.sentence(run.device.description))

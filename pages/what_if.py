@@ -5,8 +5,9 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.data.samples import DIGITS_SLUG
 from bqr_core.report.snippets import endings
-from bqr_core.studies.what_if.edits import movable_columns, what_if
-from bqr_ui.panels import answering_model
+from bqr_core.studies.telling_words import text_columns
+from bqr_core.studies.what_if.edits import movable_columns, read_case, what_if
+from bqr_ui.panels import answering_model, telling_words
 from bqr_ui.panels.pictures import maps, own_picture, pad
 from bqr_ui.panels.what_if import answer as what_if_answer
 from bqr_ui.panels.what_if import changes, editor, shift, sweeps
@@ -44,6 +45,8 @@ def show_case() -> None:
     controls, evidence = st.columns([1, 2], gap="medium")
     with controls:
         case = pick_case(active, current_cases(active), choices)
+        if any(code.pretrained for code in model.encoder.codes):
+            ui.await_result("Reading the case", read_case, model, case.row, choices.edits)
         result = what_if(model, case.row, choices.edits)
         say(result.verdict)
         if active.run and active.run.dataset.choice.sample == DIGITS_SLUG:
@@ -53,6 +56,7 @@ def show_case() -> None:
     with evidence:
         if warning := result.answers.unfamiliar.warnings[1]:
             st.warning(ui.sentence(f"Unfamiliar, so a person reviews it: {warning}."), icon=":material/warning:")
+        words = st.container() if text_columns(model.encoder) else controls
         if view == "answer":
             what_if_answer.show(result)
             start = ui.snippets.trained if active.run else lambda: endings.saved_model(active.name)
@@ -64,6 +68,8 @@ def show_case() -> None:
     if view == "answer":
         with controls:  # last, as it may take a moment
             maps.show_case(model, result.row)
+        with words:
+            telling_words.show_case(model, result.row)
 
 
 with body:

@@ -111,6 +111,7 @@ LINKS = {
         "alpha": "auto 0.5 1 1.5 2 3 4 6 8",
         "seed": (0, 999999),
         "device": "auto cpu cuda mps",
+        "text": "words pretrained paraphrase-multilingual-MiniLM-L12-v2",
     },
     "playground": {"noise_shape": "normal uniform skewed", "noise_size": (0.02, 0.8)},
     "data?rows=200": {"members": (1, 10), "epochs": (1, 500)},

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bqr_core.cli.reading_flags import add_reading_flags, reading_options
-from bqr_core.cli.terminal import bullets, printable, wrapped
+from bqr_core.cli.terminal import bullets, printable, with_progress, wrapped
 from bqr_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
     from bqr_core.data.stacking import read_files
     from bqr_core.models.file.storage import read_model
     from bqr_core.studies.monitor.against import duel
-    from bqr_core.studies.monitor.cases import Layout, read_cases
+    from bqr_core.studies.monitor.cases import Layout, reading_cases
     from bqr_core.studies.monitor.check import check
     from bqr_core.studies.monitor.summary import check_summary, duel_summary
 
@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
     models = [read_model(path) for path in (args.model, args.against) if path]
     files, outcomes = read_files(args.files), read_file(args.outcomes) if args.outcomes else None
     layout = Layout(reading_options(args), args.time_zone, args.target, args.key, args.by)
-    cases = [read_cases(model, files, outcomes, layout) for model in models]
+    cases = [with_progress(reading_cases(model, files, outcomes, layout)) for model in models]
     result, compared = check(cases[0]), duel(cases[0], cases[1], _names(args)) if args.against else None
     _write_outputs(args, result, compared)
     if args.json:

@@ -52,23 +52,23 @@ def telling_words(model: Model, typed: pd.DataFrame, effects: Floats, device: st
     codes, strongest, words = model.encoder.codes, _strongest(effects), {}
     texts = [position for position in np.unique(strongest).tolist() if isinstance(codes[position], WatchfulCode)]
     for done, position in enumerate(texts):
-        rows = typed[(strongest == position).any(axis=1)]
-        trying = WordTrials(model.scorer, codes[position].column.name, device).pushes(rows, WORDS_TRIED)
+        rows = (strongest == position).any(axis=1)
+        trying = WordTrials(model.scorer, codes[position].column.name, device).pushes(typed[rows], WORDS_TRIED)
         pushes = yield from stage(trying, done / len(texts), (done + 1) / len(texts))
-        words[position] = yield from blocking(_phrases, pushes, model.class_names)
+        words[position] = yield from blocking(_phrases, pushes, effects[rows, position], model.class_names)
     return words
 
 
-def _phrases(pushes: list[Pushes], class_names: tuple[str, str]) -> Texts:
+def _phrases(pushes: list[Pushes], effects: Floats, class_names: tuple[str, str]) -> Texts:
+    """The side that the text points to comes first."""
     names = [quoted(name) for name in class_names]
 
-    def phrase(own: Pushes) -> str:
-        first = bool(own.words) and bool(own.sizes[0] > 0)
+    def phrase(own: Pushes, first: bool) -> str:
         sides = {names[yes]: list(own.towards(yes))[:WORDS_EACH_WAY] for yes in (first, not first)}
         said = "; ".join(f"{' and '.join(map(quoted, words))} for {name}" for name, words in sides.items() if words)
         return said and f" ({said})"
 
-    return np.array(list(map(phrase, pushes)), dtype=object)
+    return np.array(list(map(phrase, pushes, (effects > 0).tolist())), dtype=object)
 
 
 def _strongest(effects: Floats) -> Ints:

@@ -43,7 +43,7 @@ DENSE_MOMENTS = 130  # after these, moments grow ever further apart
 class Moment:
     """One moment of training: the members' mean losses, and the prediction as ``column`` takes ``values``.
 
-    The other columns stay at a typical row. With only text to learn from, ``values`` are some training rows, sorted
+    The other columns stay at a typical row. With mostly text to learn from, ``values`` are some training rows, sorted
     by label, and ``column`` is None. Losses that were not measured at this step are NaN.
     """
 
@@ -222,4 +222,6 @@ def _most_telling(encoder: Encoder, encoded: Encoded, labels: Bools) -> Code | N
     strength = np.zeros(len(encoder.codes))
     np.maximum.at(strength, encoder.owners, following)
     ranks = {index: (code.continuous, strength[index]) for index, code in enumerate(encoder.codes) if code.movable}
-    return encoder.codes[max(ranks, key=ranks.__getitem__)] if ranks else None
+    if not ranks or strength.max() > 2 * strength[list(ranks)].max():  # a text says far more than any of them
+        return None
+    return encoder.codes[max(ranks, key=ranks.__getitem__)]

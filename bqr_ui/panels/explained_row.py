@@ -11,6 +11,7 @@ from bqr_core.studies.training import Run
 from bqr_core.studies.what_if.cases import cases_of_run
 from bqr_core.studies.what_if.edits import chance_beside_answer
 from bqr_core.words import quoted
+from bqr_ui.panels import telling_words
 from bqr_ui.panels.what_if.case import row_box
 from bqr_ui.panels.what_if.choices import CaseSettings
 
@@ -18,7 +19,8 @@ NAMED = "named"
 
 
 def show(run: Run, sample: Explanation) -> None:
-    choices, cases = CaseSettings(ui.models.trained_model(run, Policy())), ui.cached(cases_of_run, run)
+    active = ui.models.trained_model(run, Policy())
+    choices, cases = CaseSettings(active), ui.cached(cases_of_run, run)
     wanted, position, problem = (choices.get("explained_id") or "").strip(), None, ""
     try:
         position = cases.find(wanted) if wanted else None
@@ -41,16 +43,16 @@ def show(run: Run, sample: Explanation) -> None:
         row_box("explain.row", wanted, lambda text: choices.write(explained_id=text or None), placeholder=hint)
     if problem:
         st.error(problem)
-    if position is None:
-        steps = waterfall(sample, rank - 1)
-    else:
-        steps = waterfall(ui.await_result("Explaining the row", explain_row, run, position), 0)
+    if position is not None:
+        sample, rank = ui.await_result("Explaining the row", explain_row, run, position), 1
+    steps = waterfall(sample, rank - 1)
     ui.chart(waterfall_chart(steps), "waterfall")
     st.markdown(ui.sentence(steps.verdict))
     seen = "" if position is None or position in cases.fresh else " This is a training row, which flatters the model."
     why = "the score is a mean, and the chance follows the median"
     even = f"near {steps.even_score:.2f} rather than at zero: {why}" if sample.of_heads else "at zero"
     st.caption(f"A chance of 50% lies {even}.{seen}")
+    telling_words.show_case(active.model, sample.cells.iloc[[rank - 1]])
 
 
 def _ranks(sample: Explanation) -> dict[str, str]:

@@ -26,6 +26,7 @@ from bqr_core.studies.monitor.columns import Clock, Columns, Parts
 from bqr_core.studies.monitor.outcomes import Truth, truth_joined, truth_within
 from bqr_core.studies.monitor.seen import NO_BASELINE, Seen, seen_rows
 from bqr_core.words import counted, quoted
+from bqr_core.work import Work, blocking, drain
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,18 @@ class Cases:
 
 def read_cases(model: Model, given: bytes | Sequence[File], outcomes: bytes | None, layout: Layout) -> Cases:
     """The rows are answered afresh, so a raw table and a scored file give the same."""
+    return drain(reading_cases(model, given, outcomes, layout))
+
+
+def reading_cases(model: Model, given: bytes | Sequence[File], outcomes: bytes | None, layout: Layout) -> Work[Cases]:
+    """The same in turns, since pretrained encoders are slow."""
     batches = [File("", given)] if isinstance(given, bytes) else given
-    rows, files = read_batches(model, batches, layout.reading, layout.time_zone)
+    rows, files = yield from blocking(read_batches, model, batches, layout.reading, layout.time_zone)
+    _held = yield from model.encoder.prepare(rows.typed, model.analysis.recipe.device)
+    return (yield from blocking(_cases, model, rows, files, outcomes, layout))
+
+
+def _cases(model: Model, rows: NewRows, files: Parts | None, outcomes: bytes | None, layout: Layout) -> Cases:
     answers, columns = decide_rows(model, rows.typed, rows.doubts), Columns(model, rows, layout.reading)
     decisions, prints = answers.decisions.copy(), fingerprints(rows.typed[model.encoder.names])
     decisions[list(rows.row_warnings)] = REVIEW

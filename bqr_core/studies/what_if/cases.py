@@ -89,7 +89,8 @@ class Cases:
 
 
 def typical_case(model: Model) -> Case:
-    return Case(model.typical_row(), "A made-up case: each column's median or commonest value in training.")
+    blank = " Its text is blank: type one." * any(code.entry == "text" for code in model.encoder.codes)
+    return Case(model.typical_row(), f"A made-up case: each column's median or commonest value in training.{blank}")
 
 
 def cases_of_run(run: Run) -> Cases:

@@ -13,13 +13,14 @@ from bqr_core.data.matching import Doubt, unreadable_doubts
 from bqr_core.data.pictures.cells import is_picture
 from bqr_core.models.model import Model
 from bqr_core.records import Floats
-from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, policy_of
+from bqr_core.scoring.answers import ReasonedAnswers, answer_rows, answering, policy_of
 from bqr_core.scoring.familiarity import carrying
 from bqr_core.scoring.reasons import N_REASONS, NEGLIGIBLE
 from bqr_core.scoring.sentences import decision_names
 from bqr_core.stats.heads import with_heads
 from bqr_core.stats.policies.policy import REVIEW, YES, Policy
 from bqr_core.words import chance, counted, quoted
+from bqr_core.work import Work
 
 WRITTEN_DIGITS = 12
 
@@ -99,6 +100,18 @@ class WhatIf:
 
 def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
     """``row`` is one typed row. An edit is ignored if the model lacks its column, or it shows the same value."""
+    rows, changed = _edited(model, row, edits)
+    answers = answer_rows(model, rows)
+    verdict = _verdict(model, answers, len(changed))
+    return WhatIf(rows, answers, tuple(changed), policy_of(model), model.class_names, verdict)
+
+
+def read_case(model: Model, row: pd.DataFrame, edits: Edits) -> Work[None]:
+    """Run the pretrained encoders in turns, so that ``what_if`` finds their latest vectors at once."""
+    yield from answering(model, _edited(model, row, edits)[0])
+
+
+def _edited(model: Model, row: pd.DataFrame, edits: Edits) -> tuple[pd.DataFrame, list[str]]:
     rows, changed, doubts = row.iloc[[0, 0]].reset_index(drop=True), [], list[Doubt]()
     for code in model.needs.codes:
         if (name := code.column.name) in edits:
@@ -109,9 +122,7 @@ def what_if(model: Model, row: pd.DataFrame, edits: Edits) -> WhatIf:
                 changed.append(name)
                 doubts += lost
     rows.attrs = carrying(rows.iloc[1:], doubts).attrs
-    answers = answer_rows(model, rows)
-    verdict = _verdict(model, answers, len(changed))
-    return WhatIf(rows, answers, tuple(changed), policy_of(model), model.class_names, verdict)
+    return rows, changed
 
 
 def plain(cell: object) -> Plain:

@@ -114,7 +114,7 @@ def _write_recipe(recipe: Recipe) -> list[str]:
             continue
         value = getattr(recipe, field)
         if isinstance(setting, ui.recipe.ChoiceSetting):
-            spelt = next((slug for slug, (offered, _) in setting.choices.items() if offered == value), None)
+            spelt = setting.slug_of(value) or None
         else:
             spelt = value if setting.low <= value <= setting.high else None
         unmet += [setting.label] * (spelt is None)

@@ -15,8 +15,9 @@ from bqr_core.data.reading import Limits, ReadOptions, load_cells
 from bqr_core.data.samples import samples
 from bqr_core.errors import InputError
 from bqr_core.models.model import Model
-from bqr_core.studies.monitor.cases import Cases, Layout, read_cases
+from bqr_core.studies.monitor.cases import Cases, Layout, reading_cases
 from bqr_core.studies.monitor.demo import MONTH, fresh_year
+from bqr_core.work import Work
 
 _KEPT = "monitor.files"
 _CASES_HELP = (
@@ -32,9 +33,10 @@ class Files:
     layout: Layout = field(default_factory=Layout)
     demo: bool = False
 
-    def read(self, model: Model) -> Cases:
+    def read(self, model: Model) -> Work[Cases]:
+        outcomes = self.outcomes.content if self.outcomes else None
         try:
-            return read_cases(model, self.cases.files, self.outcomes.content if self.outcomes else None, self.layout)
+            return (yield from reading_cases(model, self.cases.files, outcomes, self.layout))
         except InputError as error:
             raise InputError(f"{self.cases.title}: {error}") from error
 

@@ -14,6 +14,7 @@ from bqr_core.scoring.answers import policy_of
 from bqr_core.stats.policies.policy import Goal
 from bqr_core.studies.again.thresholds import NewThresholds, new_thresholds
 from bqr_core.words import percent
+from bqr_core.work import Work, blocking
 from bqr_ui.panels.monitor.files import Files
 
 _HELP = "The model stays as it is. Only the point at which it hands a case to a person moves, to suit these cases."
@@ -53,5 +54,5 @@ def _await(model: Model, files: Files, goal: Goal, label: str = "Setting thresho
     return ui.await_result(label, _thresholds, model, files, goal)
 
 
-def _thresholds(model: Model, files: Files, goal: Goal) -> NewThresholds:
-    return new_thresholds(files.read(model), goal)
+def _thresholds(model: Model, files: Files, goal: Goal) -> Work[NewThresholds]:
+    return (yield from blocking(new_thresholds, (yield from files.read(model)), goal))

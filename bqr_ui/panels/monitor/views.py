@@ -16,6 +16,7 @@ from bqr_core.studies.monitor import sentences
 from bqr_core.studies.monitor.against import Duel, duel
 from bqr_core.studies.monitor.cases import table_to_train_on
 from bqr_core.studies.monitor.check import Check, Series, check
+from bqr_core.work import Work, blocking
 from bqr_ui.panels.data.same_choices import offer_retraining
 from bqr_ui.panels.monitor import thresholds
 from bqr_ui.panels.monitor.files import Files
@@ -96,12 +97,12 @@ def _offer_report(result: Check, active: ui.models.ActiveModel, files: Files) ->
     ui.download("Download the report", report, files.cases.name, "check.html")
 
 
-def _check(model: Model, files: Files) -> tuple[Check, ui.data.Upload | None]:
+def _check(model: Model, files: Files) -> Work[tuple[Check, ui.data.Upload | None]]:
     """Also the cases as a table to train on, if their own file is not one."""
-    cases = files.read(model)
-    table, name = table_to_train_on(cases), f"{PurePath(files.cases.name).stem} with outcomes.csv"
-    return check(cases), ui.data.Upload.of(name, table) if table else None
+    cases, name = (yield from files.read(model)), f"{PurePath(files.cases.name).stem} with outcomes.csv"
+    table = yield from blocking(table_to_train_on, cases)
+    return (yield from blocking(lambda: (check(cases), ui.data.Upload.of(name, table) if table else None)))
 
 
-def _duel(ours: Model, theirs: Model, names: tuple[str, str], files: Files) -> Duel:
-    return duel(files.read(ours), files.read(theirs), names)
+def _duel(ours: Model, theirs: Model, names: tuple[str, str], files: Files) -> Work[Duel]:
+    return (yield from blocking(duel, (yield from files.read(ours)), (yield from files.read(theirs)), names))

@@ -17,6 +17,7 @@ from bqr_ui.panels.what_if.choices import CaseSettings
 
 MOST_CONTROLS, MOST_OPTIONS = 24, 2000
 _SCROLL_FROM, _HEIGHT = 5, 380
+_ONE_LINE, _EDITABLE = 200, 20_000  # characters
 _ANY_DATE: dict[str, Any] = {"min_value": dt.datetime.min, "max_value": dt.datetime.max, "format": "YYYY-MM-DD"}
 
 
@@ -57,7 +58,11 @@ def control(label: str, code: Code, key: str, cell: Any, on_change: Callable[[Pl
     elif code.entry == "picture":
         galleries.show_one(value, code.column.name)
     elif code.entry == "text":
-        (st.text_area if "\n" in (value or "") else st.text_input)(label, **options("text", short(value or "")))
+        text = value or ""
+        box = st.text_area if "\n" in text or len(text) > _ONE_LINE else st.text_input
+        box(label, placeholder="Type a text", **options("text", text if len(text) <= _EDITABLE else short(text)))
+        if len(text) > _EDITABLE:
+            st.caption("Only its start is shown, and an edit replaces all of it.")
     elif code.entry == "number":
         unit = f" ({ui.literal(code.column.unit)})" if code.column.unit else ""
         step = code.usual_step
