@@ -6,7 +6,7 @@ import streamlit as st
 
 from bqr_core.data.dataset import Dataset
 from bqr_core.errors import InputError
-from bqr_core.models.fitting import text_encoder
+from bqr_core.models.fitting import picture_encoder, text_encoder
 from bqr_core.pretrained import Pretrained, download, download_size, is_here
 from bqr_core.records import Recipe
 from bqr_ui.hosting.visitors import visitor
@@ -35,7 +35,7 @@ def require(*needed: Pretrained | None) -> None:
 
 def require_to_train(dataset: Dataset, recipe: Recipe) -> None:
     """The same for a model that is yet to be trained, and so can do without."""
-    needed = [one for one in (text_encoder(dataset.columns, recipe),) if one]
+    needed = [one for encoder_of in (text_encoder, picture_encoder) if (one := encoder_of(dataset.columns, recipe))]
     with suppress(InputError):
         if all(map(is_here, needed)):
             return

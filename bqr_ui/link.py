@@ -23,7 +23,7 @@ PARAMETERS = frozenset({
     "shift_column", "shift_value", "split_by", "target", "threshold", "tilt", "training", "trust", "twist", "what_if",
     "amount", "current_score", "monitor", "protect", "score", "use", "weight",
     "false_alarm_share", "in_each_group", "max_missed_amount", "miss_share",
-    "text", "drawing", "noise_shape", "noise_size",
+    "text", "pictures", "drawing", "noise_shape", "noise_size",
     "join", "lured", "month", "present", "seen", "stated",
 })  # fmt: skip
 OF_ONE_TABLE = ("race_accuracy",)  # these mean nothing on another

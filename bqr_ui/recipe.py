@@ -112,6 +112,7 @@ SETTINGS: dict[str, ChoiceSetting | NumberSetting] = {
     "seed": NumberSetting("Seed", "seed", "seed", 0, 999_999, 1),
     "device": ChoiceSetting("Device", "device", "device", _DEVICES),
     "text": EncoderSetting.of("Read text as", "text", "text", "words"),
+    "pictures": EncoderSetting.of("Read pictures as", "pictures", "picture", "pixels"),
 }
 
 
@@ -151,6 +152,8 @@ def show_encoders(dataset: Dataset, width: int | Literal["stretch"] = "stretch")
         if isinstance(setting, EncoderSetting) and any(one.kind == setting.column_kind for one in dataset.columns):
             with st.container(width=width):
                 setting.show(getattr(DEFAULT, field))
+    if dataset.has_large_pictures and current_recipe().pictures == DEFAULT.pictures:
+        st.caption(":material/lightbulb: Pixels suit only aligned pictures. For photographs, choose Pretrained.")
 
 
 def do_without_encoders() -> None:

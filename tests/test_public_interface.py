@@ -112,6 +112,7 @@ LINKS = {
         "seed": (0, 999999),
         "device": "auto cpu cuda mps",
         "text": "words pretrained paraphrase-multilingual-MiniLM-L12-v2",
+        "pictures": "pixels pretrained",
     },
     "playground": {"noise_shape": "normal uniform skewed", "noise_size": (0.02, 0.8)},
     "data?rows=200": {"members": (1, 10), "epochs": (1, 500)},

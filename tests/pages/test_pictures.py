@@ -8,6 +8,7 @@ from bqr_ui.frame import FAULT
 from bqr_ui.navigation import page_file
 from tests.pages.test_data import click, text, upload, uploaded_dataset
 from tests.pictures import picture_dataset, saved, tile_files, tiles, zip_of
+from tests.tiny_encoders import tiny_picture_encoder
 
 QUICK = {"epochs": 20, "members": 2}
 PAGES = [path for name in ("Build", "Understand", "Use") for path, _, _ in MENU[name]]
@@ -48,6 +49,23 @@ def test_a_case_can_take_the_visitors_own_picture(open_page):
     assert "unlike the training pictures" in upload(page, saved(np.zeros((90, 60), np.uint8)), "a.png").warning[0].value
     assert "edits" not in page.query_params
     assert "cannot be read as a picture" in upload(page.run(), b"words", "b.png").error[0].value
+
+
+def test_the_encoder_is_offered_for_large_pictures_and_fetched_only_when_asked(open_page, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("nobody asked"))
+    page = upload(open_page("data", **QUICK), zip_of(tile_files(40, side=96)), "tiles.zip")
+    assert any("For photographs" in caption.value for caption in page.caption)
+    next(box for box in page.selectbox if box.label == "Read pictures as").set_value("pretrained").run()
+    assert "Download it (88 MB)" in [button.label for button in go(page, "confidence").button]
+
+
+def test_pages_work_through_an_encoder(open_page, charts, tmp_path, monkeypatch):
+    monkeypatch.setenv("BQR_PICTURE_ENCODERS", str(tiny_picture_encoder(tmp_path / "tiny")))
+    page = upload(open_page("data", pictures="pretrained", **QUICK), with_a_table(60), "tiles.zip")
+    for path, chart in [("explain", "parts-0"), ("what_if", "parts"), ("bands", "bands")]:
+        assert chart in charts(go(page, path)), path
+    assert "Pretrained" in page.sidebar.caption[-1].value
 
 
 def test_an_insider_speckles_its_share_of_the_pictures():
