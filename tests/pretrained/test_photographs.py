@@ -1,4 +1,4 @@
-"""Pictures through a frozen encoder: a tiny one with random weights, and the real one where it has been downloaded."""
+"""Pictures through a frozen encoder, a tiny one with random weights."""
 
 import json
 
@@ -81,9 +81,9 @@ def test_new_pictures_are_encoded_in_turns_and_strange_ones_reviewed(run):
 
 
 def test_a_parts_effect_is_what_covering_it_takes_away(run):
-    row, code = run.held_out[:1].features, run.model.encoder["picture"]
-    own, average = pixels_of([row["picture"].iloc[0], code.average], 224)
-    own[:45, 179:] = average[:45, 179:]
+    row = run.held_out[:1].features
+    (own,) = pixels_of(row["picture"], 224)
+    own[:45, 179:] = own[:45, 179:].mean(axis=(0, 1)).round()
     after = run.model.predict(pd.DataFrame({"picture": [as_cell(Image.fromarray(own), lossless=True)]})).log_odds
     effect = run.held_out.scores.log_odds[0] - after[0]
     assert drain(part_map(run.model, row)).effects[0, 4] == pytest.approx(effect, abs=1e-4)

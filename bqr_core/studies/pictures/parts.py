@@ -1,4 +1,4 @@
-"""Which parts of a picture move its score? Each is covered with the average picture, and the model asked again."""
+"""Which parts of a picture move its score? Each is covered in turn, and the model asked again."""
 
 from dataclasses import dataclass, replace
 
@@ -99,10 +99,16 @@ def _average(code: PictureCode, maps: list[PartMap]) -> PartMap:
 
 
 def _covered(picture: str, code: PictureCode) -> list[str]:
-    """The picture whole, and then with each part covered, row by row."""
+    """The picture whole, and then with each part covered by the average picture, row by row.
+
+    An encoder would take that for a new object, even on a bare wall. So there a part gets its own mean colour.
+    """
     side, count = (LONGEST_SIDE, PARTS_FOR_AN_ENCODER) if code.pretrained else (code.side, min(PARTS_A_SIDE, code.side))
     own, average = pixels_of([picture, code.average], side)
     along = ((np.arange(side) + 0.5) * count / side).astype(int)
     parts = (count * along[:, None] + along)[..., None]
+    if code.pretrained:
+        means = np.array([own[parts[..., 0] == part].mean(axis=0) for part in range(count**2)])
+        average = means.round().astype(np.uint8)[parts[..., 0]]
     covered = (Image.fromarray(np.where(parts == part, average, own)) for part in range(-1, count**2))
     return [as_cell(image, lossless=True) for image in covered]

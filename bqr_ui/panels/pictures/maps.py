@@ -11,7 +11,8 @@ from bqr_core.studies.training import Run
 
 MOST_MAPS = 4
 METHOD = (
-    "Each part in turn is covered with the average picture, and its mark is as large as the change in the score. "
+    "Each part in turn is covered with the average picture or, for an encoder, with its own mean colour. "
+    "Its mark is as large as the change in the score. "
     "Sizes compare within one picture. Parts that count only together can be missed."
 )
 
