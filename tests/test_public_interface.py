@@ -112,8 +112,8 @@ LINKS = {
         "seed": (0, 999999),
         "device": "auto cpu cuda mps",
         "text": "words pretrained paraphrase-multilingual-MiniLM-L12-v2",
-        "pictures": "pixels pretrained",
     },
+    "train?data=digits": {"pictures": "pixels pretrained"},
     "playground": {"noise_shape": "normal uniform skewed", "noise_size": (0.02, 0.8)},
     "data?rows=200": {"members": (1, 10), "epochs": (1, 500)},
     "bands": {"bands": "pooled calibrated heads cuts"},
@@ -320,7 +320,10 @@ def test_the_column_that_keeps_corrected_labels_from_flattering():
 
 def test_environment_variables():
     source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("bqr_*/**/*.py"))
-    assert set(re.findall(r'"BQR_(\w+)"', source)) == {"SAMPLES_DIR", "MAX_MB", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"}
+    assert set(re.findall(r'"BQR_(\w+)"', source)) == {
+        "SAMPLES_DIR", "MAX_MB", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_PICTURES", "MAX_MEGAPIXELS",
+        "TEXT_ENCODERS", "PICTURE_ENCODERS",
+    }  # fmt: skip
 
 
 def test_page_paths_and_samples():
