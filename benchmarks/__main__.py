@@ -17,7 +17,7 @@ from bqr_core.nn.devices import CPU, choose_device
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds paper/ and messy/")
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds paper/, suite/ and messy/")
     parser.add_argument("--check", action="store_true", help="also the tables outside the tuning set (slow)")
     args = parser.parse_args()
     if not (args.data / "paper" / "catalog.json").is_file():
@@ -31,6 +31,8 @@ def main() -> None:
         ("CPU time of those fits: times faster", f"{fits.speed_up:.1f}"),
     ]
     if args.check:
+        mean, worst, _ = accuracy.compare_on_suite(args.data)
+        rows.append(("Log-loss on unseen tables, divided by CatBoost's; the worst", f"{mean}; {worst}"))
         for name, tasks in (("other paper", paper_tables(args.data, tuning=False)), ("messy", messy_tables(args.data))):
             ratio = accuracy.compare(tasks).log_loss_ratio
             rows.append((f"Log-loss on the {name} tables, divided by CatBoost's", f"{ratio:.3f}"))

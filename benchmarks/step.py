@@ -23,6 +23,7 @@ from bqr_core.nn.losses import crossing_penalty, log_likelihood
 from bqr_core.nn.network import as_layers
 from bqr_core.nn.objectives import Quantiles
 from bqr_core.nn.optimisers import AdamW
+from bqr_core.nn.scales import Scaling
 from bqr_core.nn.stack import Stack
 from bqr_core.nn.trainer import Member, Schedule, build_stack, build_step
 from bqr_core.records import DECILES, Encoded, Recipe
@@ -74,7 +75,7 @@ def time_steps(batch_size: int, device: torch.device, n_models: int = Recipe.n_m
     y = x[:, 0] + rng.logistic(size=ROWS) > 0
     rows = torch.as_tensor(rng.integers(ROWS, size=(n_models, batch_size)), device=device)
     members = [Member(np.arange(ROWS), y, seed=seed) for seed in range(n_models)]
-    schedule = Schedule(Recipe.hidden_layer_sizes, batch_size, 1)
+    schedule = Schedule(Recipe.hidden_layer_sizes, batch_size, 1, scaling=Scaling(1.0, 1 / ROWS))
 
     # A slow rate keeps both sides from learning their one batch by heart, which would change the arithmetic.
     ending = ExitStack()
@@ -85,7 +86,8 @@ def time_steps(batch_size: int, device: torch.device, n_models: int = Recipe.n_m
         advance = ending.enter_context(replayable(one_step, (stack.flat, average, *update.state)))
         matmuls = matmuls_of(stack)
 
-    network = plain_network({name: each.cpu().numpy() for name, each in stack.weights.items()}, 0).to(device)
+    start = {name: each.cpu().numpy() for name, each in stack.network(stack.flat).items()}
+    network = plain_network(start, 0).to(device)
     optimiser = torch.optim.Adam(network.parameters(), 1e-5)
     inputs, labels, batch = torch.as_tensor(x, device=device), torch.as_tensor(y, device=device), rows[0]
     levels = inputs.new_tensor(DECILES)

@@ -149,6 +149,9 @@ def _most_dense_cells(sizes: Sequence[int]) -> int:
 
 
 def _ramps_per_column(n_rows: int, n_columns: int) -> int:
-    """Ramps let a network bend sharply, but each costs time and needs rows. So the columns share a budget."""
-    budget = min(max(128, n_rows // 40), 512)
-    return min(max(budget // max(n_columns, 1), 3), max(n_rows // 50, 4), 24)
+    """Ramps let a network bend sharply, but each costs time and needs rows. So the columns share a budget.
+
+    A column or two get no learnt scales, which would prune the idle ramps, and so get fewer.
+    """
+    budget = min(max(192, n_rows // 40), 512)
+    return min(max(budget // max(n_columns, 1), 3), max(n_rows // 50, 4), 24 if n_columns < 3 else 36)

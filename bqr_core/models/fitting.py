@@ -82,8 +82,10 @@ def fit_encoder(
     _held = yield from read_ahead(features, columns, recipe)
 
     def fit_and_encode() -> tuple[Encoder, Encoded]:
-        encoder = Encoder.fit(features, columns, **recipe.reading)
-        return encoder, encoder.encode(features)
+        levels = {each.name: convert(features[each.name], each) for each in columns if each.kind == "categorical"}
+        rows = pd.DataFrame(dict(features.items()) | levels, features.index, copy=False)  # spellings are read once
+        encoder = Encoder.fit(rows, columns, **recipe.reading)
+        return encoder, encoder.encode(rows)
 
     quick = features.size < QUICK_CELLS and all(column.kind not in ("text", "picture") for column in columns)
     return fit_and_encode() if quick else (yield from blocking(fit_and_encode))

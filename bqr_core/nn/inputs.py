@@ -17,6 +17,7 @@ class Inputs:
 
     def __init__(self, encoded: Encoded, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         self.width, self._n_cells, self._dtype = encoded.width, encoded.n_cells, dtype
+        self.ramps = slice(encoded.numbers.shape[1], encoded.width - encoded.n_cells)
         self.sparse = None if encoded.sparse is None else SparseRows(encoded.sparse, device, dtype)
         self.cells_per_row = encoded.width + encoded.values_per_row
         self._numbers = torch.as_tensor(encoded.numbers, device=device)

@@ -9,6 +9,7 @@ inputs, size), and a row's weighted sum of those is multiplied by ``projection``
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -30,6 +31,17 @@ EMBEDDING_SIZE = 8
 SHORTCUT_GAIN, SHORTCUT_LIFT = 12.0, 10.0
 
 
+class Draw(NamedTuple):
+    """How starting weights depart from torch's."""
+
+    gain: float = 1.0  # on the first layer's
+    inputs_per_unit: float = np.inf  # that start away from zero: a unit with few can soon single one out
+    bias: float = 0.0  # the first layer's range, halved in each next one. A unit far from its bend adds no interaction
+
+
+PLAIN = Draw()
+
+
 def weight_shapes(n_models: int, sizes: Sequence[int], n_sparse: int = 0) -> dict[str, tuple[int, int, int]]:
     """``sizes`` runs from the dense input's width, through the hidden layers, to the number of heads."""
     shapes = {}
@@ -41,13 +53,17 @@ def weight_shapes(n_models: int, sizes: Sequence[int], n_sparse: int = 0) -> dic
     return shapes
 
 
-def first_weights(sizes: Sequence[int], first_heads: Floats, rng: np.random.Generator, gain: float = 1.0) -> Weights:
-    """One random network, drawn as torch draws it but for ``gain`` on the first layer, with ``first_heads`` as bias."""
+def first_weights(sizes: Sequence[int], first_heads: Floats, rng: np.random.Generator, draw: Draw = PLAIN) -> Weights:
+    """One random network, with ``first_heads`` as its last bias."""
     weights: Weights = {}
     for layer, (n_in, n_out) in enumerate(pairwise(sizes)):
         bound = max(n_in, 1) ** -0.5
-        weights[f"weight_{layer}"] = rng.uniform(-bound, bound, (1, n_out, n_in)) * (1 if layer else gain)
+        weights[f"weight_{layer}"] = rng.uniform(-bound, bound, (1, n_out, n_in)) * (1 if layer else draw.gain)
+        bound = max(bound, draw.bias / 2**layer)
         weights[f"bias_{layer}"] = rng.uniform(-bound, bound, (1, n_out, 1))
+    if sizes[0] > draw.inputs_per_unit:
+        share = draw.inputs_per_unit / sizes[0]
+        weights["weight_0"] *= (rng.random(weights["weight_0"].shape) < share) / share**0.5
     return weights | {f"bias_{len(sizes) - 2}": first_heads.reshape(1, -1, 1)}
 
 

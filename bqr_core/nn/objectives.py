@@ -18,6 +18,7 @@ from bqr_core.stats.heads import optimal_heads
 from bqr_core.stats.links import logit
 
 Gradient = Callable[[], None]
+_LOG2_E = 1 / np.log(2)  # on some processors exp2 is several times faster than exp
 
 
 class Objective(Protocol):
@@ -68,7 +69,7 @@ class Quantiles:
             torch.gt(heads, zero, out=agrees)
             torch.sub(levels, agrees, out=slope)
             agrees.eq_(targets)
-            torch.mul(slope, heads, out=tail).exp_()
+            torch.addcmul(zero, slope, heads, value=_LOG2_E, out=tail).exp2_()
             tail.addcmul_(tail, torch.abs(slope, out=near), value=-1)
             torch.sub(one, tail, out=near)
             torch.addcdiv(zero, slope.mul_(torch.sub(agrees, near, out=out)), near, value=scale, out=out)

@@ -7,13 +7,13 @@ made once, and a step on dense inputs allocates nothing. That also lets a GPU re
 from math import prod
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from bqr_core.nn.inputs import Inputs
 from bqr_core.nn.network import Weights, activate, as_layers
 from bqr_core.nn.objectives import Objective
+from bqr_core.nn.scales import Scales, Scaling
 
 _activation_backward = torch.ops.aten.leaky_relu_backward.grad_input
 
@@ -28,10 +28,9 @@ class _Layer(NamedTuple):
     weight: Tensor
     weight_t: Tensor
     bias: Tensor
-    weight_gradient: Tensor
+    weight_gradient: tuple[Tensor, Tensor, Tensor]  # two factors, and their product
     bias_gradient: Tensor
     below: Tensor
-    below_t: Tensor
     below_slope: Tensor | None
     sums: Tensor
     active: Tensor
@@ -47,25 +46,37 @@ class Stack:
 
     def __init__(
         self, start: Weights, inputs: Inputs, targets: Tensor, exponents: Tensor, objective: Objective,
-        rows: Tensor, slope: float, n_slots: int | None = None,
+        rows: Tensor, slope: float, n_slots: int | None = None, scaling: Scaling | None = None,
     ) -> None:  # fmt: skip
         self.n_models, self.batch_size = rows.shape
         self.rows, self.inputs, self.targets, self.exponents = rows, inputs, targets, exponents
         self.objective, self.slope, self._n_slots = objective, slope, n_slots
         self._shapes = {name: values.shape for name, values in start.items()}
-        self.flat = targets.new_tensor(np.concatenate([values.ravel() for values in start.values()]))
+        if scaling:
+            self._shapes["log_scales"] = (self.n_models, 1, inputs.width)
+        self.flat = targets.new_zeros(sum(map(prod, self._shapes.values())))
         self.flat_gradient = torch.zeros_like(self.flat)
         self.weights, self.gradients = self.views(self.flat), self.views(self.flat_gradient)
+        for name, values in start.items():
+            self.weights[name].copy_(torch.tensor(values))
+        used, self._scales = dict(self.weights), None
+        if scaling:
+            self._scales = Scales(used["weight_0"], used["log_scales"], scaling, inputs.ramps)
+            used["weight_0"] = self._scales.weight
 
         batch = targets.new_empty(self.n_models, self.batch_size, inputs.width)
         self._all_rows, self._all_inputs = rows.view(-1), batch.flatten(0, 1)
         self._batch_targets = targets.new_empty(rows.shape)
         self._layers: list[_Layer] = []
         below, below_slope = batch.mT, None
-        for (weight, bias), gradients in zip(as_layers(self.weights), as_layers(self.gradients), strict=True):
+        pairs = list(zip(as_layers(used), as_layers(self.gradients), strict=True))
+        for (weight, bias), (gradient, bias_gradient) in pairs:
             sums, active, own_slope = (bias.new_empty(*bias.shape[:2], self.batch_size) for _ in range(3))
+            if len(self._layers) < len(pairs) - 2:  # spent by the time its slope is known; sharing spares the cache
+                own_slope = active
+            product = (own_slope, below.mT, gradient) if self._layers else (below, own_slope.mT, gradient.mT)
             self._layers.append(
-                _Layer(weight, weight.mT, bias, *gradients, below, below.mT, below_slope, sums, active, own_slope)
+                _Layer(weight, weight.mT, bias, product, bias_gradient, below, below_slope, sums, active, own_slope)
             )
             below, below_slope = active, own_slope
         last = self._layers[-1]
@@ -73,12 +84,27 @@ class Stack:
         self._loss_gradient = objective.gradient(self.heads, self._batch_targets[:, None], exponents, last.slope)
 
     def views(self, flat: Tensor) -> dict[str, Tensor]:
-        """A buffer shaped like ``flat``, seen as named weights."""
+        """A buffer shaped like ``flat``, seen as named weights.
+
+        The first layer's lie transposed, as on few inputs their gradient is then several times faster.
+        """
         parts = flat.split([prod(shape) for shape in self._shapes.values()])
-        return {name: part.view(shape) for (name, shape), part in zip(self._shapes.items(), parts, strict=True)}
+        return {
+            name: part.view(models, n_in, n_out).mT if name == "weight_0" else part.view(models, n_out, n_in)
+            for (name, (models, n_out, n_in)), part in zip(self._shapes.items(), parts, strict=True)
+        }
+
+    def network(self, flat: Tensor) -> dict[str, Tensor]:
+        """The same as a plain network's weights, with any scales inside them."""
+        weights = self.views(flat)
+        if self._scales:
+            weights["weight_0"] = self._scales.folded(weights["weight_0"], weights.pop("log_scales"))
+        return weights
 
     def forward(self) -> None:
         self.inputs.gather(self._all_rows, self._all_inputs)
+        if self._scales:
+            self._scales.forward()
         for layer in self._layers:
             torch.baddbmm(layer.bias, layer.weight, layer.below, out=layer.sums)
             if self.inputs.sparse and layer.below_slope is None:
@@ -94,10 +120,13 @@ class Stack:
         for layer in reversed(self._layers):
             if layer.sums is not self.heads:
                 _activation_backward(layer.slope, layer.sums, self.slope, False, grad_input=layer.slope)
-            torch.bmm(layer.slope, layer.below_t, out=layer.weight_gradient)
+            left, right, gradient = layer.weight_gradient
+            torch.bmm(left, right, out=gradient)
             torch.sum(layer.slope, 2, keepdim=True, out=layer.bias_gradient)
             if layer.below_slope is not None:
                 torch.bmm(layer.weight_t, layer.slope, out=layer.below_slope)
+        if self._scales:
+            self._scales.backward(self.gradients["weight_0"], self.gradients["log_scales"])
         if self.inputs.sparse:
             self._embedding_backward(self._layers[0].slope)
 

@@ -16,16 +16,15 @@ MOST_CELLS = 2**22  # of input at a time
 
 
 class Probe:
-    """Each member's mean loss under ``weights``, on at most ``most`` of its own rows. NaN where it has none.
+    """Each member's mean loss on at most ``most`` of its own rows. NaN where it has none.
 
     ``row_weights`` have a mean of 1 over the table, so the mean over a team's folds is the table's weighted loss.
     """
 
     def __init__(
-        self, stack: Stack, weights: dict[str, Tensor], rows: Sequence[Ints | None],
-        row_weights: Sequence[Floats | None], most: int,
-    ) -> None:  # fmt: skip
-        self._stack, self._weights = stack, weights
+        self, stack: Stack, rows: Sequence[Ints | None], row_weights: Sequence[Floats | None], most: int
+    ) -> None:
+        self._stack = stack
         chosen = [np.empty(0, dtype=np.int64) if own is None else own[:: len(own) // most + 1] for own in rows]
         counts = np.array([len(own) for own in chosen])
         padded = np.stack([np.resize(own, counts.max()) for own in chosen])
@@ -36,12 +35,12 @@ class Probe:
         self._row_weights = self._counted * stack.flat.new_tensor(each.astype(np.float32))
         self._targets = stack.targets.gather(1, self._rows)[:, None]
 
-    def losses(self) -> Floats:
+    def losses(self, weights: dict[str, Tensor]) -> Floats:
         stack = self._stack
         if not self._rows.numel():
             return np.full(stack.n_models, np.nan)
         parts = self._rows.split(min(512, MOST_CELLS // (stack.n_models * stack.inputs.cells_per_row + 1) + 1), 1)
-        heads = torch.cat([forward(self._weights, stack.inputs, rows, stack.slope) for rows in parts], 2)
+        heads = torch.cat([forward(weights, stack.inputs, rows, stack.slope) for rows in parts], 2)
         losses = stack.objective.losses(heads, self._targets, stack.exponents)
         return ((losses * self._row_weights).sum(1) / self._counted.sum(1)).cpu().numpy().astype(np.float64)
 
@@ -53,8 +52,9 @@ class EarlyStopping:
     are kept.
     """
 
-    def __init__(self, teams: Sequence[int], patience: int | None) -> None:
+    def __init__(self, teams: Sequence[int], patience: int | None, growth: float = 0.0) -> None:
         self._teams, self._patience = np.unique(teams, return_inverse=True)[1], patience
+        self._growth = growth
         self._sizes = np.bincount(self._teams)
         self._best = np.full(len(self._sizes), np.inf)
         self._waited = np.zeros(len(self._sizes), dtype=np.int64)
@@ -69,7 +69,7 @@ class EarlyStopping:
             self.weights, self.kept_steps[:] = weights, step
             return
         pooled = np.bincount(self._teams, losses) / self._sizes
-        going = self._waited < self._patience
+        going = self._rounds_left(self._patience) > 0
         better = going & (pooled < self._best)
         self._waited = np.where(going & (pooled < self._best - SMALLEST_GAIN), 0, self._waited + 1)
         self._best[better] = pooled[better]
@@ -80,5 +80,9 @@ class EarlyStopping:
         }
         self.kept_steps[keep] = step
         self._rounds += 1
-        left = max(self._patience - self._waited.min(), 0)
+        left = max(self._rounds_left(self._patience).max(), 0)
         self.done, self.finished = max(self.done, self._rounds / (self._rounds + 4 * left)), left == 0
+
+    def _rounds_left(self, patience: int) -> Ints:
+        """A team that gained for long learns slowly, and is given longer."""
+        return patience + (self._growth * (self._rounds - self._waited)).astype(np.int64) - self._waited

@@ -1,7 +1,7 @@
 """The one training loop: a generator over a stack of members."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from math import ceil
 
@@ -12,9 +12,20 @@ from torch import Tensor
 from bqr_core.nn.devices import CPU, fetched
 from bqr_core.nn.graphs import replayable
 from bqr_core.nn.inputs import EXPAND_ONCE, Inputs
-from bqr_core.nn.network import ABSOLUTE, EMBEDDING_SIZE, Weights, first_embedding, first_weights, with_shortcut
+from bqr_core.nn.network import (
+    ABSOLUTE,
+    EMBEDDING_SIZE,
+    PLAIN,
+    Draw,
+    Weights,
+    first_embedding,
+    first_weights,
+    with_shortcut,
+)
 from bqr_core.nn.objectives import Objective
 from bqr_core.nn.optimisers import Optimiser, Update
+from bqr_core.nn.ordering import Ordering
+from bqr_core.nn.scales import Scaling
 from bqr_core.nn.stack import Stack
 from bqr_core.nn.stopping import EarlyStopping, Probe
 from bqr_core.records import Bools, Encoded, Floats, Ints
@@ -63,7 +74,9 @@ class Schedule:
     shortest_round: int = 1  # a round is an epoch, but at least this many steps
     averaging: float = 0.0  # how much of the weights' moving average a step keeps
     slope: float = ABSOLUTE  # of the activation below zero
-    gain: float = 1.0  # on the first layer's starting weights
+    draw: Draw = PLAIN
+    scaling: Scaling | None = None
+    patience_growth: float = 0.0  # more rounds of patience for each round that it took to get so far
     watch: bool = False  # also take snapshots within rounds, densely at first, and measure the training loss
     shortcut: bool = False  # start with a straight path from the sparse inputs to the heads
 
@@ -108,21 +121,23 @@ def train(
 
     batches = _batches(members, batch_size, epoch_steps, device)
     first_rows = next(batches)
-    stack = build_stack(encoded, members, objective, schedule, first_rows.clone())
+    ordering = Ordering.of(encoded)
+    members = [replace(member, start=member.start and ordering.apply(member.start)) for member in members]
+    stack = build_stack(ordering.encoded, members, objective, schedule, first_rows.clone())
     update = optimiser.bind(stack)
     one_step, average = build_step(stack, update, schedule.averaging)
-    averaged = stack.views(average)
     weighed = [member.row_weights for member in members]
-    training = Probe(stack, averaged, [member.rows if schedule.watch else None for member in members], weighed, 128)
-    validation = Probe(stack, averaged, [member.validation_rows for member in members], weighed, 4096)
-    stopping = EarlyStopping([member.team for member in members], schedule.patience)
+    training = Probe(stack, [member.rows if schedule.watch else None for member in members], weighed, 128)
+    validation = Probe(stack, [member.validation_rows for member in members], weighed, 4096)
+    stopping = EarlyStopping([member.team for member in members], schedule.patience, schedule.patience_growth)
 
     unmeasured = np.full(len(members), np.nan)
 
     def snapshot(step: int, *, ends_round: bool) -> Snapshot:
-        weights = {name: values.numpy() for name, values in stack.views(torch.from_numpy(fetched(average))).items()}
+        network = stack.network(average)
+        weights = ordering.undo({name: fetched(values) for name, values in network.items()})
         measured = ends_round or step < 2 * round_steps  # later, losses move too slowly to be worth it mid-round
-        losses = (training.losses(), validation.losses()) if measured else (unmeasured, unmeasured)
+        losses = (training.losses(network), validation.losses(network)) if measured else (unmeasured, unmeasured)
         if ends_round:
             stopping.record(step, weights, losses[1])
         done, rates = max(step / last_step, stopping.done), np.array(update.rates.tolist())
@@ -177,11 +192,14 @@ def build_stack(
 ) -> Stack:
     """The members at their starting weights, on the device of ``rows`` (models, batch)."""
     sizes = (encoded.width, *schedule.hidden_layer_sizes, objective.n_heads)
+    inputs = Inputs(encoded, rows.device)
 
     def fresh(member: Member) -> Weights:
         heads = objective.first_heads(member.targets[member.epoch(np.random.default_rng(0))].astype(float))
         rng = np.random.default_rng(member.seed)
-        weights = first_weights(sizes, heads, rng, schedule.gain)
+        weights = first_weights(sizes, heads, rng, schedule.draw)
+        if scaling := schedule.scaling:
+            weights["weight_0"][..., inputs.ramps] *= scaling.ramps
         weights = first_embedding(encoded.n_sparse, sizes[1], rng) | weights
         weights = with_shortcut(weights) if schedule.shortcut else weights
         return {name: values.astype(np.float32) for name, values in weights.items()}
@@ -191,7 +209,7 @@ def build_stack(
     targets = torch.as_tensor(np.array([member.targets for member in members], dtype=np.float32), device=rows.device)
     exponents = targets.new_tensor([1 - 1 / member.alpha for member in members]).view(-1, 1, 1)
     n_slots = None if rows.device == CPU else _most_slots(encoded, members, rows.shape[1])
-    return Stack(start, Inputs(encoded, rows.device), targets, exponents, objective, rows, schedule.slope, n_slots)
+    return Stack(start, inputs, targets, exponents, objective, rows, schedule.slope, n_slots, schedule.scaling)
 
 
 def _most_slots(encoded: Encoded, members: Sequence[Member], batch_size: int) -> int:

@@ -20,6 +20,7 @@ from bqr_core.nn.devices import CPU, choose_device
 from bqr_core.nn.network import member_heads
 from bqr_core.nn.objectives import CrossEntropy, Intervals, Quantiles
 from bqr_core.nn.optimisers import AdamW, Sgd
+from bqr_core.nn.scales import Scaling
 from bqr_core.nn.shapley import Game
 from bqr_core.nn.trainer import Member, Schedule, train
 from bqr_core.records import DECILES, Encoded, Recipe
@@ -58,9 +59,10 @@ def gpu(request, monkeypatch):
 
 
 def steps_of(device, objective=None, optimiser=None, seed=0, epochs=3):
+    scaling = None if isinstance(optimiser, Sgd) else Scaling(4.0, 0.002, 1.5)
     members = [Member(np.arange(384), Y, np.arange(384, 512), alpha=alpha, seed=alpha + seed) for alpha in (1, 2, 4)]
     members[0] = replace(members[0], row_weights=np.linspace(0.1, 1.9, 512))
-    schedule = Schedule((32, 32), 64, max_epochs=epochs, averaging=0.5, watch=True)
+    schedule = Schedule((32, 32), 64, max_epochs=epochs, averaging=0.5, scaling=scaling, watch=True)
     return train(ENCODED, members, objective or Quantiles(DECILES), optimiser or AdamW(0.003, 0.1), schedule, device)
 
 

@@ -11,8 +11,10 @@ from torch.utils._pytree import tree_leaves
 from benchmarks.reference import plain_loss, plain_network
 from bqr_core import alpha_loss
 from bqr_core.nn import inputs
+from bqr_core.nn.network import forward
 from bqr_core.nn.objectives import CrossEntropy, Intervals, Quantiles
 from bqr_core.nn.optimisers import AdamW, Sgd
+from bqr_core.nn.scales import Scaling
 from bqr_core.nn.trainer import Member, Schedule, build_stack, build_step
 from bqr_core.records import DECILES, Encoded
 
@@ -22,9 +24,9 @@ Y = RNG.integers(2, size=48)
 ROWS = torch.arange(48).view(3, 16)
 
 
-def make_stack(objective, alphas=(1, 1, 1), slope=-1.0, targets=Y, encoded=None):
+def make_stack(objective, alphas=(1, 1, 1), slope=-1.0, targets=Y, encoded=None, scaling=None):
     members = [Member(np.arange(48), targets, alpha=alpha, seed=seed) for seed, alpha in enumerate(alphas)]
-    schedule = Schedule((8, 6), 16, 1, slope=slope)
+    schedule = Schedule((8, 6), 16, 1, slope=slope, scaling=scaling)
     stack = build_stack(encoded or Encoded.plain(X), members, objective, schedule, ROWS.clone())
     stack.flat.mul_(2)  # so that heads cross, and lie on both sides of zero
     return stack
@@ -56,6 +58,22 @@ def assert_gradients(stack, loss_of):
 def test_quantile_gradients_equal_autograd(alphas, levels, slope, crossing):
     stack = make_stack(Quantiles(levels, crossing), alphas, slope)
     assert_gradients(stack, lambda heads, m: plain_loss(heads, torch.tensor(Y)[ROWS[m]], levels, alphas[m], crossing))
+
+
+def test_gradients_of_learnt_scales_equal_autograd():
+    stack = make_stack(Quantiles(DECILES), scaling=Scaling(4.0, 0.02))
+    stack.weights["log_scales"].copy_(torch.linspace(-0.3, 0.2, 15).view(3, 1, 5))
+    stack.forward()
+    stack.backward()
+    for member, rows in enumerate(ROWS):
+        own = {name: values[member].clone().requires_grad_() for name, values in stack.weights.items()}
+        scales = (4 * own["log_scales"]).exp()
+        sums = own["weight_0"] @ (torch.tensor(X)[rows] * scales).T + own["bias_0"]
+        heads = own["weight_2"] @ (own["weight_1"] @ sums.abs() + own["bias_1"]).abs() + own["bias_2"]
+        (plain_loss(heads.T, torch.tensor(Y)[rows], DECILES) + 0.02 * scales.sum()).backward()
+        for name, values in own.items():
+            torch.testing.assert_close(stack.gradients[name][member], values.grad, rtol=1e-3, atol=1e-4)
+    torch.testing.assert_close(forward(stack.network(stack.flat), stack.inputs, ROWS), stack.heads)
 
 
 def test_cross_entropy_gradients_equal_autograd():
@@ -134,7 +152,7 @@ def two_recorded_steps(stack, optimiser):
 @pytest.mark.parametrize("objective", [Quantiles(DECILES), CrossEntropy()])
 @pytest.mark.parametrize("optimiser", [AdamW(0.01), Sgd([0.1, "lalr", 1.0])])
 def test_a_step_keeps_its_addresses_allocates_nothing_and_reads_no_scalar(objective, optimiser):
-    first, second = two_recorded_steps(make_stack(objective, alphas=(1, 2, 3)), optimiser)
+    first, second = two_recorded_steps(make_stack(objective, alphas=(1, 2, 3), scaling=Scaling(4.0, 0.02)), optimiser)
     assert first == second
     assert [name for name, given, returned in first if not set(returned) <= set(given)] == []
 

@@ -45,7 +45,7 @@ class NumberCode(Code):
         missing_share = 1 - len(known) / len(numbers)
         known = np.sort(known) if len(known) else np.zeros(1)
         centre, spread = _centre_and_spread(known)
-        edges = np.unique(_squashed(_ranked(known, n_ramps + 1), centre, spread))
+        edges = _ramp_edges(_squashed(known, centre, spread), n_ramps)
         return cls(
             column,
             quantiles=tuple(_ranked(known, N_QUANTILES).tolist()),
@@ -235,6 +235,17 @@ def as_numbers(values: pd.Series) -> Floats:
 
 def _ranked(ordered: Floats, count: int) -> Floats:
     return ordered[np.linspace(0, len(ordered) - 1, count).round().astype(int)]
+
+
+def _ramp_edges(ordered: Floats, n_ramps: int) -> Floats:
+    """Values spaced half by rank and half by size. By rank alone, no ramp would lie in a tail, as limits often do."""
+    values, counts = np.unique(ordered, return_counts=True)
+    if len(values) <= n_ramps + 1:
+        return values
+    ranks = counts.cumsum() - counts / 2
+    places = sum((each - each[0]) / np.ptp(each) for each in (ranks, values.astype(float))) / 2
+    nearest = np.interp(np.linspace(0, 1, n_ramps + 1), places, np.arange(len(values))).round()
+    return values[np.unique(nearest.astype(int))]
 
 
 def _centre_and_spread(ordered: Floats) -> tuple[float, float]:

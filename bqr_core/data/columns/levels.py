@@ -25,6 +25,8 @@ def tidy(text: str) -> str:
 
 
 def level_name(text: str) -> str:
+    if text.isascii() and text.isalnum():  # most levels, and a wide table has very many
+        return text
     text = _GUARD.sub("", tidy(text))
     return number[1] or number[2] if (number := _SPARE_ZEROS.fullmatch(text)) else text
 

@@ -1,5 +1,7 @@
 """Gradient boosting for a stack of members: one that leaves out each fold, and one that learns from every row."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bqr_core.data.encoding import Encoder
@@ -7,6 +9,7 @@ from bqr_core.models.rivals.forest import NEVER, Forest
 from bqr_core.models.rivals.growing import DEPTH, MOST_CELLS, Binned, bins_per_number, grow
 from bqr_core.models.rivals.inputs import MOST_VALUES, Folds
 from bqr_core.models.rivals.trees import BoostedTrees
+from bqr_core.nn.ordering import Ordering
 from bqr_core.records import Encoded, Floats, Ints
 from bqr_core.stats.links import log_loss
 from bqr_core.work import Needs, Progress, Work, blocking
@@ -25,15 +28,17 @@ def fit_trees(encoder: Encoder, encoded: Encoded, folds: Folds) -> Work[tuple[Bo
     rows = folds.sample(np.arange(len(encoded)), MOST_VALUES // per_row)
     n_bins = n_numbers * bins_per_number(n_numbers) + MOST_CELLS
     yield Needs(memory=len(rows) * (40 * per_row + MOST_CELLS) + 200 * 2**DEPTH * n_bins)
-    booster = yield from blocking(_Booster, encoded, folds, rows)
+    ordering = yield from blocking(Ordering.of, encoded)
+    booster = yield from blocking(_Booster, ordering.encoded, folds, rows)
     while not booster.finished:
         yield Progress(len(booster.rounds) / (len(booster.rounds) + 100), "Growing trees")
         yield from blocking(booster.advance, 1 + _VALUES_PER_CALL // (per_row * (len(rows) + 50)))
     out_of_fold = np.empty(len(encoded))
     for member, (_, left_out) in enumerate(folds):
         yield Progress(0.9, "Predicting the left-out folds")
-        out_of_fold[left_out] = yield from blocking(booster.member(member).log_odds, encoded[left_out])
-    return BoostedTrees(encoder, booster.mean()), out_of_fold
+        out_of_fold[left_out] = yield from blocking(booster.member(member).log_odds, ordering.encoded[left_out])
+    forest, places = booster.mean(), np.append(ordering.without_ramps, 0).astype(np.int32)  # with no input, 0 is read
+    return BoostedTrees(encoder, replace(forest, inputs=places[forest.inputs])), out_of_fold
 
 
 class _Booster:
