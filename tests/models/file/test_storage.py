@@ -96,7 +96,7 @@ def test_the_file_is_plain_safetensors_that_ends_in_its_checksum(tmp_path):
 
 def test_the_file_holds_no_identifier_and_no_sentence():
     content, training = model_bytes(parcel_model()), parcels()
-    assert not [text for text in (*training["note"], "twice", "please") if text.encode() in content]
+    assert not [text for text in (*training["note"].dropna(), "twice", "please") if text.encode() in content]
     assert not [key for key in training["parcel_id"] if f'"{key}'.encode() in content]
 
 
