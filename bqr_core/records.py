@@ -1,11 +1,13 @@
 """Frozen types that several layers share."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:  # reading a table needs no SciPy
+    from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
@@ -58,7 +60,7 @@ class Encoded:
     ramp_low: Floats
     ramp_high: Floats
     n_cells: int
-    sparse: "scipy.sparse.csr_array | None" = None  # (rows, sparse cells), in float32
+    sparse: "csr_array | None" = None  # (rows, sparse cells), in float32
 
     @classmethod
     def plain(cls, numbers: Floats) -> "Encoded":
@@ -86,10 +88,12 @@ class Encoded:
         sparse = 0 if self.sparse is None else -(-self.sparse.nnz // max(len(self), 1))
         return self.numbers.shape[1] + self.hot.shape[1] + sparse
 
-    def cells(self) -> "scipy.sparse.csr_array":
+    def cells(self) -> "csr_array":
         """(rows, cells): the 0/1 cells, then the sparse ones."""
+        from scipy.sparse import hstack
+
         hot = cells_in(self.hot, self.n_cells)
-        return hot if self.sparse is None else scipy.sparse.hstack([hot, self.sparse], format="csr")
+        return hot if self.sparse is None else hstack([hot, self.sparse], format="csr")
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -99,9 +103,11 @@ class Encoded:
         return replace(self, numbers=self.numbers[rows], hot=self.hot[rows], sparse=sparse)
 
 
-def cells_in(slots: Ints, n_cells: int) -> "scipy.sparse.csr_array":
+def cells_in(slots: Ints, n_cells: int) -> "csr_array":
     """(rows, cells), with 1 in each cell that ``slots`` (rows, slots) lists. Any other number there is padding."""
+    from scipy.sparse import csr_array
+
     filled = (slots >= 0) & (slots < n_cells)
     starts = np.append(0, filled.sum(axis=1).cumsum()).astype(np.int32)
     ones = np.ones(starts[-1], dtype=np.float32)
-    return scipy.sparse.csr_array((ones, slots[filled].astype(np.int32), starts), shape=(len(slots), n_cells))
+    return csr_array((ones, slots[filled].astype(np.int32), starts), shape=(len(slots), n_cells))
