@@ -24,10 +24,15 @@ def add_parser(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from bqr_core.data.columns.summary import in_words, summarise
-    from bqr_core.data.stacking import load_stacked, read_files
+    from bqr_core.data.reading import load_table, read_file
     from bqr_core.words import counted
 
-    table = load_stacked(read_files(args.files), reading_options(args))
+    if len(args.files) == 1:
+        table = load_table(read_file(args.files[0]), reading_options(args))
+    else:
+        from bqr_core.data.stacking import load_stacked, read_files  # which loads the models' codes too
+
+        table = load_stacked(read_files(args.files), reading_options(args))
     columns = [summarise(table.frame[column.name], column) for column in table.columns]
     if args.json:
         print(json.dumps({"rows": len(table.frame), "columns": columns, "notes": table.remarks}, allow_nan=False))
