@@ -51,6 +51,17 @@ def test_a_case_can_take_the_visitors_own_picture(open_page):
     assert "cannot be read as a picture" in upload(page.run(), b"words", "b.png").error[0].value
 
 
+def test_mended_labels_keep_their_pictures(open_page):
+    files = tile_files(240, faintest=50)
+    files = {name.replace("clean/000", "stained/wrong"): content for name, content in files.items()}
+    page = go(upload(open_page("data"), zip_of(files), "tiles.zip"), "noise", lab="labels")
+    before = uploaded_dataset(page)
+    click(click(page, next(one.label for one in page.button if "Flip all" in one.label)), "Use it on every page")
+    after = uploaded_dataset(page)
+    assert after.features.equals(before.features)
+    assert after.table["file"].iloc[after.corrected].str.contains("wrong").sum() >= 3  # of 5
+
+
 def test_the_encoder_is_offered_for_large_pictures_and_fetched_only_when_asked(open_page, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("nobody asked"))
