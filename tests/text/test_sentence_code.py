@@ -121,4 +121,4 @@ def test_the_english_encoder_knows_words_that_training_never_had(tmp_path):
 def test_the_english_encoder_gets_89_percent_of_the_reviews_right(data_dir):
     english_encoder()
     reviews = next(datasets(data_dir))[1]
-    assert np.mean([figures(reviews, "pretrained", seed)["BQR, pretrained"][1] for seed in range(3)]) >= 0.89
+    assert np.mean([figures(reviews, "pretrained", seed)["BQR, pretrained"][1] for seed in range(5)]) >= 0.89
