@@ -111,6 +111,8 @@ def estimate_noise(out_of_fold_log_odds: ArrayLike, labels: ArrayLike) -> NoiseE
     if doubt := next((reason for reason, holds in doubts.items() if holds), ""):
         if one_sided := _one_sided(z[:MOST_ROWS], y[:MOST_ROWS]):
             return one_sided
+        if level and purer.pile_up >= CLEARLY_PILED and floor.interval[0] < SLIGHT_RATE:
+            return NoiseEstimate(floor, doubt=doubt)  # a real floor, if slight: the purest stretch would understate it
         stretches = [rate for end in ends for rate in (end.tip, end.surest) if rate.total]
         return NoiseEstimate(min(stretches, key=lambda rate: rate.interval[1]), doubt=doubt)
     return NoiseEstimate(floor, _likeliest_tilt(np.where(y, z, -z)[:MOST_ROWS], floor.value))
