@@ -32,7 +32,7 @@ def test_the_estimator_gives_the_runs_numbers_on_the_runs_rows():
 
 def test_out_of_fold_predictions_know_nothing_of_their_own_labels():
     accuracies = []
-    for seed in range(99, 105):
+    for seed in range(99, 123):  # one draw has an sd of 0.02
         noise = replace(DATASET, labels=np.random.default_rng(seed).random(800) < 0.5)
         run = drain(train(noise, replace(RECIPE, learning_rate=0.02), watch=False))
         labels, seen = noise.labels[run.split.train], run.model.predict(noise.features.iloc[run.split.train])
