@@ -110,7 +110,7 @@ def flip_labels(labels: Bools, rates: float | tuple[float, float], *, seed: int)
 
 
 def most_informative(features: pd.DataFrame, labels: Bools) -> list[str]:
-    """Any pictures, and the few number, date or category columns that say most about the label on their own."""
+    """Any pictures, and the few columns that say most about the label on their own. Texts fill the places left."""
     centred = labels - labels.mean()
     scores = {name: np.inf for name, values in features.items() if holds_pictures(values)}
     for name, values in features.items():
@@ -119,6 +119,7 @@ def most_informative(features: pd.DataFrame, labels: Bools) -> list[str]:
         elif values.dtype.kind in "fiuM":
             groups = np.ceil(10 * values.rank(pct=True).fillna(0).to_numpy()).astype(np.int64)
         else:
+            scores.setdefault(name, -np.inf)
             continue
         counts = np.bincount(groups)
         explained = np.bincount(groups, centred)[counts > 0] ** 2 / counts[counts > 0]
@@ -127,13 +128,15 @@ def most_informative(features: pd.DataFrame, labels: Bools) -> list[str]:
 
 
 def _tamper(values: pd.Series, rows: Bools, random: np.random.Generator) -> pd.Series:
-    """Gaussian noise on numbers, dates and pixels; the next level for categories. Gaps stay gaps."""
+    """Gaussian noise on numbers, dates and pixels; the next level for categories; another row's text. Gaps stay gaps."""
     if holds_pictures(values):
         return values.mask(rows, values[rows].map(lambda cell: _speckled(cell, random), na_action="ignore"))
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.cat.codes.to_numpy()
         shifted = np.where(rows & (codes >= 0), (codes + 1) % max(len(values.cat.categories), 1), codes)
         return pd.Series(pd.Categorical.from_codes(shifted, dtype=values.dtype), index=values.index)
+    if values.dtype.kind not in "fiuM":
+        return values.mask(rows & values.notna(), values.iloc[random.permutation(len(values))].set_axis(values.index))
     shift = INSIDER_SPREAD * rows * random.standard_normal(len(values))
     if values.nunique() < 2:
         return values

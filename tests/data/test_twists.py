@@ -89,3 +89,10 @@ def test_the_insiders_noise_is_twice_the_sd_in_any_unit(unit):
     x = np.random.default_rng(0).normal(size=4000)
     spoilt, _ = Twist("insider", 1).apply(pd.DataFrame({"x": x * unit}), x > 0, seed=0)
     assert (spoilt["x"] / unit - x).std() == pytest.approx(2, rel=0.05)
+
+
+def test_the_insider_swaps_texts_where_there_is_nothing_else(table):
+    features, labels = table[0][["remark"]], table[1]
+    spoilt, _ = Twist("insider", 0.4).apply(features, labels, seed=0)
+    assert changed_cells(features, spoilt).mean() == pytest.approx(0.4, abs=0.01)
+    assert set(spoilt["remark"]) <= set(features["remark"])
