@@ -11,6 +11,7 @@ from bqr_core.errors import InputError
 from bqr_ui.components import run_script
 from bqr_ui.data import Upload
 from bqr_ui.text import sentence
+from bqr_ui.widgets import note_box
 
 _LARGE_BYTES = 4 * 2**20
 
@@ -55,7 +56,9 @@ def file_box(label: str, name: str, take: Callable[..., object], **options: Any)
     box = st.session_state.setdefault(f"{name}.box", _Box(name.replace(".", "-"), take))
     box.take = take
     with st.container(gap=None):
-        if held := _listed(st.file_uploader(label, key=box.key, on_change=box.hand_over, **options)):
+        held = _listed(st.file_uploader(label, key=box.key, on_change=box.hand_over, **options))
+        note_box(name, box.key, len(held))
+        if held:
             # Streamlit would hold its own copy until the tab closes.
             run_script("empty_box", box.name, box=box.key, file=held[-1].file_id)
     if box.problem:

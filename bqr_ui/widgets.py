@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-_TOLD, _PAGE = "widgets.told", "widgets.page"
+_TOLD, _PAGE, _BOXES = "widgets.told", "widgets.page", "widgets.boxes"
 
 
 def start(page: str) -> None:
@@ -20,7 +20,20 @@ def showing(key: str, value: object, on_change: Callable[[Any], object]) -> dict
     if key not in told or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
         told.add(key)
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": lambda: _box_is_emptying() or on_change(st.session_state[key])}
+
+
+def note_box(name: str, key: str, files: int) -> None:
+    st.session_state.setdefault(_BOXES, {})[name] = key, files
+
+
+def _box_is_emptying() -> bool:
+    """Our script empties a file box at once, and the browser then reports widgets that still show the last table."""
+    for key, files in st.session_state.get(_BOXES, {}).values():
+        held = st.session_state.get(key)
+        if key in st.session_state and (len(held) if isinstance(held, list) else held is not None) < files:
+            return True
+    return False
 
 
 def select(

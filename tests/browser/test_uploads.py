@@ -118,3 +118,25 @@ def test_streamlit_keeps_no_copy_of_a_file_that_was_taken_or_refused(app):
             upload(app, name, content)
         assert (freed.value.url, freed.value.status) == (sent.value.url, 204)
     assert "second.csv" in in_use(app)
+
+
+# Holds back each of the server's messages a little longer than the last, while window.slowLine is set.
+SLOW_LINE = """window.WebSocket = class extends WebSocket {
+    addEventListener(type, listener) {
+        let line = Promise.resolve();
+        const pause = () => window.slowLine && new Promise(done => setTimeout(done, 25));
+        const late = event => { line = line.then(pause).then(() => listener(event)); };
+        super.addEventListener(type, type === "message" ? late : listener);
+    }
+}"""
+
+
+def test_on_a_slow_line_the_last_tables_choices_do_not_reach_the_next(app):
+    app.page.add_init_script(SLOW_LINE)
+    upload(app.open(f"data?{QUICK}"), "customers.csv", customers()).choose("Columns to leave out", "TotalCharges")
+    rows = np.arange(200)
+    app.page.evaluate("window.slowLine = true")
+    upload(app, "loads.csv", pd.DataFrame({"load": rows % 37 / 3, "stops": rows % 7, "late": rows % 2}))
+    app.page.evaluate("window.slowLine = false")
+    assert "loads.csv" in in_use(app.settle())
+    assert "learns it from 2 columns" in app.text  # the first column is not taken for the last table's key
