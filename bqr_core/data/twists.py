@@ -128,7 +128,7 @@ def most_informative(features: pd.DataFrame, labels: Bools) -> list[str]:
 
 
 def _tamper(values: pd.Series, rows: Bools, random: np.random.Generator) -> pd.Series:
-    """Gaussian noise on numbers, dates and pixels; the next level for categories; another row's text. Gaps stay gaps."""
+    """Gaussian noise on numbers, dates and pixels; the next level; another row's text. Gaps stay gaps."""
     if holds_pictures(values):
         return values.mask(rows, values[rows].map(lambda cell: _speckled(cell, random), na_action="ignore"))
     if isinstance(values.dtype, pd.CategoricalDtype):

@@ -1,4 +1,4 @@
-"""Files of the other models must keep their answers too. Never regenerate version_2/: it holds a generated table's
+"""Files of version 2 must keep their answers too. Never regenerate version_2/: it holds a generated table's
 models, with every kind of column and a policy, as the release that brought the format wrote them."""
 
 import json
@@ -43,6 +43,21 @@ def test_the_command_gives_the_recorded_decisions(tmp_path, name):
         == 0
     )
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out")[list(expected(name))], expected(name), atol=1e-6)
+
+
+@pytest.mark.parametrize("rows", ["network_rows.csv", "pictures_rows.zip"])
+def test_networks_of_words_many_levels_and_pictures_give_the_recorded_decisions(tmp_path, rows):
+    name, out = rows.partition("_")[0], tmp_path / "out"
+    recorded = pd.read_csv(FOLDER / f"{name}_expected.csv")
+    assert main(["predict", str(FOLDER / f"{name}.bqr"), str(FOLDER / rows), "--out", str(out)]) == 0
+    pd.testing.assert_frame_equal(pd.read_csv(out)[list(recorded)], recorded, atol=1e-6)
+
+
+def test_a_network_keeps_its_choices_and_baseline():
+    model = parse_model((FOLDER / "network.bqr").read_bytes())
+    choice = model.analysis.choice
+    assert (choice.drop, choice.roles.protect, choice.split_by) == (("chill",), ("region",), "sent")
+    assert (model.baseline.rows, len(model.baseline.trained)) == (402, 4 * 1198)
 
 
 @RIVALS
