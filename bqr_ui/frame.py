@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bqr_core.errors import InputError
 from bqr_ui import downloads, link, next_step, notices, snippets, waiting, widgets
-from bqr_ui.components import copy_link_button
+from bqr_ui.components import copy_link_button, run_script
 from bqr_ui.glossary import ASSETS, term
 from bqr_ui.navigation import Menu, arrive, find_page, show_menu
 from bqr_ui.runs import reserve_sidebar
@@ -18,6 +18,7 @@ from bqr_ui.text import sentence
 NAME = "BQR Explorer"
 FAULT = "Something went wrong on our side. Your data and settings are safe. Reload the page, or try other settings."
 
+_PRESENTABLE = ("lessons", "playground")
 _WEB = Path(__file__).parent / "web"
 _CSS = "".join((_WEB / f"{name}.css").read_text(encoding="utf-8") for name in ("style", "presenter", "lessons"))
 _STYLE = f"<style>{' '.join(_CSS.split())}</style>"  # one line, since Streamlit dedents it at every run
@@ -41,7 +42,9 @@ def run_page(menu: Menu) -> None:
     snippets.start()
     show_menu(menu)
     reserve_sidebar()
+    presenting = page.url_path in _PRESENTABLE and link.get("present") == "1"
     with st.sidebar:
+        run_script("presenting", "mode", page=presenting and page.url_path)
         _redraw_on_reconnection()
     try:
         page.run()
