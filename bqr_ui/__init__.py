@@ -6,13 +6,15 @@ through their module, as in ``ui.policy.current_decision``.
 
 from bqr_ui import data, downloads, encoders, link, models, notices, player, policy, recipe, runs, snippets
 from bqr_ui.analysis import current_analysis
-from bqr_ui.components import chart, mount
+from bqr_ui.components import chart, mount, run_script
 from bqr_ui.controls import choice, number, slider, toggle
 from bqr_ui.data import current_dataset
 from bqr_ui.downloads import download
 from bqr_ui.frame import start_page, verdict
 from bqr_ui.glossary import ASSETS, term
-from bqr_ui.hosting.visitors import visitor
+from bqr_ui.hosting import classes
+from bqr_ui.hosting.room import ROOM
+from bqr_ui.hosting.visitors import visitor, visitor_id
 from bqr_ui.last_settings import carry_on
 from bqr_ui.navigation import go_to, page_link
 from bqr_ui.recipe import current_recipe
@@ -25,12 +27,14 @@ from bqr_ui.widgets import select, showing
 
 __all__ = [
     "ASSETS",
+    "ROOM",
     "await_result",
     "bullets",
     "cached",
     "carry_on",
     "chart",
     "choice",
+    "classes",
     "current_analysis",
     "current_dataset",
     "current_recipe",
@@ -53,6 +57,7 @@ __all__ = [
     "player",
     "policy",
     "recipe",
+    "run_script",
     "runs",
     "select",
     "sentence",
@@ -64,4 +69,5 @@ __all__ = [
     "toggle",
     "verdict",
     "visitor",
+    "visitor_id",
 ]  # fmt: skip

@@ -3,7 +3,6 @@
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_ui.hosting.visitors import visitor_id
 from bqr_ui.panels.lessons import classroom
 from bqr_ui.panels.lessons.experiments import EXPERIMENTS
 from bqr_ui.panels.lessons.steps import Sitting
@@ -12,7 +11,7 @@ from bqr_ui.panels.lessons.text import read_lessons
 lessons, room = read_lessons(), classroom.current()
 slugs = list(lessons)
 slug = ui.link.slug("lesson", slugs, slugs[0])
-sitting = Sitting(room, visitor_id(), slug, lessons[slug], EXPERIMENTS[slug])
+sitting = Sitting(room, ui.visitor_id(), slug, lessons[slug], EXPERIMENTS[slug])
 room.turn_to(sitting.person, slug)
 presenting = ui.link.slug("present", ("0", "1"), "0") == "1"
 

@@ -11,10 +11,6 @@ import streamlit as st
 import bqr_ui as ui
 from bqr_core.errors import InputError
 from bqr_core.words import counted
-from bqr_ui.components import mount
-from bqr_ui.hosting.classes import HOURS, Classroom
-from bqr_ui.hosting.room import ROOM
-from bqr_ui.hosting.visitors import visitor_id
 
 _INVITING = "lessons.inviting"
 _ONLY_HERE = (
@@ -23,11 +19,11 @@ _ONLY_HERE = (
 )
 
 
-def current() -> Classroom:
+def current() -> ui.classes.Classroom:
     """The class that the link names, or else a private one. A pupil's link is turned to the teacher's lesson."""
     code = ui.link.get("join")
-    if classroom := ROOM.classes.find(code or ""):
-        if classroom.teacher != visitor_id():
+    if classroom := ui.ROOM.classes.find(code or ""):
+        if classroom.teacher != ui.visitor_id():
             st.session_state["lessons.turn"] = classroom.turn  # first, so that no later turn can go unnoticed
             ui.link.write(lesson=classroom.lesson, present=None)
         return classroom
@@ -37,13 +33,13 @@ def current() -> Classroom:
             "for a new one. Meanwhile you can take the lessons on your own."
         )
         del st.query_params["join"]
-    return st.session_state.setdefault("lessons.alone", Classroom(visitor_id()))
+    return st.session_state.setdefault("lessons.alone", ui.classes.Classroom(ui.visitor_id()))
 
 
 def offer_to_open(lesson: str) -> None:
     if st.button("Open a class", icon=":material/groups:"):
         try:
-            ui.link.write(join=ROOM.classes.open(visitor_id(), lesson).code)
+            ui.link.write(join=ui.ROOM.classes.open(ui.visitor_id(), lesson).code)
         except InputError as error:
             ui.notices.notify(ui.sentence(error))
         else:
@@ -61,9 +57,9 @@ def invite(on: bool) -> None:
     st.session_state[_INVITING] = on
 
 
-def teachers_bar(classroom: Classroom) -> None:
+def teachers_bar(classroom: ui.classes.Classroom) -> None:
     def end() -> None:
-        ROOM.classes.end(visitor_id(), classroom)
+        ui.ROOM.classes.end(ui.visitor_id(), classroom)
         ui.link.write(join=None)
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -71,14 +67,14 @@ def teachers_bar(classroom: Classroom) -> None:
         st.button("End the class", on_click=end)
 
 
-def pupils_bar(classroom: Classroom) -> None:
+def pupils_bar(classroom: ui.classes.Classroom) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"In class {classroom.code}. Your vote is anonymous.", width="content")
         st.button("Leave", type="tertiary", on_click=ui.link.write, kwargs={"join": None})
     _run_again_on_news(classroom, "turn", st.session_state["lessons.turn"])
 
 
-def invitation(classroom: Classroom) -> None:
+def invitation(classroom: ui.classes.Classroom) -> None:
     """The link is built on the address in the teacher's own browser, so it holds behind a proxy too."""
     page = urlsplit(st.context.url or "http://localhost/lessons")
     link = page._replace(netloc=page.netloc.rpartition("@")[2], query=f"join={classroom.code}", fragment="").geturl()
@@ -87,7 +83,8 @@ def invitation(classroom: Classroom) -> None:
     picture = segno.make_qr(link, error="m").png_data_uri(scale=16)
     st.html(f'<div class="bqr-invitation"><img alt="QR code" src="{picture}"><p>{html.escape(link)}</p></div>')
     st.caption(
-        f"The class ends when you end it, or {HOURS} hours after you were last on this page.", text_alignment="center"
+        f"The class ends when you end it, or {ui.classes.HOURS} hours after you were last on this page.",
+        text_alignment="center",
     )
 
 
@@ -98,13 +95,13 @@ def is_only_here(host: str) -> bool:
 
 
 @st.fragment
-def live_tally(classroom: Classroom, lesson: str, options: dict[str, str]) -> None:
-    if ROOM.classes.find(classroom.code) is not classroom:
+def live_tally(classroom: ui.classes.Classroom, lesson: str, options: dict[str, str]) -> None:
+    if ui.ROOM.classes.find(classroom.code) is not classroom:
         st.rerun()
     _run_again_on_news(classroom, "votes", tally(classroom, lesson, options))
 
 
-def tally(classroom: Classroom, lesson: str, options: dict[str, str]) -> int:
+def tally(classroom: ui.classes.Classroom, lesson: str, options: dict[str, str]) -> int:
     votes = classroom.tally(lesson)
     with st.container(gap=None, key="tally"):
         for option, text in options.items():
@@ -115,7 +112,7 @@ def tally(classroom: Classroom, lesson: str, options: dict[str, str]) -> int:
     return votes.total()
 
 
-def _run_again_on_news(classroom: Classroom, watched: str, seen: int) -> None:
+def _run_again_on_news(classroom: ui.classes.Classroom, watched: str, seen: int) -> None:
     """The browser asks the server for two numbers, which runs no page, and asks for a run only once one has changed."""
     data = {"code": classroom.code, "watched": watched, "seen": seen}
-    mount("class_news", data, key="unseen-class-news", on_news_change=lambda: None)
+    ui.mount("class_news", data, key="unseen-class-news", on_news_change=lambda: None)

@@ -7,8 +7,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 import bqr_ui as ui
-from bqr_ui.components import run_script
-from bqr_ui.hosting.classes import MOST_VOTES, Classroom, Poll
 from bqr_ui.panels.lessons import classroom
 from bqr_ui.panels.lessons.experiments import Experiment
 from bqr_ui.panels.lessons.text import Lesson
@@ -16,7 +14,7 @@ from bqr_ui.panels.lessons.text import Lesson
 
 @dataclass(frozen=True)
 class Sitting:
-    room: Classroom
+    room: ui.classes.Classroom
     person: str
     slug: str
     lesson: Lesson
@@ -32,7 +30,7 @@ class Sitting:
         return self.leads and bool(self.room.code)
 
     @property
-    def poll(self) -> Poll:
+    def poll(self) -> ui.classes.Poll:
         return self.room.poll(self.slug)
 
     @property
@@ -49,7 +47,7 @@ class Sitting:
                 self._draw({"Classes": self.experiment.labels_chart()})
         else:
             self._experiment(step == "answer", following)
-        run_script("lesson_step", "shown", lesson=self.slug, step=step)
+        ui.run_script("lesson_step", "shown", lesson=self.slug, step=step)
 
     def _experiment(self, revealed: bool, following: str | None) -> None:
         with st.container(key="lesson-words"):
@@ -105,7 +103,9 @@ class Sitting:
         elif self.room.code and revealed:
             classroom.tally(self.room, self.slug, options)
         elif not self.prediction:
-            st.caption(f"This class has all the {MOST_VOTES} predictions that it can take, but you can still try it.")
+            st.caption(
+                f"This class has all the {ui.classes.MOST_VOTES} predictions that it can take, but you can still try it."
+            )
 
     def _draw(self, charts: dict[str, go.Figure]) -> None:
         if self.teaches and classroom.inviting():

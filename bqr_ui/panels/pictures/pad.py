@@ -2,11 +2,10 @@
 
 import streamlit as st
 
+import bqr_ui as ui
 from bqr_core.data.pictures.digits import DIGITS, MOST_POINTS, drawn_digit
 from bqr_core.errors import InputError
 from bqr_core.studies.what_if.edits import WhatIf
-from bqr_ui.components import mount
-from bqr_ui.notices import notify
 from bqr_ui.panels.what_if.choices import CaseSettings
 
 KEY = "digit-pad"
@@ -21,10 +20,10 @@ def show(result: WhatIf, choices: CaseSettings) -> None:
                 try:
                     choices.edit({"picture": drawn_digit(strokes)})
                 except InputError as error:
-                    notify(str(error))
+                    ui.notices.notify(str(error))
 
     st.markdown("**Draw a {}, then add to it until it is an {}.** Watch δ on the way.".format(*DIGITS))
-    mount("digit_pad", {"drawn": bool(result.changed), "most": MOST_POINTS}, key=KEY, on_strokes_change=take)
+    ui.mount("digit_pad", {"drawn": bool(result.changed), "most": MOST_POINTS}, key=KEY, on_strokes_change=take)
     if result.changed:  # on a phone, the full answer is out of sight
         st.markdown(f"Your drawing: **{result.answer_names[1]}**, δ {result.answers.prediction.confidence[1]:.2f}")
     st.caption("With the keyboard: arrows move the pen, and Shift with an arrow draws.")
