@@ -219,7 +219,7 @@ class Goal(Struct, omit_defaults=True):
     in_each_group: bool = False
 
 
-class Policy(Struct, omit_defaults=True):
+class Policy(Struct):
     no_below: Share
     yes_above: Share
     standing: Literal["guarantee", "back-test", "estimate", "uncertified"]
