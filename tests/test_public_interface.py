@@ -251,7 +251,7 @@ def test_json_keys_and_output_columns(tmp_path, monkeypatch, capsys):
         "identifier": "distinct examples kind missing name",
     }
 
-    fitted = bqr("fit rows.csv --target left --max-error 0.4 --epochs 3 --members 2 --out model.bqr")
+    fitted = bqr("fit rows.csv --target left --max-error 0.4 --members 2 --out model.bqr")
     assert keys(fitted) == (
         "bands classes columns_used comparison groups held_out leaks model notes policy positives rows_used weak_spots"
     )

@@ -60,7 +60,7 @@ def test_a_view_that_must_wait_clears_the_last_at_once(app):
 
 
 def test_a_slow_run_clears_the_last_and_stays_stopped_through_a_reload(app):
-    app.open(f"train?data=d4&{SLOW.replace('100000', '8000')}&epochs=1&seed=3")
+    app.open(f"train?data=d4&{SLOW}&epochs=1&seed=3")
     app.page.get_by_text("Settings", exact=True).click()
     app.page.get_by_role("spinbutton", name="Most epochs").fill("500")
     app.page.keyboard.press("Enter")

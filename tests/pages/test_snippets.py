@@ -233,7 +233,9 @@ def test_decide(run_snippet, link, goal):
     assert Rate.of(names["wrong"][names["decided"]]) == decide(small_run("business", 1000), goal).outcomes.error
 
 
-@pytest.mark.parametrize("goal", [{"goal": "costs"}, {"goal": "missed_amount", "max_missed_amount": 0.3}])
+@pytest.mark.parametrize(
+    "goal", [{"goal": "costs", "review_cost": 3}, {"goal": "missed_amount", "max_missed_amount": 0.3}]
+)
 def test_decide_with_an_amount_and_weights(run_snippet, charts, goal):
     roles = {"amount": "Hours used a week", "weight": "Monthly bill"}
     result = run_snippet("decide", data="business", rows=1000, **roles | goal)

@@ -25,7 +25,7 @@ READING = ReadOptions(
     missing_in=((AWKWARD[3], "-1"),),
     not_missing=("NA",),
 )
-RECIPE = Recipe((0.25, 0.5, 0.75), (8, 4), 2, 7, 0.003, 0.0, "auto", 5, "cpu", "mix")
+RECIPE = Recipe((0.25, 0.5, 0.75), (8, 4), 2, 7, 0.003, 0.0, "auto", 5, "cpu", "mix", "pretrained", "pretrained")
 
 
 def through_a_shell(analysis):
