@@ -104,7 +104,7 @@ class Sitting:
             classroom.tally(self.room, self.slug, options)
         elif not self.prediction:
             st.caption(
-                f"This class has all the {ui.classes.MOST_VOTES} predictions that it can take, but you can still try it."
+                f"This class has all the {ui.classes.MOST_VOTES} predictions that it takes, but you can still try it."
             )
 
     def _draw(self, charts: dict[str, go.Figure]) -> None:
