@@ -20,6 +20,14 @@ WATCH = """name => {
     look();
 }"""
 
+# Notes each time that a text goes out of sight or comes back, however briefly.
+SIGHTINGS = """text => {
+    window.sightings = [true];
+    const page = document.querySelector("[data-testid=stMain]");
+    const look = () => page.innerText.includes(text) !== sightings.at(-1) && sightings.push(!sightings.at(-1));
+    new MutationObserver(look).observe(page, {subtree: true, childList: true, attributes: true});
+}"""
+
 
 def main(app):
     return app.page.get_by_test_id("stMain")
@@ -63,11 +71,14 @@ def test_a_slow_run_clears_the_last_and_stays_stopped_through_a_reload(app):
     app.open(f"train?data=d4&{SLOW}&epochs=1&seed=3")
     app.page.get_by_text("Settings", exact=True).click()
     app.page.get_by_role("spinbutton", name="Most epochs").fill("500")
+    app.page.evaluate(SIGHTINGS, "Right on")
     app.page.keyboard.press("Enter")
     expect(main(app).get_by_test_id("stProgress")).to_be_visible()
     expect(main(app).get_by_text("Held-out AUC")).to_be_hidden(**AT_ONCE)
     assert "Right on" not in app.text
+    expect(main(app).get_by_text("No snapshot yet")).to_be_hidden()  # the first one makes the page run again
     assert still_running(app)
+    assert app.page.evaluate("sightings") == [True, False]
 
     snapshots = stop(app).page.get_by_label("Snapshot").get_attribute("max")
     app.page.reload()
