@@ -27,8 +27,8 @@ class Recipe:
     """
 
     levels: tuple[float, ...] = DECILES
-    hidden_layer_sizes: tuple[int, ...] = (64, 32)
-    n_members: int = 5
+    hidden_layer_sizes: tuple[int, ...] = (32, 16)
+    n_members: int = 8
     max_epochs: int = 200
     learning_rate: float | Literal["auto", "lalr"] = "auto"
     crossing_weight: float = 1.0

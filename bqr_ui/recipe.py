@@ -94,7 +94,7 @@ _LEVELS = {
     "9": (DECILES, "9: deciles"),
     "19": (tuple(step / 20 for step in range(1, 20)), "19: 0.05 to 0.95"),
 }
-_SHAPES = sorted({(8,), (32,), (32, 32), (64, 32), (64, 64), (100, 50), (128, 128), (64, 32, 16, 8)})
+_SHAPES = sorted({(8,), (32,), (32, 16), (32, 32), (64, 32), (64, 64), (100, 50), (128, 128), (64, 32, 16, 8)})
 _LAYERS = {"-".join(map(str, sizes)): (sizes, " → ".join(map(str, sizes))) for sizes in _SHAPES}
 _AUTOMATIC = {"auto": ("auto", "Automatic")}
 _RATES = _AUTOMATIC | _numbers(0.0003, 0.001, 0.003, 0.01, 0.03, 0.1) | {"lalr": ("lalr", "Lipschitz (LALR)")}

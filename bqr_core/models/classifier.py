@@ -41,9 +41,9 @@ class BQRClassifier(ClassifierMixin, BaseEstimator):
         The α of the loss. 1 is the usual likelihood, and more undoes noisy labels; "auto" chooses from the labels.
     levels : sequence of float, default=the nine deciles
         The quantile levels τ, rising strictly between 0 and 1.
-    hidden_layer_sizes : sequence of int, default=(64, 32)
+    hidden_layer_sizes : sequence of int, default=(32, 16)
         The units in each hidden layer.
-    n_members : int, default=5
+    n_members : int, default=8
         How many networks are averaged. Each leaves out one fold of the rows, which stops training early.
     learning_rate : float, "auto" or "lalr", default="auto"
         A number or "auto" for AdamW, or "lalr" for SGD with the Lipschitz adaptive rate.

@@ -9,6 +9,9 @@ from bqr_core.nn.trainer import Schedule
 from bqr_core.records import Encoded, Recipe
 
 INPUTS_PER_UNIT = 8
+FEW_COLUMNS = 3
+# On fewer columns the weights start small, and at the usual rate training would end before the tails are sure.
+PLAIN_HASTE = 1.5
 
 
 class _Tier(NamedTuple):
@@ -26,11 +29,11 @@ class _Tier(NamedTuple):
 
 
 _TIERS = (
-    _Tier(0, 64, 0.007, 700, 0.95, 4, 6.0, 0.0, 4.0, 0.3, 1.0),
-    _Tier(1_000, 128, 0.011, 350, 0.97, 3, 6.0, 1.0, 8.0, 1.0, 2.0),
-    _Tier(2_000, 128, 0.011, 350, 0.95, 3, 6.0, 1.0, 8.0, 1.0, 2.0),
-    _Tier(6_000, 256, 0.006, 700, 0.975, 4, 3.0, 1.0, 8.0, 1.0, 2.0),
-    _Tier(100_000, 512, 0.006, 700, 0.985, 4, 3.0, 1.0, 8.0, 1.0, 2.0),
+    _Tier(0, 64, 0.007, 700, 0.95, 3, 9.0, 0.0, 2.0, 0.3, 1.0),
+    _Tier(1_000, 128, 0.011, 350, 0.97, 2, 6.0, 1.0, 8.0, 1.0, 2.0),
+    _Tier(2_000, 128, 0.011, 350, 0.95, 2, 6.0, 1.0, 8.0, 1.0, 2.0),
+    _Tier(6_000, 256, 0.006, 700, 0.975, 3, 3.0, 1.0, 8.0, 1.0, 2.0),
+    _Tier(100_000, 512, 0.006, 700, 0.985, 3, 3.0, 1.0, 8.0, 1.0, 2.0),
 )
 
 
@@ -38,8 +41,8 @@ def schedule_for(recipe: Recipe, encoded: Encoded) -> Schedule:
     tier, columns = _tier_of(encoded), encoded.values_per_row
     # Large first weights give varied features to mix, and scales choose among the dense ones. On a column or two both
     # only add wiggles, and plain gradient descent diverges from them.
-    plain = columns < 3 or recipe.learning_rate == "lalr"
-    unscaled = plain or encoded.numbers.shape[1] + encoded.hot.shape[1] < 3
+    plain = columns < FEW_COLUMNS or recipe.learning_rate == "lalr"
+    unscaled = plain or encoded.numbers.shape[1] + encoded.hot.shape[1] < FEW_COLUMNS
     return Schedule(
         recipe.hidden_layer_sizes,
         tier.batch_size,
@@ -58,7 +61,8 @@ def optimiser_for(recipe: Recipe, encoded: Encoded, n_models: int) -> Optimiser:
     if recipe.learning_rate == "lalr":
         return Sgd(["lalr"] * n_models, recipe.levels)
     tier = _tier_of(encoded)
-    rate = tier.rate if recipe.learning_rate == "auto" else recipe.learning_rate
+    automatic = tier.rate * (PLAIN_HASTE if encoded.values_per_row < FEW_COLUMNS else 1)
+    rate = automatic if recipe.learning_rate == "auto" else recipe.learning_rate
     return AdamW(rate, decay=min(1.0, tier.decay / len(encoded)), beta2=0.99)
 
 

@@ -95,7 +95,11 @@ def test_several_positives_a_threshold_and_dropped_columns(fit, table):
     assert "Monthly bill" not in plans["columns_used"]
     ages = fit(table, "--target", "Age", "--threshold", "40")
     assert (ages["rows_used"], ages["positives"]) == (frame["Age"].count(), (frame["Age"] > 40).sum())
-    assert any("no better than the majority" in note for note in ages["notes"])
+    # Nothing predicts age, so it is chance whether the model lands a row above the majority. The note must say which.
+    rows, positives, accuracy = (ages["held_out"][key] for key in ("rows", "positives", "accuracy"))
+    ahead = round(accuracy * rows) > max(positives, rows - positives)
+    finding = "leads the majority class by no more than luck" if ahead else "no better than the majority"
+    assert any(finding in note for note in ages["notes"])
 
 
 def test_time_order_is_pointed_out_and_a_date_split_is_a_back_test(fit, table):

@@ -1,4 +1,4 @@
-"""What the rivals learn from: the network's inputs without its ramps, in the network's folds."""
+"""What the rivals learn from: the network's inputs without its ramps, dealt into folds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
