@@ -16,13 +16,18 @@ def next_step(app, path):
 
 
 def test_an_analyst_protects_race_and_sees_the_gap(app, data_dir, tmp_path, monkeypatch, capsys):
-    page = upload(app.open("data?members=3"), data_dir / "decisions" / "compas.csv").page
+    page = upload(app.open("data"), data_dir / "decisions" / "compas.csv").page
     unfold(app, "Current score").choose("Current score", "decile_score", until="is the current score")
     app.choose("Protected columns", "race", until='"race" is protected')
     assert 'learns from "sex" and "age"' in app.text
 
     app.go("Decide").page.get_by_role("button", name="Use the cap that can be certified").click()
     page.get_by_text("Guaranteed with probability").wait_for()
+    assert 'The largest clear gap by "race"' in app.settle().text
+    for _ in range(round((0.25 - float(app.link["max_error"])) / 0.005)):  # the lowest cap hardly ever answers yes
+        page.get_by_role("slider").press("ArrowRight")
+        app.settle()
+    page.get_by_text("at most 25% of automatic answers").wait_for()
     at_first_sight = words(app.settle().text)
     yes = unfold(app, "every group alike").chart("breakdown")["data"][2]["x"]
     app.choose("Break down by", "c_charge_degree", until='by "c_charge_degree"')
